@@ -1,0 +1,1 @@
+"""Pure decisions: items, entries and runs in; a status or new entries out."""

@@ -1,0 +1,141 @@
+"""The project's configuration: data, checked when it is read."""
+
+import re
+import tomllib
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from surfex.model.entries import RELATION_TYPES
+from surfex.model.errors import SurfexError
+from surfex.model.grammar import END_KINDS
+from surfex.model.items import KINDS, SPEC_ROLES
+from surfex.model.ports import Snapshot
+
+CONFIG_FILE = ".surfex.toml"
+PYPROJECT = "pyproject.toml"
+
+Words = tuple[Annotated[str, Meta(min_length=1)], ...]
+Policy = Literal["report", "fail"]
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Areas(Table, frozen=True):
+    trust: Words = ()
+    reevaluate: Words = ()
+
+
+class Completeness(Table, frozen=True):
+    min: Annotated[float, Meta(ge=0, le=100)] = 0
+
+
+class Hooks(Table, frozen=True):
+    block: Literal["all", "new"] = "all"
+
+
+class Lint(Table, frozen=True):
+    disable: Words = ()
+
+
+class Rule(Table, frozen=True):
+    class_: str = msgspec.field(name="class")
+    kinds: Words = ()
+    name: str | None = None
+    parent: str | None = None
+
+
+class Config(Table, frozen=True):
+    sources: Annotated[Words, Meta(min_length=1)]
+    code: Words = ()
+    tests: Words = ()
+    exclude: Words = ()
+    known_external: Words = ()
+    adoption: Literal["reevaluate", "trust"] | Areas = "reevaluate"
+    baseline: Policy = "report"
+    triangle: Policy = "report"
+    goldens: tuple[Literal["status", "completeness"], ...] = ()
+    process: tuple[str, ...] = ()
+    require: dict[str, Annotated[Words, Meta(min_length=1)]] = {}
+    completeness: Completeness = Completeness()
+    hooks: Hooks = Hooks()
+    lint: Lint = Lint()
+    runners: dict[str, Annotated[Words, Meta(min_length=1)]] = {}
+    classes: dict[str, Annotated[str, Meta(min_length=1)]] = {}
+    rules: tuple[Rule, ...] = ()
+
+
+def config_table(file: str, data: bytes) -> dict[str, Any] | None:
+    """Surfex's table in a `.surfex.toml` or a `pyproject.toml`, if it has one."""
+    shared = file.endswith(PYPROJECT)
+    if shared and b"surfex" not in data:
+        return None  # another tool's syntax error is not ours to report
+    try:
+        table = tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise SurfexError(f"{file}: not valid TOML in UTF-8: {error}") from None
+    if not shared:
+        return table
+    tools = table.get("tool")
+    return tools.get("surfex") if isinstance(tools, dict) else None
+
+
+def read_config(snapshot: Snapshot) -> tuple[str, Config] | None:
+    """The file that configures the project at this snapshot's root, and what it says."""
+    tables = {
+        file: table
+        for file in (CONFIG_FILE, PYPROJECT)
+        if file in snapshot.files and (table := config_table(file, snapshot.read(file))) is not None
+    }
+    if len(tables) > 1:
+        raise SurfexError(f"both {CONFIG_FILE} and {PYPROJECT} configure Surfex: keep one")
+    for file, table in tables.items():
+        try:
+            config = msgspec.convert(table, Config)
+            _check_require(config)
+            _check_rules(config)
+        except (ValueError, msgspec.ValidationError) as error:
+            raise SurfexError(f"{file}: {_in_toml_terms(str(error))}") from None
+        return file, config
+    return None
+
+
+def _in_toml_terms(message: str) -> str:
+    for ours, theirs in (
+        ("unknown key", "Object contains unknown field"),
+        ("missing key", "Object missing required field"),
+        ("invalid value", "Invalid enum value"),
+        ("`table`", "`object`"),
+        (" in `", " - at `$."),
+    ):
+        message = message.replace(theirs, ours)
+    return message
+
+
+def _check_require(config: Config) -> None:
+    for key, types in config.require.items():
+        if key not in (*KINDS, *SPEC_ROLES):
+            raise ValueError(f"unknown key `require.{key}`: use {', '.join(KINDS + SPEC_ROLES)}")
+        kind = "spec" if key in SPEC_ROLES else key
+        possible = [t for t in RELATION_TYPES if any(kind in ends for ends in END_KINDS[t])]
+        for type in types:
+            if type not in possible:
+                raise ValueError(f"`require.{key}` names {type!r}: use {', '.join(possible)}")
+
+
+def _check_rules(config: Config) -> None:
+    roles = ("module", "class", "function", "method", "constant", "macro", "type", "field")
+    for number, rule in enumerate(config.rules):
+        if rule.class_ not in config.classes:
+            raise ValueError(f"`rules[{number}].class` names {rule.class_!r}, not in [classes]")
+        for role in rule.kinds:
+            if role not in roles:
+                raise ValueError(f"`rules[{number}].kinds` names {role!r}: use {', '.join(roles)}")
+        for key, pattern in (("name", rule.name), ("parent", rule.parent)):
+            try:
+                re.compile(pattern or "")
+            except re.error as error:
+                raise ValueError(f"`rules[{number}].{key}` is not a pattern: {error}") from None

@@ -1,0 +1,80 @@
+"""Entries of the log, and the one line of JSON that each is stored as."""
+
+from hashlib import sha256
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+FORMAT = 1
+
+Op = Literal["relate", "retire", "mark", "observe", "endorse"]
+Basis = Literal["evidence", "review", "judgement", "baseline", "proposed"]
+RELATION_TYPES = ("implements", "verifies", "tests", "refines", "depends_on", "excuses")
+
+
+class End(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    kind: str
+    id: str
+    version: str | None = None  # none for a planned end
+
+
+class Entry(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    op: Op
+    type: str
+    ends: tuple[End, ...]
+    basis: Basis
+    parents: tuple[str, ...]  # the tips that it supersedes
+    by: str
+    at: str
+    commit: str | None  # HEAD when it was recorded
+    note: str | None
+    around: tuple[str, ...] = ()  # verifies: the versions of the units around the claim
+    red: dict[str, str | None] | None = None  # verifies: the code at the red run; None if absent
+    tests: tuple[str, ...] = ()  # implements: the tests that validated it
+    cited: bool = False  # implements: the unit cited the code
+
+
+class Logged(Entry, array_like=True):
+    """An entry as read back from a recording."""
+
+    id: str = ""
+    recording: str = ""
+
+
+class Recording(Struct, gc=False):
+    """What one command appended, with its signature verified."""
+
+    id: str
+    parents: tuple[str, ...]
+    key: str  # who signed it, as OpenSSH writes a public key: "TYPE BASE64"
+    entries: list[Logged]
+
+
+class Stamp(Struct, frozen=True):
+    """Who is recording, when, and on top of which commit."""
+
+    by: str
+    at: str
+    commit: str | None
+
+
+_canonical = msgspec.json.Encoder(order="sorted")
+
+
+def to_line(entry: Entry) -> bytes:
+    """Canonical JSON: sorted keys, no spaces, UTF-8 and no newline."""
+    return _canonical.encode(entry)
+
+
+def line_id(line: bytes) -> str:
+    return sha256(line).hexdigest()
+
+
+def logged(entry: Entry, id: str, recording: str) -> Logged:
+    return Logged(*msgspec.structs.astuple(entry), id, recording)  # type: ignore[call-arg]
+
+
+def plain(entry: Logged) -> Entry:
+    """The entry as it is stored, without what reading added."""
+    return Entry(*msgspec.structs.astuple(entry)[:-2])

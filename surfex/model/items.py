@@ -1,0 +1,89 @@
+"""The things that Surfex versions."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+Kind = Literal["spec", "code", "test", "class"]
+KINDS: tuple[Kind, ...] = ("spec", "code", "test", "class")
+SPEC_ROLES = ("section", "block", "test_hint")
+
+
+class Location(Struct, frozen=True, gc=False):
+    file: str
+    line: int
+    end_line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Item(Struct, array_like=True, gc=False):
+    """Flat and stored as an array, because every status loads all of them."""
+
+    kind: ClassVar[Kind]
+    id: str
+    version: str
+    role: str
+    file: str
+    line: int
+    end_line: int
+    within: str | None = None  # a claim's block or section; a definition's class or module
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.line, self.end_line)
+
+
+class Citation(Struct, array_like=True, frozen=True, gc=False):
+    """A code span that may name code, without its call arguments."""
+
+    name: str
+    line: int
+
+
+class Unit(Item):
+    """A section, a marked block or a test hint. Blocks and hints are claims."""
+
+    kind: ClassVar[Kind] = "spec"
+    has_text: bool = True
+    parent: str | None = None  # for a section, the one whose heading it is under
+    citations: tuple[Citation, ...] = ()
+
+
+class Code(Item):
+    """A public definition."""
+
+    kind: ClassVar[Kind] = "code"
+
+
+class Test(Item):
+    """One test case, with all of its parameters."""
+
+    __test__ = False  # not a class for pytest to collect
+
+    kind: ClassVar[Kind] = "test"
+    tags: tuple[str, ...] = ()  # as written: full ids or bare anchors
+    deviation: str | None = None
+    calls: tuple[str, ...] = ()  # full names that it calls directly, whether or not they exist
+
+
+class CodeClass(Item):
+    """A kind of code that the spec deliberately leaves out."""
+
+    kind: ClassVar[Kind] = "class"
+
+
+class Named(Struct, array_like=True, frozen=True, gc=False):
+    """What a full name refers to: items, nothing of ours, or something that should exist."""
+
+    ids: tuple[str, ...] = ()
+    missing: bool = False
+
+
+class Part(Struct, frozen=True):
+    """One definition that goes into an item's version: its own, a helper's or a constant's."""
+
+    digest: str  # of this definition alone
+    location: Location
+    uses: tuple[str, ...] = ()  # the names of the parts it reaches directly

@@ -1,0 +1,33 @@
+"""What test runs showed. Scratch data: only what it proves goes into the log."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# Only "failed" is red. "error" is a failure that says nothing about the behaviour under test,
+# such as a broken fixture or a crash on import.
+Outcome = Literal["passed", "failed", "error", "skipped"]
+
+
+class Result(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """One test in one run. The fields after `outcome` are for tagged tests only."""
+
+    test: str
+    version: str
+    outcome: Outcome
+    units: dict[str, tuple[str, ...]] = {}  # each tagged unit's `Scan.lineage`
+    exercised: tuple[str, ...] = ()  # code ids
+    named: tuple[str, ...] = ()  # on a red: code ids it names, and project names found missing
+    # Set, for any test, when only some parameters ran: those that passed, and how many there
+    # are in all (0 if unknown). Such a pass is green only once other runs supply the rest.
+    cases: tuple[str, ...] = ()
+    case_count: int = 0
+
+
+class Run(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    code: dict[str, str]  # the version of every code item
+    results: list[Result]
+    void: str = ""  # why this run proves nothing
+
+
+Job = list[Run]  # one machine's runs, oldest first

@@ -1,0 +1,67 @@
+"""Everything found in one snapshot."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from surfex.model.items import Code, CodeClass, Item, Named, Test, Unit
+
+
+@dataclass
+class Scan:
+    units: dict[str, Unit]
+    code: dict[str, Code]
+    tests: dict[str, Test]
+    classes: dict[str, CodeClass]
+    lookup: Callable[[str], Named]  # for a name that is not itself a code id
+
+    @cached_property
+    def by_kind(self) -> Mapping[str, Mapping[str, Item]]:
+        return {"spec": self.units, "code": self.code, "test": self.tests, "class": self.classes}
+
+    def items(self) -> Iterator[Item]:
+        for items in self.by_kind.values():
+            yield from items.values()
+
+    def code_named(self, name: str) -> tuple[str, ...]:
+        """The ids behind an id or an alias."""
+        return (name,) if name in self.code else self.lookup(name).ids
+
+    @cached_property
+    def code_versions(self) -> dict[str, str]:
+        return {id: item.version for id, item in self.code.items()}
+
+    def enclosing(self, unit: Unit) -> list[Unit]:
+        """The block and the section around a claim, innermost first."""
+        around = []
+        while unit.within:
+            unit = self.units[unit.within]
+            around.append(unit)
+        return around
+
+    def lineage(self, unit: Unit) -> tuple[str, ...]:
+        """The version of a unit, then those of the units around it."""
+        if not unit.within:
+            return (unit.version,)
+        return (unit.version, *(outer.version for outer in self.enclosing(unit)))
+
+    @cached_property
+    def _anchors(self) -> dict[str, tuple[str, ...]]:
+        anchors: dict[str, tuple[str, ...]] = {}
+        for id, unit in self.units.items():
+            anchor = id[len(unit.file) + 1 :]
+            anchors[anchor] = (*anchors[anchor], id) if anchor in anchors else (id,)
+        return anchors
+
+    def units_tagged(self, tag: str) -> tuple[str, ...]:
+        """The units that a tag could mean. It is broken unless there is exactly one."""
+        if tag in self.units:
+            return (tag,)
+        if found := self._anchors.get(tag):
+            return found
+        bare = tag.removeprefix("spec:").removeprefix("#")
+        return self.units_tagged(bare) if bare != tag else ()
+
+    def declared(self, test: Test) -> list[str]:
+        """The ids of the units that a test's sound tags name."""
+        return [found[0] for tag in test.tags if len(found := self.units_tagged(tag)) == 1]

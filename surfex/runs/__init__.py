@@ -1,0 +1,1 @@
+"""Test runners and the store of their runs."""

@@ -1,0 +1,1 @@
+"""Bytes to items. No I/O: files come through a snapshot."""

@@ -1,0 +1,36 @@
+"""What a language's scanner is given, and what it provides."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from surfex.model.items import Code, Item, Named, Part, Test
+from surfex.model.ports import Cache, Snapshot, Workers
+
+
+@dataclass(frozen=True)
+class Sources:
+    """One language's share of a snapshot. Other files, such as test helpers, can be read too."""
+
+    snapshot: Snapshot
+    code: Sequence[str]
+    tests: Sequence[str]
+    cache: Cache
+    workers: Workers
+
+
+class Scanner(Protocol):
+    """One language's view of one snapshot. It is made by calling its class with `Sources`."""
+
+    def code(self) -> Iterable[Code]: ...
+
+    def tests(self) -> Iterable[Test]: ...
+
+    def lookup(self, name: str) -> Named:
+        """What a cited or called name refers to, through aliases."""
+
+    def parts(self, item: Item) -> Mapping[str, Part]:
+        """The definitions behind a version, by name. The item's own is under its id."""
+
+    def versions_before(self, old: str, new: str, tests: Collection[str]) -> Mapping[str, str]:
+        """The versions these tests would have if they called the code `new` by the id `old`."""

@@ -1,0 +1,1 @@
+"""The jobs behind `surfex.project`: each joins git, the scanners and the engine."""
