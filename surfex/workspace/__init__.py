@@ -1,0 +1,1 @@
+"""A project on disk: its snapshots, scanned and joined with their view of the log."""
