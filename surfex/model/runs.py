@@ -25,7 +25,7 @@ class Result(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
 
 
 class Run(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    code: dict[str, str]  # the version of every code item
+    code: dict[str, str]  # every code version; once stored without a red, only those exercised
     results: list[Result]
     void: str = ""  # why this run proves nothing
 

@@ -1,0 +1,114 @@
+"""Which results can still prove something. The store forgets the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from surfex.model.runs import Job, Result, Run
+
+TESTS_KEPT = 250_000  # the most recently run, so that deleted tests don't pile up for ever
+VERSIONS_KEPT = 4  # of one test: a stash or a branch may bring an older one back
+REDS_KEPT = 6  # of one version of a test, beside its first
+# A red needs the version of all the code that it ran with. Reds that a green has since followed
+# are forgotten, oldest first, past this many versions in all, but never those of the last few runs.
+RED_CODE_KEPT = 300_000
+RED_RUNS_KEPT = 20
+
+
+class _Seen(NamedTuple):
+    run: int
+    result: Result
+
+
+def trimmed(run: Run) -> Run:
+    """Only a red is ever compared with code that the test did not exercise."""
+    if not run.void and any(map(_is_red, run.results)):
+        return run
+    code = {id: run.code[id] for result in run.results for id in result.exercised}
+    return replace(run, code=code)
+
+
+def retained(job: Job) -> Job:
+    histories: dict[str, list[_Seen]] = {}
+    for number, run in enumerate(job):
+        for result in run.results:
+            # Put back last, so that the tests stand in the order of their latest runs.
+            history = histories[result.test] = histories.pop(result.test, [])
+            history.append(_Seen(number, result))
+    recent = _first_recent_run(job)
+    kept: dict[int, dict[str, Result]] = defaultdict(dict)
+    for test, history in islice(histories.items(), max(0, len(histories) - TESTS_KEPT), None):
+        if job[history[-1].run].void:
+            kept[history[-1].run][test] = history[-1].result
+        for number, result in _telling([s for s in history if not job[s.run].void], recent):
+            kept[number][test] = result
+    return [
+        trimmed(replace(run, results=list(kept[number].values())))
+        for number, run in enumerate(job)
+        if number in kept or number == len(job) - 1
+    ]
+
+
+def _first_recent_run(job: Job) -> int:
+    runs = versions = 0
+    for number, run in reversed(list(enumerate(job))):
+        if any(map(_is_red, run.results)):
+            runs += 1
+            versions += len(run.code)
+            if runs > RED_RUNS_KEPT and versions > RED_CODE_KEPT:
+                return number + 1
+    return 0
+
+
+def _telling(history: list[_Seen], recent: int) -> Iterator[_Seen]:
+    """One test's latest results, and those of its versions that have a red to remember."""
+    by_version: dict[str, list[_Seen]] = defaultdict(list)
+    for seen in reversed(history):
+        by_version[seen.result.version].append(seen)
+    versions = 0
+    for newest_first in by_version.values():
+        reds = list(_reds_and_their_greens(newest_first[::-1], recent))
+        if versions < VERSIONS_KEPT and (reds or not versions):
+            versions += 1
+            yield from reds
+            yield from _up_to_a_verdict(newest_first)
+
+
+def _reds_and_their_greens(history: list[_Seen], recent: int) -> Iterator[_Seen]:
+    for index in _distinct_reds(history):
+        red = history[index]
+        passes = [seen for seen in history[index:] if seen.result.outcome == "passed"]
+        if red.run >= recent or all(seen.result.cases for seen in passes):
+            yield red
+            yield from _up_to_a_verdict(passes)
+
+
+def _distinct_reds(history: list[_Seen]) -> list[int]:
+    """Where reds start and end: of many in a row with the same tags, the first and the last two."""
+    reds: list[int] = []
+    for (red, _), streak in groupby(
+        enumerate(history), lambda each: (_is_red(each[1].result), each[1].result.units)
+    ):
+        if red:
+            first, *later = (index for index, _ in streak)
+            reds += [first, *later[-2:]]
+    return reds[:1] + reds[1:][-REDS_KEPT:]
+
+
+def _up_to_a_verdict(history: Iterable[_Seen]) -> Iterator[_Seen]:
+    """The partial passes that add a case, and the first result that speaks for the whole test."""
+    cases: set[str] = set()
+    for seen in history:
+        if not seen.result.cases:
+            yield seen
+            return
+        if not cases.issuperset(seen.result.cases):
+            cases.update(seen.result.cases)
+            yield seen
+
+
+def _is_red(result: Result) -> bool:
+    return result.outcome == "failed"

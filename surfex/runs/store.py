@@ -1,0 +1,153 @@
+"""The runs of one worktree on disk, and the file that carries them to another machine."""
+
+import os
+import re
+import zlib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from surfex.model import limits
+from surfex.model.errors import SurfexError
+from surfex.model.runs import Job, Run
+from surfex.runs.retention import retained, trimmed
+
+FORMAT = 1
+
+_FILE = re.compile(r"[0-9]{12}\.(run|all)")
+_MOST_FILES = 32
+
+
+class RunStore:
+    """Numbered, checksummed files. A `.run` holds one run; an `.all` replaces all before it.
+
+    Files appear whole, by rename, so a reader needs no lock and a kill loses only its own run.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def add(self, run: Run) -> None:
+        from filelock import FileLock
+
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / "lock"):
+                self._append(trimmed(run))
+        except OSError as error:
+            raise SurfexError(f"cannot store the run in {self.folder}: {error.strerror}") from None
+
+    def load(self) -> Job:
+        while True:
+            files = self._files()
+            job = _read(files)
+            if self._files() == files:  # or else a writer may have removed one under us
+                return job
+
+    def _append(self, run: Run) -> None:
+        files = self._files()
+        number = int(files[-1].stem) + 1 if files else 1
+        data = _pack([run])
+        # A run pays for compacting the history only when it is about as large, or once in a while.
+        if len(files) < _MOST_FILES and 2 * len(data) < sum(file.lstat().st_size for file in files):
+            self._write(f"{number:012}.run", data)
+            return
+        self._write(f"{number:012}.all", _pack(retained([*_read(files), run])) if files else data)
+        for file in files:
+            file.unlink()
+
+    def _write(self, name: str, data: bytes) -> None:
+        partial = self.folder / "partial"
+        partial.write_bytes(data)
+        partial.replace(self.folder / name)
+
+    def _files(self) -> list[Path]:
+        try:
+            names = os.listdir(self.folder)
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise SurfexError(f"cannot read the runs in {self.folder}: {error.strerror}") from None
+        return [self.folder / name for name in sorted(names) if _FILE.fullmatch(name)]
+
+
+def _read(files: list[Path]) -> Job:
+    start = max((index for index, file in enumerate(files) if file.suffix == ".all"), default=0)
+    job: Job = []
+    for file in files[start:]:
+        runs = _unpack(file)
+        job = _reds_of(job) if runs is None else job + runs
+    return job
+
+
+def _reds_of(job: Job) -> Job:
+    """What outlives a damaged file, which may have held a failure of any test that had passed."""
+    runs = (replace(run, results=[r for r in run.results if r.outcome == "failed"]) for run in job)
+    return [run for run in runs if run.results]
+
+
+def _pack(job: Job) -> bytes:
+    data = msgspec.msgpack.encode(job)
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def _unpack(file: Path) -> Job | None:
+    try:
+        data = memoryview(file.read_bytes())
+        if int.from_bytes(data[:4]) == zlib.crc32(data[4:]):
+            return msgspec.msgpack.decode(data[4:], type=Job)
+    except (OSError, msgspec.DecodeError):
+        pass
+    return None
+
+
+class _Header(Struct):
+    format: int
+
+
+class _Export(_Header, forbid_unknown_fields=True):
+    runs: Job
+
+
+def encode(job: Job) -> bytes:
+    """The JSON that `runs --export` writes."""
+    return msgspec.json.encode(_Export(FORMAT, job)) + b"\n"
+
+
+def decode(data: bytes, source_name: str) -> Job:
+    """Read an export, which may have come from anywhere."""
+    if len(data) > limits.RUN_FILE_BYTES:
+        raise SurfexError(f"{source_name} is larger than {limits.RUN_FILE_BYTES >> 20} MB")
+    try:
+        return _decode(data.removeprefix(b"\xef\xbb\xbf"), source_name)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise SurfexError(
+            f"{source_name} is not a file of test runs: {error}. "
+            "Write it again with `git surfex runs --export FILE`"
+        ) from None
+
+
+def _decode(data: bytes, source_name: str) -> Job:
+    format = msgspec.json.decode(data, type=_Header).format
+    if format > FORMAT:
+        raise SurfexError(f"{source_name} holds test runs in format {format}: upgrade Surfex")
+    if format < FORMAT:
+        raise ValueError(f"there is no format {format}")
+    job = msgspec.json.decode(data, type=_Export).runs
+    for run in job:
+        _check(run)
+    return job
+
+
+def _check(run: Run) -> None:
+    if len({result.test for result in run.results}) < len(run.results):
+        raise ValueError("a run has two results for one test")
+    for result in run.results:
+        if not (result.test and result.version and all(result.units.values())):
+            raise ValueError(f"the result of {result.test!r} lacks an id or a version")
+        if not all(id in run.code for id in result.exercised):
+            raise ValueError(f"{result.test!r} exercised code that its run has no version of")
+        if result.case_count < 0 or 0 < result.case_count < len(result.cases):
+            raise ValueError(f"{result.test!r} passed more cases than it has")
