@@ -1,0 +1,194 @@
+"""The worktree, the index and any tree, each as a `Snapshot` of one project's regular files.
+
+A project's `prefix` is "" or "sub/dir/", and the paths in its snapshots are relative to it.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from surfex.git.disk import ENVIRONMENT_MARKS, Disk
+from surfex.git.objects import EMPTY_TREE, Absent, Objects, Unfit, object_id
+from surfex.git.repo import Repo
+from surfex.model import limits
+from surfex.model.errors import SurfexError
+from surfex.model.ports import Snapshot
+
+FOLDER = ".surfex/"
+PINS = f"{FOLDER}pins/"
+
+_UNREADABLE = "0" * 40  # the id of no blob, so no cache has an answer for it
+
+
+def at(repo: Repo, revision: str, prefix: str) -> Snapshot:
+    """What a commit, or any other tree-ish, holds."""
+    return _Stored(repo, prefix, _without_environments(tree_blobs(repo, revision, prefix)))
+
+
+def staged(repo: Repo, prefix: str) -> Snapshot:
+    """Exactly what `git commit` would commit."""
+    # Unlike `ls-files`, a diff against nothing can leave out what is only intended to be added.
+    diff = ("diff-index", "--cached", "--ita-invisible-in-index", "-z", EMPTY_TREE)
+    fields = iter(_records(repo, *diff, "--", prefix or "."))
+    blobs, start = {}, len(prefix)
+    for change, path in zip(fields, fields, strict=True):  # ":000000 MODE 0… BLOB A", "PATH"
+        if change.endswith("U"):
+            raise SurfexError(f"{path} has a merge conflict: settle it, then `git add` it")
+        if change.startswith("100", 8):
+            blobs[path[start:]] = change[56:96]
+    return _Stored(repo, prefix, _without_environments(blobs))
+
+
+def worktree(repo: Repo, prefix: str) -> Snapshot:
+    """The files on disk that git does not ignore.
+
+    Pins, and files outside a sparse cone, come from the index.
+    """
+    disk = Disk(repo.top / prefix)
+    blobs, doubted = _survey(repo, prefix, disk)
+    edited = set()
+    for path in doubted:
+        if path.startswith(PINS):
+            continue
+        if disk.stat(path):
+            edited.add(path)
+            blobs.setdefault(path, "")
+        else:
+            blobs.pop(path, None)
+    return _Worktree(repo, prefix, _without_environments(blobs), edited)
+
+
+def tree_blobs(repo: Repo, revision: str, folder: str) -> dict[str, str]:
+    """The blob of each regular file under a folder of a tree-ish."""
+    try:
+        records = _records(repo, "ls-tree", "-r", "-z", "--end-of-options", revision, folder or ".")
+    except SurfexError as error:
+        raise SurfexError(f"cannot read the files of {revision!r}: {error}") from None
+    start = 53 + len(folder)  # "MODE blob BLOB\tPATH"
+    return {record[start:]: record[12:52] for record in records if record.startswith("100")}
+
+
+def index_blobs(repo: Repo, folder: str) -> dict[str, str]:
+    """The blob of each regular file under a folder of the index, conflicts or not."""
+    records = _records(repo, "ls-files", "--stage", "-z", "--", folder)
+    start = 50 + len(folder)  # "MODE BLOB STAGE\tPATH"
+    return {record[start:]: record[7:47] for record in records if record.startswith("100")}
+
+
+def _records(repo: Repo, *args: str) -> list[str]:
+    return os.fsdecode(repo.git(*args)).split("\0")[:-1]
+
+
+def _survey(repo: Repo, prefix: str, disk: Disk) -> tuple[dict[str, str], list[str]]:
+    """The index's blobs, and the paths where the disk may hold something else.
+
+    Both commands go by file times, so neither reads a large file that has changed.
+    """
+    scope, start = ("-z", "--", prefix or "."), len(prefix)
+    changed = _records(repo, "diff-files", "--name-only", "--ignore-submodules", *scope)
+    blobs, doubted = {}, [path[start:] for path in changed]
+    for record in _records(repo, "ls-files", "-v", "--stage", "-o", "--exclude-standard", *scope):
+        if record.startswith("H 100"):  # "TAG MODE BLOB STAGE\tPATH"
+            blobs[record[52 + start :]] = record[9:49]
+        elif record.startswith("?"):  # "? PATH"
+            if not disk.in_environment(path := record[2 + start :]):
+                doubted.append(path)
+        elif record.startswith("100", 2):  # unmerged, assumed unchanged, or skipped
+            blobs[path := record[52 + start :]] = record[9:49]
+            if record[0] not in "Ss" or disk.exists(path):
+                doubted.append(path)
+    return blobs, doubted
+
+
+def _without_environments(blobs: dict[str, str]) -> dict[str, str]:
+    marks = tuple(f"/{mark}" for mark in ENVIRONMENT_MARKS)
+    folders = tuple(
+        path.removesuffix(mark) + "/"
+        for path in blobs
+        if path.endswith(marks) and not path.startswith(FOLDER)
+        for mark in marks
+        if path.endswith(mark)
+    )
+    if not folders:
+        return blobs
+    return {path: blob for path, blob in blobs.items() if not path.startswith(folders)}
+
+
+class _Stored:
+    """Files whose blobs are in the object database."""
+
+    def __init__(self, repo: Repo, prefix: str, blobs: dict[str, str]) -> None:
+        self._blobs = blobs
+        self._disk = Disk(repo.top / prefix)
+        self._objects = Objects(repo)
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return self._blobs
+
+    def read(self, path: str) -> bytes:
+        blob = self._blobs[path]
+        with suppress(SurfexError):  # the disk usually has it, which spares importing pygit2
+            if (data := _as_blob(self._disk.read(path), blob)) is not None:
+                return data
+        try:
+            return self._objects.read(blob, "blob", limits.FILE_BYTES)
+        except Unfit as error:
+            raise SurfexError(f"cannot read {path}: {error}") from None
+        except Absent:
+            raise SurfexError(
+                f"cannot read {path}: its blob {blob} is not in this clone, and checks never "
+                "fetch; in a partial clone, run `git fetch --refetch --no-filter`"
+            ) from None
+
+
+class _Worktree(_Stored, Mapping[str, str]):
+    """Its own `files`, so that an edited file is read and hashed only when it is asked for."""
+
+    def __init__(self, repo: Repo, prefix: str, blobs: dict[str, str], edited: set[str]) -> None:
+        super().__init__(repo, prefix, blobs)
+        self._unread = edited & blobs.keys()
+        self._contents: dict[str, bytes] = {}
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return self if self._unread else self._blobs
+
+    def read(self, path: str) -> bytes:
+        if path in self._unread:
+            self._load(path)
+        return self._contents[path] if path in self._contents else super().read(path)
+
+    def __getitem__(self, path: str) -> str:
+        if path in self._unread:
+            try:
+                self._load(path)
+            except SurfexError:
+                return _UNREADABLE  # only those who go on to read it are refused
+        return self._blobs[path]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._blobs
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._blobs)
+
+    def __len__(self) -> int:
+        return len(self._blobs)
+
+    def _load(self, path: str) -> None:
+        """Keep the bytes, so that a later edit cannot part them from their id."""
+        data = self._disk.read(path)
+        unchanged = _as_blob(data, self._blobs[path])
+        if unchanged is None:
+            self._blobs[path] = object_id(data)
+        self._contents[path] = data if unchanged is None else unchanged
+        self._unread.remove(path)
+
+
+def _as_blob(data: bytes, blob: str) -> bytes | None:
+    """A blob's content, if `data` is that blob checked out with either kind of line end."""
+    if object_id(data) == blob:
+        return data
+    data = data.replace(b"\r\n", b"\n")
+    return data if object_id(data) == blob else None
