@@ -15,6 +15,7 @@ from surfex.model.ports import Snapshot
 
 CONFIG_FILE = ".surfex.toml"
 PYPROJECT = "pyproject.toml"
+GOLDEN_FILES = {"status": "RELATIONS.md", "completeness": "COMPLETENESS.md"}
 
 Words = tuple[Annotated[str, Meta(min_length=1)], ...]
 Policy = Literal["report", "fail"]

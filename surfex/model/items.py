@@ -40,6 +40,7 @@ class Citation(Struct, array_like=True, frozen=True, gc=False):
 
     name: str
     line: int
+    guessed: bool = False  # completed from the page's current module, so it is never broken
 
 
 class Unit(Item):

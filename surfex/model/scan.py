@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
+
+from msgspec import msgpack
 
 from surfex.model.items import Code, CodeClass, Item, Named, Test, Unit
 
@@ -27,9 +30,17 @@ class Scan:
         """The ids behind an id or an alias."""
         return (name,) if name in self.code else self.lookup(name).ids
 
+    def cited_by(self, unit: Unit) -> list[str]:
+        return [id for citation in unit.citations for id in self.code_named(citation.name)]
+
     @cached_property
     def code_versions(self) -> dict[str, str]:
         return {id: item.version for id, item in self.code.items()}
+
+    @cached_property
+    def code_fingerprint(self) -> str:
+        """Changes when any code does."""
+        return sha256(msgpack.encode(self.code_versions, order="sorted")).hexdigest()[:32]
 
     def enclosing(self, unit: Unit) -> list[Unit]:
         """The block and the section around a claim, innermost first."""

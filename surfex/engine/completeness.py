@@ -1,0 +1,78 @@
+"""How much of the project is covered, and what each incomplete item lacks."""
+
+from collections.abc import Iterator
+
+from surfex.engine import rules
+from surfex.engine.flags.open_work import deviation_text
+from surfex.engine.graph import Graph
+from surfex.engine.support import exercises, validated
+from surfex.model.items import Item
+from surfex.model.status import Completeness, Incomplete, Score
+
+
+def measure(graph: Graph) -> Completeness:
+    scan = graph.scan
+    kinds: dict[str, Score] = {}
+    incomplete: list[Incomplete] = []
+    for kind, items, lacks in (
+        ("spec", [unit for unit in scan.units.values() if unit.has_text], _unit_lacks),
+        ("test", list(scan.tests.values()), _test_lacks),
+        ("code", list(scan.code.values()), _code_lacks),
+    ):
+        found = [
+            Incomplete(kind, item.id, lacking, item.location)
+            for item in items
+            if (lacking := list(lacks(graph, item)))
+        ]
+        incomplete += sorted(found, key=lambda each: (each.location.file, each.location.line))
+        kinds[kind] = _score(len(items) - len(found), len(items))
+    total = sum(score.total for score in kinds.values())
+    overall, least = _score(total - len(incomplete), total), graph.config.completeness.min
+    ok = 100 * overall.complete >= least * total
+    return Completeness(1, ok, least, overall, kinds, incomplete)
+
+
+def _score(complete: int, total: int) -> Score:
+    # Rounded down, so that 100 means all.
+    return Score(complete, total, 1000 * complete // total / 10 if total else 100.0)
+
+
+def _validated_tests(graph: Graph, unit: str) -> list[str]:
+    links = graph.into_or_within("verifies", unit)
+    return [link.source for link in links if validated(graph, link)]
+
+
+def _unit_lacks(graph: Graph, unit: Item) -> Iterator[str]:
+    if not _validated_tests(graph, unit.id):
+        yield "no validated test verifies it"
+    links = [link for link in graph.into("implements", unit.id) if link.state != "retired"]
+    for code in sorted(link.source for link in links if not validated(graph, link)):
+        yield f"{code} is not validated"
+    if unit.id in graph.deviations:
+        yield deviation_text(graph, unit.id)
+
+
+def _test_lacks(graph: Graph, test: Item) -> Iterator[str]:
+    units = [link.target for link in graph.out_of("verifies", test.id) if validated(graph, link)]
+    if not units:
+        yield "verifies no unit"
+    elif not any(link.joined for link in graph.out_of("tests", test.id)) and any(
+        link.joined
+        for unit in graph.with_enclosing(units)
+        for link in graph.into("implements", unit.id)
+    ):
+        yield "exercises no code"
+
+
+def _code_lacks(graph: Graph, code: Item) -> Iterator[str]:
+    excuses = graph.into("excuses", code.id)
+    if any(validated(graph, link) and not rules.staleness(graph, link) for link in excuses):
+        return
+    links = [link for link in graph.out_of("implements", code.id) if link.joined]
+    units = [link.target for link in links if validated(graph, link)]
+    if not units:
+        yield "its implements is not validated" if links else "neither described nor excused"
+    elif not any(
+        exercises(graph, test, code.id) for unit in units for test in _validated_tests(graph, unit)
+    ):
+        yield "no test of its unit exercises it"

@@ -1,0 +1,61 @@
+"""Whether the test runs bear out what the log says."""
+
+from collections.abc import Iterator
+
+from surfex.engine import support
+from surfex.engine.advice import Advisor
+from surfex.engine.evidence import Evidence
+from surfex.engine.flags.standing import about
+from surfex.engine.graph import Graph, Link
+from surfex.model.items import Test
+from surfex.model.status import Finding
+
+
+class Proof:
+    def __init__(self, graph: Graph, advisor: Advisor, evidence: Evidence, partial: bool) -> None:
+        self.graph, self.advisor, self.evidence = graph, advisor, evidence
+        self.partial = partial and not evidence.void
+
+    def findings(self) -> Iterator[Finding]:
+        for link in self.graph.links.values():
+            if link.type == "verifies" and link.joined and link.source in self.graph.scan.tests:
+                yield from self._of_test(link, self.graph.scan.tests[link.source])
+            elif link.type == "implements" and link.state == "current":
+                yield from self._of_code(link)
+
+    def _of_test(self, link: Link, test: Test) -> Iterator[Finding]:
+        showing, run = self.evidence.showing(test), self.advisor.run
+        deviates = test.deviation is not None
+        if deviates and showing.green:
+            message = f"it passes, so {link.target} no longer deviates: remove its marker"
+            yield about(self.graph, link, "stale_deviation", True, message, self.advisor.loop)
+        elif showing.failing and showing.fresh:
+            if not deviates or showing.outcome == "error":
+                message = f"it verifies {link.target}, and {self.evidence.shortfall(test)}"
+                yield about(self.graph, link, "failed", True, message, run)
+        elif not showing.green and link.state == "current":
+            message = f"it verifies {link.target}, and {self.evidence.shortfall(test)}"
+            yield self._unproven(link, message, checked=showing.failing)
+
+    def _of_code(self, link: Link) -> Iterator[Finding]:
+        graph = self.graph
+        verifying = graph.into_or_within("verifies", link.target)
+        tests = [graph.scan.tests[each.source] for each in verifying if each.state == "current"]
+        showings = {test.id: self.evidence.showing(test) for test in tests}
+        if any(showing.green and link.source in showing.exercised for showing in showings.values()):
+            return
+        # A deviation's red is expected, and is all that its code can show until the fix.
+        if any(
+            showings[test.id].fresh and link.source in showings[test.id].exercised
+            for test in tests
+            if test.deviation is not None
+        ):
+            return
+        known = [showings[test] for test in support.supporters(graph, link) if test in showings]
+        checked = all(showing.green or showing.failing for showing in known)
+        yield self._unproven(link, f"no passing test of {link.target} exercised it", checked)
+
+    def _unproven(self, link: Link, message: str, checked: bool) -> Finding:
+        fails = checked or not self.partial
+        flag = "unproven" if fails else "unchecked"
+        return about(self.graph, link, flag, fails, message, self.advisor.run)

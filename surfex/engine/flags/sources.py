@@ -1,0 +1,83 @@
+"""Where the source and the log disagree: tags, citations, claims and excuses."""
+
+from collections.abc import Iterator
+
+from surfex.engine import rules
+from surfex.engine.advice import Advisor
+from surfex.engine.graph import Graph, Link
+from surfex.model.commands import SUGGEST, command, on_relation
+from surfex.model.items import Citation, Location, Test
+from surfex.model.status import Finding
+
+
+def findings(graph: Graph, advisor: Advisor) -> Iterator[Finding]:
+    for id, units in graph.declared.items():
+        test = graph.scan.tests[id]
+        if len(units) < len(test.tags):
+            yield from _broken_tags(graph, test)
+        for unit in units:
+            if not graph.live("verifies", id, unit):
+                yield _unrecorded(graph, advisor, test, unit)
+    yield from _broken_citations(graph)
+    for link in graph.links.values():
+        if link.type in _CONTRADICTED and (why := contradiction(graph, link)):
+            end = link.tip.ends[link.type == "excuses"]
+            item, other = graph.item(end), link.tip.ends[link.type != "excuses"].id
+            place = item.location if item else None
+            yield Finding(_CONTRADICTED[link.type], end.id, True, why, SUGGEST, place, other)
+
+
+_CONTRADICTED = {"verifies": "undeclared", "refines": "moved", "excuses": "stale_excuse"}
+
+
+def contradiction(graph: Graph, link: Link) -> str | None:
+    """How the source contradicts a relation between two items that exist."""
+    if link.type == "verifies":
+        tagged = link.target in graph.declared.get(link.source, ())
+        if not tagged and link.joined and link.source in graph.scan.tests:
+            return f"it does not tag {link.target}: put the tag back, or retire the relation"
+    elif link.type == "refines":
+        claim = graph.scan.units.get(link.source)
+        if link.joined and claim and claim.within not in (None, link.target):
+            return f"it now sits in {claim.within}, not in {link.target}"
+    elif link.type == "excuses" and (objection := rules.staleness(graph, link)):
+        return f"{link.source} no longer excuses it: {objection}"
+    return None
+
+
+def _broken_tags(graph: Graph, test: Test) -> Iterator[Finding]:
+    for tag in test.tags:
+        meant = graph.scan.units_tagged(tag)
+        if len(meant) != 1:
+            why = f"could be {' or '.join(meant)}: write the full id" if meant else "names no unit"
+            message = f"its tag {tag!r} {why}"
+            yield Finding("broken", test.id, True, message, command("scan"), test.location, tag)
+
+
+def _unrecorded(graph: Graph, advisor: Advisor, test: Test, unit: str) -> Finding:
+    link = graph.links.get(("verifies", test.id, unit))
+    if link and link.retired_by_hand:
+        message = f"it tags {unit}, but that was retired: remove the tag, or relate them again"
+        fix = on_relation("relate", link.key, "")
+    else:
+        message, fix = f"it tags {unit}, and the log has no record of that", advisor.loop
+    return Finding("unrecorded", test.id, True, message, fix, test.location, unit)
+
+
+def _broken_citations(graph: Graph) -> Iterator[Finding]:
+    for unit in graph.scan.units.values():
+        for citation in unit.citations:
+            if citation.name not in graph.scan.code and _is_broken(graph, citation):
+                message = f"{unit.id} cites it, and there is no such code: correct it, or plan it"
+                fix = on_relation("relate", ("implements", citation.name, unit.id), "--planned")
+                place = Location(unit.file, citation.line, citation.line)
+                yield Finding("broken_citation", citation.name, True, message, fix, place, unit.id)
+
+
+def _is_broken(graph: Graph, citation: Citation) -> bool:
+    name = citation.name
+    if citation.guessed or not graph.scan.lookup(name).missing:
+        return False
+    if any(name == known or name.startswith(f"{known}.") for known in graph.config.known_external):
+        return False
+    return not any(link.state == "planned" for link in graph.out_of("implements", name))

@@ -1,0 +1,85 @@
+"""How well current relations stand: their signers, their tests and the baseline."""
+
+from collections.abc import Iterator
+
+from surfex.engine import support
+from surfex.engine.advice import Advisor
+from surfex.engine.graph import Graph, Link
+from surfex.model.commands import NOTE, command, word
+from surfex.model.entries import Logged
+from surfex.model.status import Checks, Finding
+
+
+def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding]:
+    if graph.untrusted:
+        yield from (_untrusted(graph, entry) for entry in _in_force(graph))
+    baselined = []
+    for link in graph.links.values():
+        if link.state != "current" or link.type not in ("implements", "verifies"):
+            continue
+        if link.type == "implements" and not support.supporters(graph, link):
+            message = f"no validated test of {link.target} is left that exercises it"
+            yield about(graph, link, "unsupported", True, message, advisor.loop)
+        elif support.on_lapsed_trust(graph, link):
+            message = f"it {link.type} {link.target} by a baseline that is no longer trusted"
+            yield about(graph, link, "unvalidated", checks.validated, message, _review(advisor, link))
+        if link.tip.basis == "baseline":
+            baselined.append(link)
+    yield from _baseline(graph, advisor, baselined, checks)
+
+
+def about(graph: Graph, link: Link, flag: str, fails: bool, message: str, fix: str) -> Finding:
+    """A finding about a relation, placed at its first end."""
+    item = graph.item(link.tip.ends[0])
+    return Finding(flag, link.source, fails, message, fix, item and item.location, link.target)
+
+
+def _in_force(graph: Graph) -> Iterator[Logged]:
+    """The entries of unlisted keys that the status would otherwise rest on."""
+    yield from (link.tip for link in graph.links.values() if not link.trusted)
+    yield from (mark for mark in graph.marks() if not graph.trusts(mark))
+    for (type, test, version), tips in graph.facts.items():
+        if tips[0].op == "observe" and not graph.changed(tips[0].ends[0]):
+            renewed = any(graph.observed(kind, test, version) for kind in (type, "red_green"))
+            if not renewed and not _reviewed(graph, test):
+                yield min(tips, key=lambda tip: tip.recording)
+
+
+def _reviewed(graph: Graph, test: str) -> bool:
+    """Whether a listed signer has reviewed this test, so that nothing rests on its past."""
+    links = [link for link in graph.out_of("verifies", test) if link.joined]
+    return bool(links) and all(link.tip.basis == "review" and link.trusted for link in links)
+
+
+def _untrusted(graph: Graph, entry: Logged) -> Finding:
+    key = graph.ledger.recordings[entry.recording].key
+    first, *rest = entry.ends
+    other = rest[0].id if rest else entry.type
+    what = f"{entry.type} {other}" if rest else entry.type
+    message = f"{what}: recorded by {entry.by} with a key that is not in .surfex/allowed_signers"
+    fix = command("log", options=f"--endorse {word(key)} {NOTE}")
+    item = graph.item(first)
+    return Finding("untrusted", first.id, True, message, fix, item and item.location, other)
+
+
+def _review(advisor: Advisor, link: Link) -> str:
+    if link.type == "verifies":
+        return advisor.review(link.source, link.target)
+    supporters = support.supporters(advisor.graph, link)
+    for verifies in advisor.graph.into_or_within("verifies", link.target):
+        if verifies.source in supporters:
+            return advisor.review(verifies.source, verifies.target)
+    return advisor.loop
+
+
+def _baseline(
+    graph: Graph, advisor: Advisor, links: list[Link], checks: Checks
+) -> Iterator[Finding]:
+    if checks.no_baseline or graph.config.baseline == "fail":
+        for link in links:
+            message = f"it {link.type} {link.target} only by the baseline"
+            yield about(graph, link, "baseline", True, message, _review(advisor, link))
+    elif links:
+        mode = graph.config.adoption if isinstance(graph.config.adoption, str) else "by area"
+        message = f"relations that rest on trust, not on evidence: {len(links):,} (adoption: {mode})"
+        yield Finding("baseline", "adoption", False, message, "git surfex status --no-baseline", None)

@@ -1,0 +1,56 @@
+"""Which ids that are gone from the scan stand there under a new name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from surfex.engine.graph import Graph
+from surfex.model.entries import End
+from surfex.model.items import Item
+
+
+def find_moves(graph: Graph) -> dict[str, Item]:
+    """Old ids, each with the only unrelated item that has its version."""
+    gone = {
+        end
+        for link in graph.links.values()
+        if link.state == "orphaned"
+        for end in link.tip.ends
+        if end.version and graph.item(end) is None
+    }
+    if not gone:
+        return {}
+    related, versions = graph.related_ids(), {end.version for end in gone}
+    new = [item for item in graph.scan.items() if item.version in versions and item.id not in related]
+    # Copies with one version are told apart by their own name, as when their parent is renamed.
+    moves = _one_to_one(gone, new, _own_name)
+    taken = {item.id for item in moves.values()}
+    rest = {end for end in gone if end.id not in moves}
+    return moves | _one_to_one(rest, [item for item in new if item.id not in taken], lambda _: "")
+
+
+def _one_to_one(gone: set[End], new: list[Item], name: Callable[[str], str]) -> dict[str, Item]:
+    olds: dict[object, list[str]] = defaultdict(list)
+    news: dict[object, list[Item]] = defaultdict(list)
+    for end in sorted(gone, key=lambda end: (end.id, end.version)):
+        olds[end.kind, end.version, name(end.id)].append(end.id)
+    for item in new:
+        news[item.kind, item.version, name(item.id)].append(item)
+    return {ids[0]: news[key][0] for key, ids in olds.items() if len(ids) == len(news[key]) == 1}
+
+
+def _own_name(id: str) -> str:
+    return re.split(r"[#/.:](?!\d+$)", id)[-1]
+
+
+def find_arrivals(graph: Graph) -> dict[str, Item]:
+    """Planned names that have come to exist, but as the alias of another id."""
+    return {
+        end.id: graph.scan.code[ids[0]]
+        for link in graph.links.values()
+        if link.state == "planned"
+        for end in link.tip.ends
+        if end.kind == "code"
+        and graph.item(end) is None
+        and len(ids := graph.scan.code_named(end.id)) == 1
+    }

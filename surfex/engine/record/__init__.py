@@ -1,0 +1,1 @@
+"""What each recording command appends. Every function here works through a `Recorder`."""

@@ -1,0 +1,61 @@
+"""The pairs that the source and the runs imply, whether or not the log has them."""
+
+from collections.abc import Iterable, Iterator
+
+from surfex.engine.evidence import Evidence
+from surfex.engine.graph import Graph
+from surfex.model.items import Test, Unit
+
+
+def called_by(graph: Graph, test: Test) -> list[str]:
+    return [id for name in test.calls for id in graph.scan.code_named(name)]
+
+
+def implied_code(graph: Graph, unit: Unit) -> Iterator[tuple[str, str]]:
+    """The code that a unit cites or, with no citation around it, that its tests call; and why."""
+    scan = graph.scan
+    if cited := scan.cited_by(unit):
+        yield from ((id, "the unit cites it") for id in dict.fromkeys(cited))
+        return
+    tests = graph.tagging.get(unit.id)
+    if tests and not _described_nearby(graph, unit):
+        called = dict.fromkeys(id for test in tests for id in called_by(graph, test))
+        yield from ((id, "the unit's test calls it") for id in called)
+
+
+def _described_nearby(graph: Graph, unit: Unit) -> bool:
+    scan = graph.scan
+    nearby = [*scan.enclosing(unit), *(scan.units[id] for id in graph.claims.get(unit.id, ()))]
+    return any(
+        scan.cited_by(other) or any(link.state != "retired" for link in graph.into("implements", other.id))
+        for other in nearby
+    )
+
+
+def unrelated_code(graph: Graph, unit: Unit) -> Iterator[tuple[str, str]]:
+    """The implied code that has no relation to the unit yet, and was not turned down."""
+    for id, why in implied_code(graph, unit):
+        if is_open(graph, "implements", id, unit.id):
+            yield id, why
+
+
+def is_open(graph: Graph, type: str, source: str, target: str) -> bool:
+    link = graph.links.get((type, source, target))
+    return link is None or (link.state == "retired" and not link.retired_by_hand)
+
+
+def code_of(graph: Graph, units: Iterable[str]) -> set[str]:
+    """The code related to these units, or to the units around or within them."""
+    ids = [unit.id for unit in graph.with_enclosing(list(units))]
+    links = (link for id in ids for link in graph.into_or_within("implements", id))
+    return {link.source for link in links}
+
+
+def tested_code(graph: Graph, evidence: Evidence, test: Test) -> tuple[set[str], bool]:
+    """What a tagged test tests, and whether a run has shown that to be all."""
+    called, showing = set(called_by(graph, test)), evidence.showing(test)
+    if not showing.fresh or showing.outcome not in ("passed", "failed"):
+        return called, False
+    seen = showing.exercised & (called | code_of(graph, graph.declared[test.id]))
+    # A green run outranks the source: what was called but mocked away is not tested.
+    return set(seen) if showing.green else called | seen, True

@@ -1,0 +1,85 @@
+"""The relations that follow from the source and the runs alone: `refines` and `tests`."""
+
+from collections.abc import Collection
+
+from surfex.engine.evidence import Evidence
+from surfex.engine.graph import Link
+from surfex.engine.record import claims
+from surfex.engine.recorder import Recorder
+from surfex.model.items import Test
+
+
+def is_settled(link: Link) -> bool:
+    """Whether evidence has nothing to add: it holds, or a person has the last word."""
+    if link.state == "conflicted":
+        return any(tip.op == "retire" and tip.basis == "judgement" for tip in link.tips)
+    return link.retired_by_hand or (link.state == "current" and link.trusted)
+
+
+def record_refines(recorder: Recorder, moving: Collection[str] = ()) -> None:
+    graph = recorder.graph
+    for link in graph.of_type("refines"):
+        claim = graph.scan.units.get(link.source)
+        elsewhere = claim is not None and claim.within not in (None, link.target)
+        if (elsewhere and link.joined) or link.state == "orphaned":
+            _retire(recorder, link, "the claim no longer sits there", moving)
+    for claim in graph.scan.units.values():
+        if claim.within and claim.id not in moving and claim.within not in moving:
+            there = graph.links.get(("refines", claim.id, claim.within))
+            if there is None or not is_settled(there):
+                outer = graph.scan.units[claim.within]
+                recorder.relate("refines", claim, outer, "evidence", "it sits in that unit")
+
+
+def record_tests(recorder: Recorder, evidence: Evidence, moving: Collection[str] = ()) -> None:
+    graph = recorder.graph
+    for link in graph.of_type("tests"):
+        if link.state == "orphaned":
+            _retire(recorder, link, "one of its ends is gone", moving)
+        elif link.joined and link.source not in graph.declared:
+            _renew_for_untagged(recorder, link)
+    for id in graph.declared:
+        if id not in moving:
+            record_tests_of(recorder, evidence, graph.scan.tests[id], moving)
+
+
+def record_tests_of(
+    recorder: Recorder, evidence: Evidence, test: Test, moving: Collection[str] = ()
+) -> None:
+    graph = recorder.graph
+    tested, observed = claims.tested_code(graph, evidence, test)
+    showing = evidence.showing(test)
+    for link in graph.out_of("tests", test.id) if observed else ():
+        if link.joined and link.target in showing.exercised:
+            tested.add(link.target)
+        elif link.joined and link.target not in tested and (showing.green or link.state != "current"):
+            _retire(recorder, link, "its run does not exercise that code", moving)
+    for id in sorted(tested):
+        there = graph.links.get(("tests", test.id, id))
+        if there and (is_settled(there) or (not observed and _ruled_out(recorder, there))):
+            continue
+        if id not in moving:
+            why = "its run exercised that code" if observed else "it calls that code"
+            recorder.relate("tests", test, graph.scan.code[id], "evidence", why)
+
+
+def _ruled_out(recorder: Recorder, link: Link) -> bool:
+    """Whether a run showed, at these very versions, that the call is never made."""
+    unchanged = not any(map(recorder.graph.changed, link.tip.ends))
+    return link.state == "retired" and link.trusted and unchanged
+
+
+def _renew_for_untagged(recorder: Recorder, link: Link) -> None:
+    """Nothing observes an untagged test, so only its source can speak for it."""
+    scan = recorder.graph.scan
+    test, code = scan.tests.get(link.source), scan.code.get(link.target)
+    if test is None or code is None or code.id not in claims.called_by(recorder.graph, test):
+        _retire(recorder, link, "the test is untagged and does not call that code", ())
+    elif not is_settled(link):
+        recorder.relate("tests", test, code, "evidence", "it calls that code")
+
+
+def _retire(recorder: Recorder, link: Link, why: str, moving: Collection[str]) -> None:
+    disputed = link.state == "conflicted" and is_settled(link)
+    if not disputed and link.source not in moving and link.target not in moving:
+        recorder.retire(link, "evidence", why)

@@ -1,0 +1,89 @@
+"""Collects the entries that one command will append. Each takes effect on the graph at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from surfex.engine.graph import Graph, Link
+from surfex.engine.ledger import key_of
+from surfex.model.entries import Basis, End, Entry, Logged, Op, Stamp, line_id, logged, to_line
+from surfex.model.errors import SurfexError
+from surfex.model.grammar import fault
+from surfex.model.items import Item
+from surfex.model.work import Held, Recorded, Step
+
+
+def end_of(item: Item) -> End:
+    return End(item.kind, item.id, item.version)
+
+
+class Recorder:
+    def __init__(self, graph: Graph, stamp: Stamp, note: str | None = None) -> None:
+        self.graph, self.stamp = graph, stamp
+        self.note = note.strip() or None if note else None
+        self.entries: list[Entry] = []
+        self.result = Recorded([], [], [])
+
+    def require_note(self, saying: str) -> None:
+        if self.note is None:
+            raise SurfexError(f"this needs a --note that says {saying}")
+
+    def add(
+        self,
+        op: Op,
+        type: str,
+        ends: Sequence[End],
+        basis: Basis,
+        why: str | None = "",
+        *,
+        note: str | None = None,
+        parents: Sequence[str] | None = None,
+        **details: Any,
+    ) -> None:
+        """Append an entry, by default superseding its relation's tips.
+
+        `note` serves when the user gave none. With `why=None` it is not listed as a step.
+        """
+        stamp = self.stamp
+        if parents is None:
+            link = self.graph.links.get((type, ends[0].id, ends[-1].id))
+            parents = [tip.id for tip in link.tips] if link else ()
+        about = (op, type, tuple(ends), basis, tuple(sorted(set(parents))))
+        entry = Entry(*about, stamp.by, stamp.at, stamp.commit, self.note or note, **details)
+        if problem := fault(entry):
+            raise SurfexError(f"cannot record {' '.join(key_of(entry))}: {problem}")
+        try:
+            id = line_id(to_line(entry))
+        except UnicodeError:
+            raise SurfexError(f"cannot record {key_of(entry)!a}: it is not valid text") from None
+        self.entries.append(entry)
+        self.graph.add(logged(entry, id, recording=""))
+        if why is not None:
+            self.result.steps.append(Step(op, type, tuple([end.id for end in ends]), basis, why))
+
+    def relate(
+        self, type: str, source: Item, target: Item, basis: Basis, why: str | None = "", **details: Any
+    ) -> None:
+        """Relate two items at today's versions."""
+        scan = self.graph.scan
+        if type == "verifies":
+            details["around"] = scan.lineage(scan.units[target.id])[1:]
+        elif type == "implements":
+            details["cited"] = source.id in scan.cited_by(scan.units[target.id])
+        self.add("relate", type, (end_of(source), end_of(target)), basis, why, **details)
+
+    def retire(
+        self, link: Link, basis: Basis, why: str | None = "", note: str | None = None
+    ) -> None:
+        ends = [end_of(item) if (item := self.graph.item(end)) else end for end in link.tip.ends]
+        self.add("retire", link.type, ends, basis, why, note=note or why or None)
+
+    def repeat(self, tip: Logged, why: str | None = "", **changes: Any) -> None:
+        """Record an earlier entry again, with all that it rested on."""
+        again = replace(tip, **changes)
+        details = {name: getattr(again, name) for name in ("around", "red", "tests", "cited")}
+        self.add(again.op, again.type, again.ends, again.basis, why, note=again.note, **details)
+
+    def hold(self, type: str, ids: Sequence[str], why: str, fix: str | None = None) -> None:
+        self.result.held.append(Held(type, tuple(ids), why, fix))

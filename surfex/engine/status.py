@@ -1,0 +1,118 @@
+"""The verdict: a pure function of the items, the entries, the config and, if asked, the runs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from surfex.engine.advice import Advisor
+from surfex.engine.flags import open_work, policy, sources, standing
+from surfex.engine.graph import Graph, Link
+from surfex.model.commands import command, on_relation
+from surfex.model.entries import End, Logged
+from surfex.model.runs import Job
+from surfex.model.status import Checks, Finding, Relation, RelationEnd, Side, Status
+
+SCHEMA = 1
+
+
+def judge(graph: Graph, checks: Checks, jobs: Sequence[Job] = ()) -> Status:
+    advisor = Advisor(graph)
+    listed = [
+        link
+        for link in graph.links.values()
+        if checks.all or link.state not in ("current", "retired")
+    ]
+    relations = [describe(advisor, link, checks) for link in sorted(listed, key=_key)]
+    findings = sorted(_findings(advisor, checks, jobs), key=_reading_order)
+    counts: dict[str, dict[str, int]] = {}
+    tally = Counter([(link.type, link.state) for link in graph.links.values()])
+    for (type, state), count in sorted(tally.items()):
+        counts.setdefault(type, {})[state] = count
+    items = {kind: len(found) for kind, found in graph.scan.by_kind.items()}
+    return Status(SCHEMA, _passes(relations, findings), counts, items, relations, findings)
+
+
+def beyond(status: Status, before: Status) -> Status:
+    """The status with only those failures that an earlier one did not have."""
+    had = {_identity(problem) for problem in _problems(before) if problem.fails}
+    relations = [relation for relation in status.relations if _identity(relation) not in had]
+    findings = [finding for finding in status.findings if _identity(finding) not in had]
+    return replace(status, ok=_passes(relations, findings), relations=relations, findings=findings)
+
+
+def describe(advisor: Advisor, link: Link, checks: Checks) -> Relation:
+    graph = advisor.graph
+    settled = link.state in ("current", "retired")
+    message, fix = ("", None) if settled else advisor.advise(link)
+    fails = checks.no_planned if link.state == "planned" else not settled
+    if fails and _held_by_deviation(graph, link):
+        fails, message = False, f"held back: the code {open_work.deviation_text(graph, link.target)}"
+    tips = {tip.id: tip for tip in link.tips}
+    ends = [_end(graph, end) for end in link.tip.ends]
+    sides = [_side(link, tip) for tip in tips.values()] if link.state == "conflicted" else []
+    return Relation(link.type, link.state, link.tip.basis, [*tips], fails, message, fix, ends, sides)
+
+
+def _held_by_deviation(graph: Graph, link: Link) -> bool:
+    if link.target not in graph.deviations:
+        return False
+    if link.type == "implements":
+        return link.state in ("proposed", "dangling")
+    tagged = any(link.target in graph.declared[test.id] for test in graph.deviations[link.target])
+    return tagged and link.state == "proposed"
+
+
+def _findings(advisor: Advisor, checks: Checks, jobs: Sequence[Job]) -> Iterator[Finding]:
+    graph = advisor.graph
+    yield from sources.findings(graph, advisor)
+    yield from policy.findings(graph, advisor)
+    yield from standing.findings(graph, advisor, checks)
+    yield from open_work.findings(graph, advisor, checks)
+    if graph.config.completeness.min:
+        from surfex.engine.completeness import measure
+
+        if not (score := measure(graph)).ok:
+            message = f"{score.overall.percent:g}% complete, under the minimum of {score.min:g}%"
+            yield Finding("completeness", "overall", True, message, command("completeness"), None)
+    if checks.evidence:
+        from surfex.engine.evidence import Evidence
+        from surfex.engine.flags.proof import Proof
+
+        yield from Proof(graph, advisor, Evidence(graph.scan, jobs), checks.partial).findings()
+
+
+def _end(graph: Graph, end: End) -> RelationEnd:
+    item = graph.item(end)
+    now, location = (item.version, item.location) if item else (None, None)
+    return RelationEnd(end.kind, end.id, end.version, now, graph.changed(end), location)
+
+
+def _side(link: Link, tip: Logged) -> Side:
+    versions = tuple(end.version for end in tip.ends)
+    fix = on_relation("resolve", link.key, f"--pick {tip.id[:12]}")
+    return Side(tip.id, tip.op, tip.basis, versions, tip.by, tip.at, tip.note, fix)
+
+
+def _key(link: Link) -> tuple[str, str, str]:
+    return link.target, link.type, link.source
+
+
+def _reading_order(finding: Finding) -> tuple[object, ...]:
+    place = finding.location
+    where = (place.file, place.line) if place else ("", 0)
+    return not finding.fails, finding.flag, where, finding.id, finding.other or "", finding.message
+
+
+def _passes(relations: list[Relation], findings: list[Finding]) -> bool:
+    return not any(each.fails for each in relations) and not any(each.fails for each in findings)
+
+
+def _problems(status: Status) -> list[Relation | Finding]:
+    return [*status.relations, *status.findings]
+
+
+def _identity(problem: Relation | Finding) -> tuple[str | None, ...]:
+    if isinstance(problem, Finding):
+        return problem.flag, problem.id, problem.other
+    return problem.state, problem.type, *(end.id for end in problem.ends)

@@ -1,0 +1,97 @@
+"""The verdict, as data. Its field names are the JSON report's."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from surfex.model.items import Location
+
+State = Literal["conflicted", "retired", "orphaned", "planned", "dangling", "proposed", "current"]
+
+
+class Checks(Struct, frozen=True, kw_only=True):
+    """What a status is asked for, beyond its defaults."""
+
+    all: bool = False
+    evidence: bool = False
+    partial: bool = False
+    validated: bool = False
+    no_planned: bool = False
+    no_marks: bool = False
+    no_baseline: bool = False
+    no_deviations: bool = False
+
+
+class RelationEnd(Struct, gc=False):
+    kind: str
+    id: str
+    recorded: str | None
+    now: str | None
+    changed: bool
+    location: Location | None
+
+
+class Side(Struct, gc=False):
+    """One of the tips of a conflicted relation."""
+
+    id: str
+    op: str
+    basis: str
+    versions: tuple[str | None, ...]
+    by: str
+    at: str
+    note: str | None
+    fix: str
+
+
+class Relation(Struct, omit_defaults=True, gc=False):
+    type: str
+    state: State
+    basis: str
+    tips: list[str]
+    fails: bool
+    message: str
+    fix: str | None
+    ends: list[RelationEnd]
+    sides: list[Side] = []
+
+
+class Finding(Struct, omit_defaults=True, gc=False):
+    flag: str
+    id: str
+    fails: bool
+    message: str
+    fix: str | None
+    location: Location | None
+    other: str | None = None  # the second item, when it is about a pair
+
+
+class Status(Struct, gc=False):
+    schema: int
+    ok: bool
+    counts: dict[str, dict[str, int]]  # relations, by type and state
+    items: dict[str, int]  # by kind
+    relations: list[Relation]
+    findings: list[Finding]
+
+
+class Score(Struct):
+    complete: int
+    total: int
+    percent: float
+
+
+class Incomplete(Struct, gc=False):
+    kind: str
+    id: str
+    lacks: list[str]
+    location: Location
+
+
+class Completeness(Struct):
+    schema: int
+    ok: bool
+    min: float
+    overall: Score
+    kinds: dict[str, Score]
+    incomplete: list[Incomplete]

@@ -1,0 +1,57 @@
+"""What recording commands did, and work that is handed on."""
+
+from msgspec import Struct
+
+from surfex.model.items import Location
+
+
+class Step(Struct, gc=False):
+    """One thing recorded, or that would be."""
+
+    action: str  # an entry's op, or "move"
+    type: str
+    ids: tuple[str, ...]
+    basis: str
+    why: str
+
+
+class Held(Struct, gc=False):
+    """Something that could not be recorded yet."""
+
+    type: str
+    ids: tuple[str, ...]
+    why: str
+    fix: str | None = None
+
+
+class Recorded(Struct):
+    steps: list[Step]
+    held: list[Held]
+    remarks: list[str]
+    recording: str | None = None  # none for a dry run, or when there was nothing to record
+
+
+class Draft(Struct):
+    """Found work, written up for the project's own change process."""
+
+    reason: str
+    id: str
+    title: str
+    body: str
+    location: Location | None
+
+
+class Event(Struct, gc=False):
+    """An entry in an item's history."""
+
+    id: str
+    op: str
+    type: str
+    ends: list[dict[str, str | None]]
+    basis: str
+    by: str
+    at: str
+    note: str | None
+    in_force: bool
+    recording: str
+    commit: str | None  # the commit that brought it in

@@ -1,0 +1,47 @@
+"""Reading many files, each parsed only when its content is new."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from surfex.model.errors import SurfexError
+from surfex.model.ports import Cache, Snapshot, Workers
+
+T = TypeVar("T")
+
+
+def decode_text(path: str, data: bytes) -> str:
+    """UTF-8, without a byte-order mark and with plain line ends."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise SurfexError(f"{path}:{line}: not UTF-8: save the file in that encoding") from None
+    if "\0" in text:
+        raise SurfexError(f"{path}: has NUL bytes: save it as UTF-8 text")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_each(
+    paths: Sequence[str],
+    parse: Callable[[str, bytes], T],
+    shape: type[T],
+    name: str,
+    snapshot: Snapshot,
+    cache: Cache,
+    workers: Workers,
+) -> dict[str, T]:
+    """`parse(path, bytes)` for each path, cached under `name` by blob id."""
+    known = cache.load(name, dict[str, tuple[str, shape]]) or {}  # type: ignore[valid-type]
+    blobs = snapshot.files
+    stale = [path for path in paths if path not in known or known[path][0] != blobs[path]]
+    if stale:
+        jobs = [(path, snapshot.read(path)) for path in stale]
+        parsed = workers.map(partial(_parse_job, parse), jobs, f"Reading the {name}")
+        known |= {path: (blobs[path], found) for path, found in zip(stale, parsed, strict=True)}
+        cache.store(name, {path: known[path] for path in paths})
+    return {path: known[path][1] for path in paths}
+
+
+def _parse_job(parse: Callable[[str, bytes], T], job: tuple[str, bytes]) -> T:
+    return parse(*job)

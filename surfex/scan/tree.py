@@ -1,0 +1,85 @@
+"""Runs every scanner over one snapshot and joins what they find."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import TypeVar
+
+from surfex.model.config import Config
+from surfex.model.errors import SurfexError
+from surfex.model.items import Item, Named, Unit
+from surfex.model.ports import Cache, Snapshot, Workers
+from surfex.model.scan import Scan
+from surfex.scan.classes import read_classes
+from surfex.scan.files import decode_text, parse_each
+from surfex.scan.language import Scanner, Sources
+from surfex.scan.languages import language_of, scanner_class
+from surfex.scan.selection import select
+
+ItemT = TypeVar("ItemT", bound=Item)
+
+
+class TreeScanner:
+    def __init__(
+        self, snapshot: Snapshot, config_file: str, config: Config, cache: Cache, workers: Workers
+    ) -> None:
+        self._config_file, self._config = config_file, config
+        self._snapshot, self._cache, self._workers = snapshot, cache, workers
+        self.selection = select(snapshot.files, config, config_file)
+
+    @cached_property
+    def scanners(self) -> dict[str, Scanner]:
+        code = self._by_language("code", self.selection.code, self._config.code)
+        tests = self._by_language("tests", self.selection.tests, self._config.tests)
+        return {
+            language: scanner_class(language)(
+                Sources(self._snapshot, code[language], tests[language], self._cache, self._workers)
+            )
+            for language in sorted({"python", *code, *tests})
+        }
+
+    def scan(self) -> Scan:
+        scanners = self.scanners.values()
+        ports = (self._snapshot, self._cache, self._workers)
+        pages = parse_each(self.selection.sources, _read_page, list[Unit], "spec", *ports)
+        config_text = decode_text(self._config_file, self._snapshot.read(self._config_file))
+        return Scan(
+            units=_by_id(pages.values()),
+            code=_by_id(scanner.code() for scanner in scanners),
+            tests=_by_id(scanner.tests() for scanner in scanners),
+            classes=read_classes(self._config, self._config_file, config_text),
+            lookup=cache(self._lookup),
+        )
+
+    def _lookup(self, name: str) -> Named:
+        answers = [scanner.lookup(name) for scanner in self.scanners.values()]
+        ids = tuple(id for answer in answers for id in answer.ids)
+        return Named(ids, missing=not ids and any(answer.missing for answer in answers))
+
+    def _by_language(
+        self, key: str, paths: list[str], patterns: Sequence[str]
+    ) -> dict[str, list[str]]:
+        """A wide glob may sweep up data files, but one that asks for a language must get it."""
+        asked_for = {pattern.rpartition(".")[2] for pattern in patterns}
+        groups = defaultdict(list)
+        for path in paths:
+            if language := language_of(path):
+                groups[language].append(path)
+            elif path.rpartition(".")[2] in asked_for:
+                raise SurfexError(f"{self._config_file}: `{key}` names {path}: no scanner reads it")
+        return groups
+
+
+def _read_page(path: str, data: bytes) -> list[Unit]:
+    from surfex.scan.markdown import read_units
+
+    return read_units(path, data)
+
+
+def _by_id(groups: Iterable[Iterable[ItemT]]) -> dict[str, ItemT]:
+    items = [item for group in groups for item in group]
+    by_id = {item.id: item for item in items}
+    if len(by_id) < len(items):
+        first = next(item for item in items if by_id[item.id] is not item)
+        raise SurfexError(f"{by_id[first.id].location}: {first.id} is also at {first.location}")
+    return by_id

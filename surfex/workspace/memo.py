@@ -1,0 +1,68 @@
+"""Remembers a result for as long as the files that it was worked out from are unchanged."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from hashlib import sha256
+from typing import TypeVar
+
+from surfex.model.ports import Cache, Snapshot
+
+T = TypeVar("T")
+
+
+class TracedSnapshot(Mapping[str, str]):
+    """A snapshot that notes which files were looked at. It serves as its own `files`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._files = snapshot.files
+        self.seen: set[str] = set()
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return self
+
+    def read(self, path: str) -> bytes:
+        self.seen.add(path)
+        return self._snapshot.read(path)
+
+    def __getitem__(self, path: str) -> str:
+        blob = self._files[path]
+        self.seen.add(path)
+        return blob
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._files
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def fingerprint(self, seen: Iterable[str], question: str) -> bytes:
+        """Covers every path, since a new file can matter, and the content of those seen."""
+        blobs = [self._files.get(path, "") for path in seen]
+        text = "\0".join((question, *sorted(self._files), *blobs))
+        return sha256(text.encode(errors="surrogateescape")).digest()
+
+
+def remembered(
+    name: str,
+    shape: type[T],
+    question: str,
+    work: Callable[[], T],
+    snapshot: TracedSnapshot,
+    cache: Cache,
+) -> T:
+    """The result of `work`, which may depend only on the snapshot and the question."""
+    seen, fingerprint = cache.load(f"{name}-key", tuple[list[str], bytes]) or ([], b"")
+    if fingerprint == snapshot.fingerprint(seen, question):
+        stored = cache.load(name, tuple[bytes, shape])  # type: ignore[valid-type]
+        if stored and stored[0] == fingerprint:  # another process may write between the two
+            return stored[1]
+    result = work()
+    seen = list(snapshot.seen)
+    fingerprint = snapshot.fingerprint(seen, question)
+    cache.store(name, (fingerprint, result))
+    cache.store(f"{name}-key", (seen, fingerprint))
+    return result

@@ -1,0 +1,86 @@
+"""Finds a project in its repository."""
+
+from functools import cached_property
+from hashlib import sha256
+from os import fsdecode, fsencode
+from pathlib import Path
+
+from surfex.git import snapshots
+from surfex.git.repo import Repo
+from surfex.model.config import CONFIG_FILE, PYPROJECT, config_table
+from surfex.model.errors import SurfexError
+from surfex.workspace.cache import DiskCache
+from surfex.workspace.state import State
+
+
+class Workspace:
+    """One project: the folder of a config, in one worktree."""
+
+    def __init__(self, repo: Repo, prefix: str) -> None:
+        self.repo = repo
+        self.prefix = prefix  # "" or "sub/dir/"
+        self.root = repo.top / prefix
+
+    @classmethod
+    def find(cls, folder: Path) -> "Workspace | None":
+        """The nearest project at or above a folder."""
+        repo = Repo.discover(folder)
+        here = folder.resolve()
+        for root in (here, *here.parents):
+            if root.is_relative_to(repo.top) and _is_root(root):
+                return cls(repo, "".join(f"{part}/" for part in root.relative_to(repo.top).parts))
+        return None
+
+    @classmethod
+    def open(cls, folder: Path) -> "Workspace":
+        if found := cls.find(folder):
+            return found
+        roots = ", ".join(workspace.prefix or "." for workspace in cls.every(Repo.discover(folder)))
+        remedy = f"the index has projects in {roots}" if roots else "run `git surfex init`"
+        raise SurfexError(f"no {CONFIG_FILE} or [tool.surfex] at or above {folder}: {remedy}")
+
+    @classmethod
+    def every(cls, repo: Repo) -> "list[Workspace]":
+        """The projects in the index, counting one whose pins have lost their config."""
+        marks = (CONFIG_FILE, PYPROJECT, ".surfex/pins/*")
+        patterns = [f":(glob)**/{mark}" for mark in marks]
+        listed = repo.git("ls-files", "-z", "--", *patterns, env={"GIT_LITERAL_PATHSPECS": "0"})
+        prefixes = set()
+        for path in fsdecode(listed).split("\0")[:-1]:
+            if not path.endswith(PYPROJECT):
+                prefixes.add(path.rpartition(".surfex")[0])
+            elif config_table(path, _staged_text(repo, path)) is not None:
+                prefixes.add(path.removesuffix(PYPROJECT))
+        return [cls(repo, prefix) for prefix in sorted(prefixes)]
+
+    @cached_property
+    def data(self) -> Path:
+        """Where this project's caches and runs are kept."""
+        name = sha256(fsencode(self.prefix)).hexdigest()[:12] if self.prefix else "root"
+        return self.repo.git_dir / "surfex" / name
+
+    @cached_property
+    def cache(self) -> DiskCache:
+        return DiskCache(self.data / "cache")
+
+    def worktree(self) -> State:
+        return State(self, snapshots.worktree(self.repo, self.prefix))
+
+    def staged(self) -> State:
+        return State(self, snapshots.staged(self.repo, self.prefix))
+
+    def at(self, revision: str) -> State:
+        # A cache of its own, so that a look at the past does not evict the present.
+        cache = DiskCache(self.data / "cache-past")
+        return State(self, snapshots.at(self.repo, revision, self.prefix), cache)
+
+
+def _is_root(folder: Path) -> bool:
+    if (folder / CONFIG_FILE).is_file():
+        return True
+    shared = folder / PYPROJECT
+    return shared.is_file() and config_table(str(shared), shared.read_bytes()) is not None
+
+
+def _staged_text(repo: Repo, path: str) -> bytes:
+    return fsencode(repo.ask("cat-file", "blob", f":0:{path}") or "")

@@ -1,0 +1,102 @@
+"""One snapshot of a project, with everything that can be read from it, on demand."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from surfex.git import log, pins, signers
+from surfex.model.config import CONFIG_FILE, Config, read_config
+from surfex.model.errors import SurfexError
+from surfex.model.ports import Cache, Snapshot
+from surfex.workspace.memo import TracedSnapshot
+
+if TYPE_CHECKING:
+    from surfex.engine.graph import Graph
+    from surfex.engine.ledger import Ledger
+    from surfex.model.items import Item
+    from surfex.model.scan import Scan
+    from surfex.scan.language import Scanner
+    from surfex.scan.tree import TreeScanner
+    from surfex.workspace.root import Workspace
+
+
+class State:
+    def __init__(
+        self, workspace: Workspace, snapshot: Snapshot, cache: Cache | None = None
+    ) -> None:
+        self.workspace = workspace
+        self.snapshot = TracedSnapshot(snapshot)
+        self.cache = cache or workspace.cache
+
+    @cached_property
+    def _configured(self) -> tuple[str, Config] | None:
+        return read_config(self.snapshot)
+
+    @property
+    def is_project(self) -> bool:
+        return self._configured is not None
+
+    def _required_config(self) -> tuple[str, Config]:
+        if self._configured is None:
+            raise SurfexError(
+                f"{self.workspace.prefix}{CONFIG_FILE} is not in what is being checked: "
+                "it is deleted, ignored, or not yet added to git"
+            )
+        return self._configured
+
+    @property
+    def config(self) -> Config:
+        return self._required_config()[1]
+
+    @cached_property
+    def tree(self) -> TreeScanner:
+        from surfex.scan.tree import TreeScanner
+        from surfex.workspace.workers import Processes
+
+        return TreeScanner(self.snapshot, *self._required_config(), self.cache, Processes())
+
+    @property
+    def scanners(self) -> dict[str, Scanner]:
+        return self.tree.scanners
+
+    def scanner_of(self, item: Item) -> Scanner:
+        """The scanner that found a definition or a test."""
+        from surfex.scan.languages import language_of
+
+        return self.scanners[language_of(item.file) or ""]
+
+    @cached_property
+    def scan(self) -> Scan:
+        return self.tree.scan()
+
+    def text(self, item: Item) -> str:
+        """The lines that an item stands on."""
+        lines = self.snapshot.read(item.file).splitlines()[item.line - 1 : item.end_line]
+        return b"\n".join(lines).decode("utf-8-sig", errors="replace")
+
+    @cached_property
+    def pins(self) -> frozenset[str]:
+        return pins.of(self.snapshot)
+
+    @cached_property
+    def signers(self) -> frozenset[str]:
+        return signers.listed(self.snapshot)
+
+    @cached_property
+    def log_tip(self) -> str | None:
+        return log.tip(self.workspace.repo)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        from surfex.workspace.view import load_ledger
+
+        return load_ledger(self.workspace.repo, self.pins, self.log_tip, self.cache)
+
+    def graph(self, signers: frozenset[str] | None = None) -> Graph:
+        """The view judged against the scan. Each call makes a new one, as recording changes it."""
+        from surfex.engine.graph import Graph
+
+        trusted_files = self.tree.selection.trusted
+        listed = self.signers if signers is None else signers
+        return Graph(self.scan, self.ledger, self.config, listed, trusted_files)

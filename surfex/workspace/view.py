@@ -1,0 +1,35 @@
+"""Loads the view of a set of pins, verifying only the recordings that are new to the cache."""
+
+from msgspec import Struct
+
+from surfex.engine.ledger import Ledger, extend, fold
+from surfex.git import log
+from surfex.git.repo import Repo
+from surfex.model.ports import Cache
+
+
+class _Stored(Struct):
+    pins: frozenset[str]
+    log_tip: str
+    ledger: Ledger
+
+
+def load_ledger(repo: Repo, pins: frozenset[str], log_tip: str | None, cache: Cache) -> Ledger:
+    if not pins:
+        return fold([])
+    stored = cache.load("view", _Stored)
+    ledger = None
+    if stored and log_tip and _still_holds(repo, log_tip, stored.log_tip):
+        if stored.pins == pins:
+            return stored.ledger
+        new = list(log.read(repo, pins, known=frozenset(stored.ledger.recordings)))
+        ledger = extend(stored.ledger, new, pins)
+    ledger = ledger or fold(log.read(repo, pins))
+    if log_tip:
+        cache.store("view", _Stored(pins, log_tip, ledger))
+    return ledger
+
+
+def _still_holds(repo: Repo, tip: str, earlier: str) -> bool:
+    """The cache must not answer for recordings that the repository has since lost."""
+    return tip == earlier or repo.ask("merge-base", "--is-ancestor", earlier, tip) is not None

@@ -1,0 +1,51 @@
+"""Spreads parsing over the machine's cores, and shows progress on a terminal."""
+
+import gc
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_JOBS_PER_PROCESS = 24  # fewer are done before a process has started
+_MOST_PROCESSES = 8
+
+
+class Processes:
+    def map(self, work: Callable[[T], R], jobs: Sequence[T], label: str) -> Iterable[R]:
+        return list(with_progress(_results(work, jobs), len(jobs), label))
+
+
+def _results(work: Callable[[T], R], jobs: Sequence[T]) -> Iterator[R]:
+    count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(jobs) // _JOBS_PER_PROCESS)
+    # Only a fork starts quickly enough, and it is safe only with no other thread.
+    if count < 2 or not hasattr(os, "fork") or threading.active_count() > 1:
+        yield from map(work, jobs)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    yield work(jobs[0])  # imports the parser once, for all the workers
+    with ProcessPoolExecutor(count, get_context("fork"), initializer=gc.disable) as pool:
+        yield from pool.map(work, jobs[1:], chunksize=_JOBS_PER_PROCESS // 2)
+
+
+def with_progress(results: Iterable[R], total: int, label: str) -> Iterator[R]:
+    """Count the results on a terminal, once the wait is long enough to notice."""
+    if not sys.stderr.isatty():
+        yield from results
+        return
+    due = first_due = time.monotonic() + 0.3
+    try:
+        for done, result in enumerate(results, 1):
+            if time.monotonic() > due:
+                due = time.monotonic() + 0.1
+                print(f"\r{label}: {done:,}/{total:,}", end="", file=sys.stderr, flush=True)
+            yield result
+    finally:
+        if due != first_due:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
