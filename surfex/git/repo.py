@@ -1,7 +1,9 @@
 """A repository, and the one place that starts git."""
 
 import os
+import signal
 import subprocess
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,8 @@ from surfex.model.errors import SurfexError
 # Git gives these to hooks relative to the directory that it starts them in.
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
+_LOCK_SECONDS = 3  # how long another git may hold a lock before we give up
+
 
 def run_git(
     cwd: Path,
@@ -18,6 +22,7 @@ def run_git(
     input: bytes = b"",
     env: Mapping[str, str] | None = None,
     network: bool = False,
+    detached: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git in the C locale. It can reach a remote, even lazily, only with `network`."""
     environment = {
@@ -32,14 +37,23 @@ def run_git(
     }
     try:
         return subprocess.run(
-            ("git", *args), cwd=cwd, env=environment, input=input, capture_output=True, check=False
+            ("git", *args),
+            cwd=cwd,
+            env=environment,
+            input=input,
+            capture_output=True,
+            check=False,
+            start_new_session=detached,
         )
     except OSError as error:
         raise SurfexError(f"cannot run git in {cwd}: {error.strerror}") from None
 
 
 def complaint(result: subprocess.CompletedProcess[bytes]) -> str:
-    return result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+    said = result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+    if not said and result.returncode < 0:
+        return signal.strsignal(-result.returncode) or "killed"
+    return said
 
 
 @dataclass(frozen=True)
@@ -73,6 +87,15 @@ class Repo:
             raise SurfexError(f"git {args[0]} failed: {complaint(result)}")
         return result.stdout
 
+    def change(self, *args: str, input: bytes = b"") -> None:
+        """Run a command that takes one of git's locks, waiting while another git holds it."""
+        deadline = time.monotonic() + _LOCK_SECONDS
+        # Detached, so that killing our process group does not leave the lock behind.
+        while (result := run_git(self.top, *args, input=input, detached=True)).returncode:
+            if b".lock': File exists" not in result.stderr or time.monotonic() > deadline:
+                raise SurfexError(f"git {args[0]} failed: {complaint(result)}")
+            time.sleep(0.02)
+
     def ask(self, *args: str) -> str | None:
         """The answer of a git command whose failure means "there is none"."""
         result = run_git(self.top, *args)
@@ -89,3 +112,10 @@ class Repo:
 
     def head(self) -> str | None:
         return self.resolve("HEAD")
+
+    def merge_heads(self) -> list[str]:
+        """The commits being merged into HEAD, if a merge is under way."""
+        try:
+            return (self.git_dir / "MERGE_HEAD").read_text().split()  # a file under reftable too
+        except FileNotFoundError:
+            return []

@@ -1,0 +1,153 @@
+"""The key that signs: the one that git signs commits with, or else one that Surfex makes."""
+
+import os
+import subprocess
+import tempfile
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from surfex.git import sshkeys, sshsig
+from surfex.git.identity import stamp as stamp
+from surfex.git.repo import Repo, complaint
+from surfex.git.sshsig import NAMESPACE, Signature
+from surfex.model.errors import SurfexError
+
+_PRIVATE_HEADER = "-----BEGIN OPENSSH PRIVATE KEY-----"
+
+
+class SigningKey(Protocol):
+    public: str
+
+    def sign(self, message: bytes, namespace: str = NAMESPACE) -> bytes:
+        """An armoured signature, for `sshsig.verify`."""
+
+
+def signing_key(repo: Repo, create: bool = False) -> SigningKey:
+    if repo.ask("config", "gpg.format") == "ssh" and (key := repo.ask("config", "user.signingkey")):
+        return _UsersKey(repo, key)
+    path = generated_key_path()
+    if create and not os.path.exists(path):
+        _generate(path)
+    return _GeneratedKey(path)
+
+
+def generated_key_path() -> Path:
+    folder = Path(os.getenv("XDG_CONFIG_HOME", ""))
+    return (folder if folder.is_absolute() else Path.home() / ".config") / "surfex" / "id_ed25519"
+
+
+def _generate(path: Path) -> None:
+    text = Ed25519PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM,
+        serialization.PrivateFormat.OpenSSH,
+        serialization.NoEncryption(),
+    )
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent) as file:  # mode 0600
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+            with suppress(FileExistsError):  # a link never replaces a key that won the race
+                os.link(file.name, path)
+    except OSError as error:
+        raise SurfexError(
+            f"cannot make a signing key at {path}: {error.strerror}; "
+            "set XDG_CONFIG_HOME to a folder that you can write"
+        ) from None
+
+
+class _GeneratedKey:
+    def __init__(self, path: Path) -> None:
+        self._key = _load(path)
+        blob = sshkeys.pack(b"ssh-ed25519", self._key.public_key().public_bytes_raw())
+        self.public = sshkeys.key_text(blob)
+
+    def sign(self, message: bytes, namespace: str = NAMESPACE) -> bytes:
+        value = self._key.sign(sshsig.signed_data(message, namespace=namespace))
+        value = sshkeys.pack(b"ssh-ed25519", value)
+        return Signature(self.public, value, namespace=namespace).armoured()
+
+
+def _load(path: Path) -> Ed25519PrivateKey:
+    try:
+        text = path.read_bytes()
+    except FileNotFoundError:
+        raise SurfexError("you have no signing key yet: run `git surfex init`") from None
+    except OSError as error:
+        raise SurfexError(f"cannot read the signing key {path}: {error.strerror}") from None
+    with suppress(ValueError, TypeError, UnsupportedAlgorithm):
+        if isinstance(key := serialization.load_ssh_private_key(text, None), Ed25519PrivateKey):
+            return key
+    raise SurfexError(
+        f"{path} is not an Ed25519 key without a passphrase: move it away and run "
+        "`git surfex init`, or name your own key with gpg.format=ssh and user.signingkey"
+    )
+
+
+class _UsersKey:
+    """Runs `gpg.ssh.program` just as git does, so agents, passphrases and tokens all work."""
+
+    def __init__(self, repo: Repo, setting: str) -> None:
+        self._top = repo.top
+        self._program = repo.ask("config", "--type=path", "gpg.ssh.program") or "ssh-keygen"
+        is_literal = setting.startswith(("key::", "ssh-"))
+        self._literal = setting.removeprefix("key::") if is_literal else None
+        self._path = repo.top / os.path.expanduser(setting)
+        with self._blamed():
+            self.public = sshkeys.parse_key(self._literal or self._public_half())
+
+    def sign(self, message: bytes, namespace: str = NAMESPACE) -> bytes:
+        with self._blamed(), tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "message")
+            file.write_bytes(message)
+            key = self._key_options(Path(folder))
+            self._run(self._program, "-Y", "sign", "-n", namespace, *key, str(file))
+            # Parsing swaps a certificate for its key, which is what the signers list holds.
+            signature = Signature.parse(file.with_suffix(".sig").read_bytes()).armoured()
+            if sshsig.verify(signature, message, namespace) != self.public:
+                raise ValueError("another key made the signature")
+            return signature
+
+    def _key_options(self, folder: Path) -> list[str]:
+        if not self._literal:
+            return ["-f", str(self._path)]
+        (folder / "key").write_text(self._literal)
+        return ["-f", str(folder / "key"), "-U"]
+
+    def _public_half(self) -> str:
+        """Found without asking for a passphrase, wherever the file's format allows."""
+        text = self._path.read_text(errors="replace").strip()
+        if text.startswith(_PRIVATE_HEADER):
+            blob = b64decode(text.split("-----")[2]).removeprefix(b"openssh-key-v1\0")
+            _cipher_settings, rest = sshkeys.unpack(blob, 3)
+            (public,), _ = sshkeys.unpack(rest[4:], 1)  # after the number of keys
+            return sshkeys.key_text(public)
+        if text.startswith("-----"):
+            return self._run("ssh-keygen", "-y", "-f", str(self._path)).decode()
+        return text
+
+    def _run(self, *command: str) -> bytes:
+        result = subprocess.run(
+            command, cwd=self._top, stdin=subprocess.DEVNULL, capture_output=True, check=False
+        )
+        if result.returncode:
+            raise ValueError(f"{command[0]}: {complaint(result)}")
+        return result.stdout
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            raise SurfexError(
+                f"cannot sign with user.signingkey ({self._literal or self._path}): {error}; "
+                "check that `git commit -S` works"
+            ) from None

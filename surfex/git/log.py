@@ -1,0 +1,143 @@
+"""The log: the ref that keeps every recording, and the view that a set of pins gives."""
+
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from surfex.git import pins as pin_files
+from surfex.git.objects import EMPTY_TREE, Absent, Objects
+from surfex.git.recordings import TRAILER, Envelope, commit_headers, envelope, verified, write
+from surfex.git.repo import Repo
+from surfex.model.entries import Entry, Recording
+from surfex.model.errors import SurfexError
+
+REF = "refs/surfex/log"
+
+_RACE_SECONDS = 60
+
+
+class MissingRecordings(SurfexError):
+    def __init__(self, ids: Iterable[str]) -> None:
+        self.ids = frozenset(ids)
+        first, others = min(self.ids), len(self.ids) - 1
+        which = f"{first} and {others:,} more are" if others else f"{first} is"
+        super().__init__(
+            f"recording {which} pinned but not fetched: run `git surfex fetch` "
+            "(if the remote lacks it too, whoever recorded it must run `git surfex push`)"
+        )
+
+
+def tip(repo: Repo) -> str | None:
+    return repo.resolve(REF)
+
+
+def envelopes(
+    objects: Objects, pins: Iterable[str], known: Collection[str] = frozenset()
+) -> Iterator[Envelope]:
+    """The commits of a view, by the parents that they state: no graft or shallow cut applies."""
+    waiting = sorted({id for id in pins if id not in known})
+    seen = set(waiting)
+    while waiting:
+        id = waiting.pop()
+        try:
+            found = envelope(objects, id)
+        except Absent:
+            raise MissingRecordings({id, *objects.absent(waiting)}) from None
+        yield found
+        parents = {id for id in found.parents if id not in seen and id not in known}
+        seen |= parents
+        waiting += sorted(parents)
+
+
+def closure(repo: Repo, pins: Iterable[str]) -> set[str]:
+    """The ids in a view. Each is shaped like a recording, but is not verified."""
+    return {found.id for found in envelopes(Objects(repo), pins)}
+
+
+def read(
+    repo: Repo, pins: Iterable[str], known: Collection[str] = frozenset()
+) -> Iterator[Recording]:
+    """The recordings of a view, each verified. The walk stops at those in `known`."""
+    objects = Objects(repo)
+    for found in list(envelopes(objects, pins, known)):
+        try:
+            yield verified(objects, found)
+        except Absent:
+            raise MissingRecordings([found.id]) from None
+
+
+def append(repo: Repo, prefix: str, entries: Sequence[Entry], summary: str) -> str:
+    """Record entries. The new pin replaces those not yet committed, so a commit adds one."""
+    with pin_files.lock(repo):
+        return _record(repo, prefix, entries, summary, _uncommitted(repo, prefix))
+
+
+def pack(repo: Repo, prefix: str, commit: str) -> frozenset[str]:
+    """Fold into one pin those that are both staged and in a commit, and return them."""
+    with pin_files.lock(repo):
+        folded = pin_files.at(repo, commit, prefix) & pin_files.staged(repo, prefix)
+        if len(folded) < 2:
+            return frozenset()
+        _record(repo, prefix, [], f"Pack the {len(folded):,} pins of {commit[:12]}", folded)
+        return folded
+
+
+def discard(repo: Repo, prefix: str) -> frozenset[str]:
+    """Unstage the pins that are not yet committed, and return them. The ref keeps all it had."""
+    with pin_files.lock(repo):
+        staged, committed = pin_files.staged(repo, prefix), pin_files.committed(repo, prefix)
+        if dropped := staged - committed:
+            gone = committed - staged
+            packed = gone & closure(repo, dropped) if gone else gone
+            pin_files.replace(repo, prefix, dropped, packed)
+        return dropped
+
+
+def _uncommitted(repo: Repo, prefix: str) -> frozenset[str]:
+    return pin_files.staged(repo, prefix) - pin_files.committed(repo, prefix)
+
+
+def _record(
+    repo: Repo, prefix: str, entries: Sequence[Entry], summary: str, parents: frozenset[str]
+) -> str:
+    """Staging the pin is the one step that others can see, so it comes last."""
+    closure(repo, parents)  # refuses to draw anything but recordings into the log
+    id = write(repo, entries, summary, parents)
+    keep(repo, [id])
+    pin_files.replace(repo, prefix, parents, [id])
+    return id
+
+
+def keep(repo: Repo, recording_ids: Iterable[str]) -> None:
+    """Make recordings reachable from the ref, which moves only from the tip that was read."""
+    ids, deadline = set(recording_ids), time.monotonic() + _RACE_SECONDS
+    while ids:
+        old = tip(repo)
+        new = ids & _recordings(repo, [*ids, f"^{old}"]) if old else ids
+        if not new:
+            return
+        try:
+            repo.change("update-ref", REF, chain(repo, old, new), old or "")
+            return
+        except SurfexError:
+            if tip(repo) == old or time.monotonic() > deadline:
+                raise
+
+
+def chain(repo: Repo, tip: str | None, recording_ids: Iterable[str]) -> str:
+    """Write the commit that follows a tip: it is empty, and its parents are all that matter."""
+    objects, ids = Objects(repo), sorted(set(recording_ids))
+    objects.write(b"", "tree")  # git knows the empty tree by heart, but other readers may not
+    headers = commit_headers(repo, EMPTY_TREE, [tip, *ids] if tip else ids)
+    message = f"Keep {len(ids):,} recording{'' if len(ids) == 1 else 's'}\n"
+    return objects.write(headers + b"\n" + message.encode(), "commit")
+
+
+def recordings(repo: Repo, tip: str | None) -> set[str]:
+    """Every recording that a tip of the log keeps, unverified."""
+    return _recordings(repo, [tip]) if tip else set()
+
+
+def _recordings(repo: Repo, revisions: list[str]) -> set[str]:
+    marked = ("--extended-regexp", f"--grep=^{TRAILER}: [0-9]+$")
+    asked = "".join(f"{revision}\n" for revision in revisions).encode()
+    return set(repo.git("rev-list", *marked, "--stdin", input=asked).decode().split())

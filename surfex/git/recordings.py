@@ -1,0 +1,161 @@
+"""One recording: a signed git commit whose tree holds `entries.jsonl` and nothing else."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from surfex.git import identity
+from surfex.git.objects import Objects, Unfit
+from surfex.git.repo import Repo
+from surfex.model import grammar, limits
+from surfex.model.entries import FORMAT, Entry, Recording, to_line
+from surfex.model.errors import SurfexError
+
+TRAILER = "Surfex-Format"
+
+_FORMAT = re.compile(rb"\n%s: ([1-9][0-9]{0,8})\n\Z" % TRAILER.encode())
+_COMMIT = re.compile(
+    rb"tree (?P<tree>[0-9a-f]{40})\n"
+    rb"(?P<parents>(?:parent [0-9a-f]{40}\n)*)"
+    rb"author .*\n"
+    rb"committer (?P<by>.*) (?P<seconds>[0-9]{1,11}) [-+][0-9]{4}\n"
+    rb"(?P<signature>gpgsig .*\n(?: .*\n)*)?"
+    rb"\n(?P<summary>.*)"
+)
+_TREE_START = b"100644 entries.jsonl\0"
+_TREE_BYTES = len(_TREE_START) + 20
+
+_SUMMARY_CHARACTERS = 200
+_ENTRIES_SHOWN = 20
+
+
+@dataclass
+class Envelope:
+    """A recording's commit. Its format is known, but its signature is not yet checked."""
+
+    id: str
+    parents: tuple[str, ...]
+    tree: str
+    by: str
+    seconds: int
+    summary: str
+    signature: bytes
+    payload: bytes  # what the signature signs
+
+
+def envelope(objects: Objects, id: str) -> Envelope:
+    with _blamed(id):
+        data = objects.read(id, "commit", limits.FILE_BYTES)
+    _check_format(id, data)
+    parts = _COMMIT.match(data)
+    if not parts:
+        raise SurfexError(f"recording {id} is corrupt: its commit has headers that none may have")
+    if not parts["signature"]:
+        raise SurfexError(f"recording {id} is corrupt: it has no signature")
+    return Envelope(
+        id=id,
+        parents=tuple(parts["parents"].decode().split()[1::2]),
+        tree=parts["tree"].decode(),
+        by=parts["by"].decode(errors="replace"),
+        seconds=int(parts["seconds"]),
+        summary=parts["summary"].decode(errors="replace"),
+        signature=parts["signature"].removeprefix(b"gpgsig ").replace(b"\n ", b"\n"),
+        payload=data[: parts.start("signature")] + data[parts.end("signature") :],
+    )
+
+
+def signer(envelope: Envelope) -> str:
+    from surfex.git import sshsig
+
+    try:
+        return sshsig.verify(envelope.signature, envelope.payload)
+    except ValueError as error:
+        raise SurfexError(f"recording {envelope.id} has a bad signature: {error}") from None
+
+
+def content(objects: Objects, envelope: Envelope) -> bytes:
+    """The bytes of `entries.jsonl`."""
+    with _blamed(envelope.id):
+        tree = objects.read(envelope.tree, "tree", limits.FILE_BYTES)
+        if len(tree) != _TREE_BYTES or not tree.startswith(_TREE_START):
+            raise Unfit("its tree must hold entries.jsonl and nothing else")
+        return objects.read(tree[len(_TREE_START) :].hex(), "blob", limits.RECORDING_BYTES)
+
+
+def verified(objects: Objects, envelope: Envelope) -> Recording:
+    key = signer(envelope)  # first, so that nothing unsigned is parsed
+    entries = grammar.read_entries(content(objects, envelope), envelope.id)
+    return Recording(envelope.id, envelope.parents, key, entries)
+
+
+def write(repo: Repo, entries: Sequence[Entry], summary: str, parents: Collection[str]) -> str:
+    """Sign and store a recording. Nothing refers to it yet."""
+    from surfex.git.keys import signing_key
+
+    lines, key, objects = _lines(entries), signing_key(repo), Objects(repo)
+    tree = objects.write(_TREE_START + bytes.fromhex(objects.write(lines)), "tree")
+    headers = commit_headers(repo, tree, sorted(parents))
+    message = _message(entries, summary, parents).encode()
+    signature = key.sign(headers + b"\n" + message).strip().replace(b"\n", b"\n ")
+    return objects.write(b"%sgpgsig %s\n\n%s" % (headers, signature, message), "commit")
+
+
+def commit_headers(repo: Repo, tree: str, parents: Sequence[str]) -> bytes:
+    who = identity.ident(repo)
+    lines = [f"tree {tree}", *(f"parent {id}" for id in parents), f"author {who}"]
+    return "\n".join([*lines, f"committer {who}\n"]).encode()
+
+
+def _check_format(id: str, commit: bytes) -> None:
+    stated = _FORMAT.search(commit[-64:])
+    if not stated:
+        raise SurfexError(f"commit {id} is not a recording: remove the pin that leads to it")
+    if (number := int(stated[1])) > FORMAT:
+        raise SurfexError(
+            f"recording {id} is in format {number}, and this version reads up to {FORMAT}: "
+            "upgrade Surfex"
+        )
+
+
+@contextmanager
+def _blamed(id: str) -> Iterator[None]:
+    try:
+        yield
+    except Unfit as error:
+        raise SurfexError(f"recording {id} is corrupt: {error}") from None
+
+
+def _lines(entries: Sequence[Entry]) -> bytes:
+    """Refuses whatever a reader would: once shared, a bad recording would fail every status."""
+    if len(entries) > limits.RECORDING_ENTRIES:
+        raise SurfexError(f"cannot record over {limits.RECORDING_ENTRIES:,} entries at once")
+    for entry in entries:
+        if problem := grammar.fault(entry):
+            raise SurfexError(f"cannot record `{_described(entry)}`: {problem}")
+    try:
+        data = b"".join([to_line(entry) + b"\n" for entry in entries])
+    except UnicodeError as error:
+        raise SurfexError(f"cannot record an id or a note that is not UTF-8: {error}") from None
+    if len(data) > limits.RECORDING_BYTES:
+        raise SurfexError(f"cannot record over {limits.RECORDING_BYTES:,} bytes at once")
+    return data
+
+
+def _message(entries: Sequence[Entry], summary: str, parents: Collection[str]) -> str:
+    shown = [_described(entry) for entry in entries[:_ENTRIES_SHOWN]]
+    if len(entries) > len(shown):
+        shown.append(f"and {len(entries) - len(shown):,} more")
+    trailers = [*(f"Surfex-Includes: {id}" for id in sorted(parents)), f"{TRAILER}: {FORMAT}"]
+    paragraphs = ([_one_line(summary) or "Record"], shown, trailers)
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
+
+
+def _described(entry: Entry) -> str:
+    ends = " -> ".join(end.id for end in entry.ends)
+    return _one_line(f"{entry.op} {entry.type} {ends} ({entry.basis})")
+
+
+def _one_line(text: str) -> str:
+    """`git show` prints a message as it is, so it gets no control characters."""
+    return "".join(c if c.isprintable() else " " for c in text[:_SUMMARY_CHARACTERS]).strip()
