@@ -21,7 +21,8 @@ def end_of(item: Item) -> End:
 class Recorder:
     def __init__(self, graph: Graph, stamp: Stamp, note: str | None = None) -> None:
         self.graph, self.stamp = graph, stamp
-        self.note = note.strip() or None if note else None
+        # Reports print "…" where a note belongs, and a pasted placeholder says nothing.
+        self.note = note.strip() if note and note.strip(". …\t\n") else None
         self.entries: list[Entry] = []
         self.result = Recorded([], [], [])
 

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from surfex.model.entries import End
 from surfex.model.items import Location
 
 
@@ -47,7 +48,7 @@ class Event(Struct, gc=False):
     id: str
     op: str
     type: str
-    ends: list[dict[str, str | None]]
+    ends: tuple[End, ...]
     basis: str
     by: str
     at: str
@@ -55,3 +56,26 @@ class Event(Struct, gc=False):
     in_force: bool
     recording: str
     commit: str | None  # the commit that brought it in
+
+
+class LastRun(Struct, gc=False):
+    """What the stored runs say of one test."""
+
+    test: str
+    outcome: str
+    fresh: bool  # whether it ran with today's code
+    exercised: list[str]
+    location: Location
+
+
+class RunsSummary(Struct):
+    void: str | None  # why the last run proves nothing
+    tests: list[LastRun]
+
+
+class Golden(Struct):
+    """A generated page that is kept in the repository."""
+
+    file: str
+    drifted: bool
+    diff: str

@@ -1,5 +1,6 @@
 """Which files of a snapshot the config's globs choose."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from surfex.model.config import GOLDEN_FILES, Areas, Config
 from surfex.model.errors import SurfexError
 
 _FLAGS = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX
+_UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ def select(files: Collection[str], config: Config, config_file: str) -> Selectio
         for path in matching(paths, config.code)
         if path not in not_code and path.rpartition("/")[2] != "conftest.py"
     ]
+    for path in (*sources, *code, *tests):
+        if not path.isascii() and _UNDECODABLE.search(path):
+            raise SurfexError(f"{path!a}: its name is not UTF-8: rename or exclude it")
     return Selection(sources, code, tests, _trusted(tests, config, config_file))
 
 

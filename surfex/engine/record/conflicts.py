@@ -20,8 +20,8 @@ def picked(links: list[Link], prefix: str) -> tuple[Link, Logged]:
     tips = {tip.id: (link, tip) for link in links for tip in link.tips}
     found = [pair for id, pair in tips.items() if id.startswith(prefix)]
     if len(found) != 1 or len(prefix) < _SHORTEST_PICK:
-        choices = ", ".join(id[:12] for id in list(tips)[:8])
-        raise SurfexError(f"--pick {prefix} does not name one tip of a conflict: use {choices}")
+        choices = ", ".join(id[:12] for id in list(tips)[:8]) or "none"
+        raise SurfexError(f"--pick {prefix} does not name one tip of a conflict. Tips: {choices}")
     return found[0]
 
 

@@ -9,6 +9,7 @@ from surfex.engine.record import claims, derived
 from surfex.engine.record.by_hand import refuse_conflict
 from surfex.engine.record.proving import Prover
 from surfex.engine.recorder import Recorder, end_of
+from surfex.model.commands import NOTE, command
 from surfex.model.entries import Basis
 from surfex.model.errors import SurfexError
 from surfex.model.items import Part, Test, Unit
@@ -158,3 +159,14 @@ def _carry_code(recorder: Recorder, evidence: Evidence, link: Link) -> None:
     if tests and not Prover(recorder, evidence).obstacle(unit):
         basis: Basis = "baseline" if link.tip.basis == "baseline" else "review"
         recorder.relate("implements", code, unit, basis, "carried over the change", tests=tests)
+
+
+def carry_rename(
+    recorder: Recorder, evidence: Evidence, earlier: Earlier, old: str, new: str
+) -> None:
+    """What changed only by following a rename needs one review, and the note is that review."""
+    if recorder.note:
+        carry(recorder, evidence, earlier)
+    elif any(id in recorder.graph.scan.tests for id in earlier):
+        why = "tests changed only by the new name; one review and a green run carry them all"
+        recorder.hold("move", (old, new), why, command("move", old, new, options=NOTE))

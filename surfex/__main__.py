@@ -1,0 +1,3 @@
+from surfex.cli.main import main
+
+main()

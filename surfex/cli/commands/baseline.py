@@ -1,0 +1,19 @@
+import click
+
+from surfex.cli import options
+from surfex.project import Project
+
+
+@click.command()
+@options.note
+@click.option("--no-tags", is_flag=True, help="Adopt test versions although none has a tag.")
+@options.everything
+@click.pass_obj
+def command(project: Project, note: str | None, no_tags: bool, everything: bool) -> None:
+    """Take an established suite on trust, once. Tag it and run it first.
+
+    \b
+    Example:
+      pytest && git surfex baseline --note "test-first for years, and reviewed"
+    """
+    options.show_recorded(project.record.baseline(note, no_tags), everything=everything)

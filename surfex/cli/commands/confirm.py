@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import click
+
+from surfex.cli import options
+from surfex.project import Project
+
+
+@click.command()
+@click.argument("ends", metavar="[FROM TO]", nargs=-1)
+@click.option("--evidence", is_flag=True, help="Record all that the runs and the source justify.")
+@options.relation_type(required=False)
+@options.note
+@options.merge
+@options.from_notes
+@options.everything
+@options.formats()
+@click.pass_obj
+def command(
+    project: Project,
+    ends: tuple[str, ...],
+    evidence: bool,
+    type: str | None,
+    note: str | None,
+    merge: tuple[Path, ...],
+    from_notes: bool,
+    everything: bool,
+    format: str,
+) -> None:
+    """Validate relations by test runs, or renew one by your judgement.
+
+    Code is never confirmed by hand.
+
+    \b
+    Examples:
+      pytest && git surfex confirm --evidence
+      git surfex confirm TEST UNIT --type verifies --note "reworded; same limit"
+    """
+    if evidence and not ends and not type:
+        result = project.record.confirm_evidence(note, merge, from_notes)
+    elif len(ends) == 2 and type and not (evidence or merge or from_notes):
+        result = project.record.confirm(ends[0], ends[1], type, note)
+    else:
+        raise click.UsageError("give either --evidence, or FROM TO --type TYPE --note TEXT")
+    options.show_recorded(result, format, everything)

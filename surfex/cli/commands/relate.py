@@ -1,0 +1,23 @@
+import click
+
+from surfex.cli import options
+from surfex.project import Project
+
+
+@click.command()
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="TO")
+@options.relation_type()
+@click.option("--planned", is_flag=True, help="One of the ends does not exist yet.")
+@options.note
+@click.pass_obj
+def command(
+    project: Project, source: str, target: str, type: str, planned: bool, note: str | None
+) -> None:
+    """Relate two items by hand. An implements or a verifies is only proposed.
+
+    \b
+    Example:
+      git surfex relate --planned spec.md#sending wren.send --type implements
+    """
+    options.show_recorded(project.record.relate(source, target, type, note, planned))

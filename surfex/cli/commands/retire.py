@@ -1,0 +1,20 @@
+import click
+
+from surfex.cli import options
+from surfex.project import Project
+
+
+@click.command()
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="TO")
+@options.relation_type()
+@options.note
+@click.pass_obj
+def command(project: Project, source: str, target: str, type: str, note: str | None) -> None:
+    """Put a relation to rest, so that it is never proposed again.
+
+    \b
+    Example:
+      git surfex retire wren.send spec.md#intro --type implements --note "only mentioned"
+    """
+    options.show_recorded(project.record.retire(source, target, type, note))

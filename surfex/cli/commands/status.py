@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import click
+
+from surfex.cli import options
+from surfex.model.status import Checks
+from surfex.project import Project
+from surfex.report.json import json_text
+from surfex.report.text import status_text
+
+
+@click.command()
+@click.option("--staged", is_flag=True, help="Judge the index, as the pre-commit hook does.")
+@click.option("--rev", "revision", metavar="REV", help="Judge a commit or a tree.")
+@click.option("--all", is_flag=True, help="List current relations too, and cut no list short.")
+@options.formats()
+@click.option("--verify", is_flag=True, help="Check every signature again, using no cache.")
+@click.option("--signers-from", metavar="REV", help="Take the list of signers from this revision.")
+@click.option("--evidence", is_flag=True, help="Fail unless the test runs bear the log out.")
+@click.option("--partial", is_flag=True, help="With --evidence: tests that did not run may pass.")
+@options.merge
+@options.from_notes
+@click.option("--validated", is_flag=True, help="Fail on a relation that is unvalidated.")
+@click.option("--no-planned", is_flag=True, help="Fail on a planned relation.")
+@click.option("--no-marks", is_flag=True, help="Fail on an open mark.")
+@click.option("--no-baseline", is_flag=True, help="Fail on a relation that rests on the baseline.")
+@click.option("--no-deviations", is_flag=True, help="Fail on a deviating unit.")
+@click.pass_obj
+def command(
+    project: Project,
+    staged: bool,
+    revision: str | None,
+    format: str,
+    verify: bool,
+    signers_from: str | None,
+    merge: tuple[Path, ...],
+    from_notes: bool,
+    **asked: bool,
+) -> None:
+    """Say what is out of line, where, and what to run next.
+
+    \b
+    Examples:
+      git surfex status
+      git surfex status --verify --evidence
+    """
+    checks = Checks(**asked)
+    if staged and revision is not None:
+        raise click.UsageError("give --staged or --rev, not both")
+    if (checks.partial or merge or from_notes) and not checks.evidence:
+        raise click.UsageError("--partial, --merge and --from-notes need --evidence")
+    status = project.status(
+        checks,
+        staged=staged,
+        revision=revision,
+        verify=verify,
+        signers_from=signers_from,
+        merge=merge,
+        from_notes=from_notes,
+    )
+    click.echo(json_text(status) if format == "json" else status_text(status, checks.all))
+    raise SystemExit(0 if status.ok else 1)

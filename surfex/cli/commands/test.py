@@ -1,0 +1,17 @@
+import click
+
+from surfex.project import Project
+
+
+@click.command()
+@click.argument("unit", required=False)
+@click.option("--deviations", is_flag=True, help="Run the deviation tests, even skipped ones.")
+@click.pass_obj
+def command(project: Project, unit: str | None, deviations: bool) -> None:
+    """Run the tests, or those of one unit, and store what they show.
+
+    \b
+    Example:
+      git surfex test spec.md#limits
+    """
+    raise SystemExit(0 if project.test(unit, deviations) else 1)

@@ -1,0 +1,140 @@
+"""The one door into Surfex, for the command line, the hooks and other programs.
+
+Each job is imported when it is first used, so that a status pays only for itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from surfex.model.ports import NoCache
+from surfex.model.status import Checks, Completeness, Status
+
+if TYPE_CHECKING:
+    from surfex.model.items import Item
+    from surfex.model.work import Event
+    from surfex.workflows.conflicts import Conflicts
+    from surfex.workflows.handoff import Handoff
+    from surfex.workflows.hooks import Hooks
+    from surfex.workflows.log import LogTasks
+    from surfex.workflows.record import Record
+    from surfex.workflows.runs import Runs
+    from surfex.workflows.setup import Setup
+    from surfex.workflows.sharing import Sharing
+    from surfex.workspace.root import Workspace
+
+
+class Project:
+    """The project at or above a folder. What cannot be done raises `SurfexError`."""
+
+    def __init__(self, folder: str | Path = ".") -> None:
+        self.folder = Path(folder).absolute()
+
+    @cached_property
+    def _workspace(self) -> Workspace:
+        from surfex.workspace.root import Workspace
+
+        return Workspace.open(self.folder)
+
+    def status(
+        self,
+        checks: Checks | None = None,
+        *,
+        staged: bool = False,
+        revision: str | None = None,
+        verify: bool = False,
+        signers_from: str | None = None,
+        merge: Sequence[Path] = (),
+        from_notes: bool = False,
+    ) -> Status:
+        """Judge the worktree, the index or a revision. It writes nothing but its cache."""
+        from surfex.workflows.status import check
+
+        checks, workspace = checks or Checks(), self._workspace
+        if revision is not None:
+            state = workspace.at(revision)
+        else:
+            state = workspace.staged() if staged else workspace.worktree()
+        if verify:
+            state.cache = NoCache()
+        signers = None if signers_from is None else workspace.at(signers_from).signers
+        if not checks.evidence:
+            return check(state, checks, signers=signers)
+        from surfex.workflows.runs import gather
+
+        notes_of = (revision or "HEAD") if from_notes else None
+        jobs = gather(state, merge, notes_of, state.signers if signers is None else signers)
+        return check(state, checks, jobs, signers)
+
+    def scan(self) -> list[Item]:
+        """Every spec unit, definition, test and class in the worktree."""
+        return list(self._workspace.worktree().scan.items())
+
+    def history(self, id: str) -> list[Event]:
+        """Every entry about one item, oldest first."""
+        from surfex.workflows.past import history
+
+        return history(self._workspace.worktree(), id)
+
+    def completeness(self) -> Completeness:
+        """How much is covered, and what each incomplete item lacks."""
+        from surfex.engine.completeness import measure
+
+        return measure(self._workspace.worktree().graph())
+
+    def test(self, unit: str | None = None, deviations: bool = False) -> bool:
+        """Run the tests, or those of one unit, and say whether they passed."""
+        from surfex.workflows.testing import run_tests
+
+        return run_tests(self._workspace, unit, deviations)
+
+    @property
+    def record(self) -> Record:
+        from surfex.workflows.record import Record
+
+        return Record(self._workspace)
+
+    @property
+    def conflicts(self) -> Conflicts:
+        from surfex.workflows.conflicts import Conflicts
+
+        return Conflicts(self._workspace)
+
+    @property
+    def runs(self) -> Runs:
+        from surfex.workflows.runs import Runs
+
+        return Runs(self._workspace)
+
+    @property
+    def handoff(self) -> Handoff:
+        from surfex.workflows.handoff import Handoff
+
+        return Handoff(self._workspace)
+
+    @property
+    def log(self) -> LogTasks:
+        from surfex.workflows.log import LogTasks
+
+        return LogTasks(self.folder)
+
+    @property
+    def sharing(self) -> Sharing:
+        from surfex.workflows.sharing import Sharing
+
+        return Sharing(self.folder)
+
+    @property
+    def setup(self) -> Setup:
+        from surfex.workflows.setup import Setup
+
+        return Setup(self.folder)
+
+    @property
+    def hooks(self) -> Hooks:
+        from surfex.workflows.hooks import Hooks
+
+        return Hooks(self.folder)

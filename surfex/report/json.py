@@ -1,0 +1,16 @@
+"""Any result, for programs."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from surfex.model.items import Item
+
+
+def json_text(result: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(result), indent=2).decode()
+
+
+def item_records(items: Sequence[Item]) -> list[dict[str, object]]:
+    fields = ("kind", "id", "version", "role", "within", "location")
+    return [{field: getattr(item, field) for field in fields} for item in items]

@@ -1,0 +1,86 @@
+"""Finds the versions that items would have but for one change."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from surfex.engine.graph import Graph
+from surfex.engine.record import reviews
+from surfex.engine.recorder import Recorder
+from surfex.model.errors import SurfexError
+from surfex.model.items import Test
+from surfex.scan.files import decode_text
+from surfex.workflows.past import states_behind
+from surfex.workspace.state import State
+
+
+def before_helper_changed(state: State, recorder: Recorder, typed: str) -> reviews.Earlier:
+    """The recorded versions of the tests that differ from them in this helper alone."""
+    outdated = reviews.outdated_tests(recorder.graph)
+    recordings = {recording for versions in outdated.values() for recording in versions.values()}
+    earlier: dict[str, list[str]] = {}
+    helpers = set()
+    for past, old in _as_recorded(states_behind(state.workspace, recordings), outdated):
+        test = state.scan.tests[old.id]
+        parts = past.scanner_of(old).parts(old), state.scanner_of(test).parts(test)
+        named = {name for each in parts for name in each if reviews.names_part(typed, name)}
+        if alone := [name for name in named - {test.id} if reviews.differs_only_in(name, *parts)]:
+            helpers.update(alone)
+            earlier.setdefault(test.id, []).append(old.version)
+        elif named:
+            recorder.hold("verifies", (test.id,), "something else in it changed too")
+    if len(helpers) > 1:
+        raise SurfexError(f"{typed} could be {' or '.join(sorted(helpers))}: review one at a time")
+    if not earlier and not recorder.result.held:
+        raise SurfexError(
+            f"no validated test has changed through a helper called {typed}, "
+            "as far as the index and the commits show"
+        )
+    return earlier
+
+
+def _as_recorded(
+    states: Iterable[State], outdated: dict[str, dict[str, str]]
+) -> Iterator[tuple[State, Test]]:
+    """Each outdated version of a test, with a snapshot that has it."""
+    wanted = {(id, version) for id, versions in outdated.items() for version in versions}
+    for past in states if wanted else ():
+        for id, version in sorted(wanted):
+            if (old := past.scan.tests.get(id)) and old.version == version:
+                wanted.remove((id, version))
+                yield past, old
+        if not wanted:
+            return
+
+
+def before_rename(state: State, graph: Graph, old: str, new: str) -> reviews.Earlier:
+    """The versions that tests and units had when the code `new` was still called `old`."""
+    outdated = reviews.outdated_tests(graph)
+    scanner = state.scanner_of(state.scan.code[new])
+    ours = [id for id in outdated if state.scanner_of(state.scan.tests[id]) is scanner]
+    versions = scanner.versions_before(old, new, ours)
+    earlier = {id: [version] for id, version in versions.items() if version in outdated[id]}
+    for id, version in _units_before_rename(state, old, new):
+        earlier.setdefault(id, []).append(version)
+    return earlier
+
+
+def _units_before_rename(state: State, old: str, new: str) -> Iterator[tuple[str, str]]:
+    from surfex.scan.markdown import read_units
+
+    short_old, short_new = old.rpartition(".")[2], new.rpartition(".")[2]
+    for path in state.tree.selection.sources:
+        text = decode_text(path, state.snapshot.read(path))
+        if short_new in text:
+            units = [unit for unit in state.scan.units.values() if unit.file == path]
+            cited = _renamed(text, new, old)
+            for variant in {cited, _renamed(cited, short_new, short_old)}:
+                try:
+                    before = read_units(path, variant.encode())
+                except SurfexError:
+                    continue  # the old name made two ids alike, so the page never read like this
+                pairs = zip(units, before, strict=True)
+                yield from ((now.id, was.version) for now, was in pairs if now.version != was.version)
+
+
+def _renamed(text: str, name: str, to: str) -> str:
+    return re.sub(rf"\b{re.escape(name)}(?!\w)", lambda _: to, text)

@@ -1,0 +1,57 @@
+"""The frame around every command that records: whole, or not at all."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from surfex.engine.recorder import Recorder
+from surfex.git import keys, log, pins
+from surfex.model.entries import Entry, Stamp
+from surfex.model.errors import SurfexError
+from surfex.workspace.root import Workspace
+from surfex.workspace.state import State
+
+
+@contextmanager
+def recording(
+    workspace: Workspace, summary: str, note: str | None = None, dry_run: bool = False
+) -> Iterator[tuple[State, Recorder]]:
+    """Append what the body adds to the recorder, unless it raises."""
+    if dry_run:
+        state = workspace.worktree()
+        yield state, Recorder(state.graph(), Stamp("", "", None), note)
+        return
+    repo = workspace.repo
+    with pins.lock(repo):
+        state = _with_whole_view(workspace)
+        recorder = Recorder(state.graph(), keys.stamp(repo), note)
+        yield state, recorder
+        if recorder.entries:
+            _require_listed_key(state)
+            message = f"{summary}: {_tally(recorder.entries)}"
+            recorder.result.recording = log.append(repo, workspace.prefix, recorder.entries, message)
+
+
+def _with_whole_view(workspace: Workspace) -> State:
+    state = workspace.worktree()
+    try:
+        state.ledger  # noqa: B018 (reading it finds what is missing)
+    except log.MissingRecordings:
+        from surfex.git import remotes
+
+        remotes.fetch(workspace.repo)
+        return workspace.worktree()
+    return state
+
+
+def _require_listed_key(state: State) -> None:
+    """Entries by an unlisted key would supersede good ones, and then fail as untrusted."""
+    if keys.signing_key(state.workspace.repo).public not in state.signers:
+        raise SurfexError("your key is not in .surfex/allowed_signers: run `git surfex init`")
+
+
+def _tally(entries: list[Entry]) -> str:
+    counts = Counter(
+        entry.type if entry.op != "retire" else f"retired {entry.type}" for entry in entries
+    )
+    return ", ".join(f"{count} {what}" for what, count in sorted(counts.items()))

@@ -1,0 +1,77 @@
+"""The stored test runs, and their ways between machines: files and signed notes."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from surfex.engine.evidence import Evidence
+from surfex.git import notes
+from surfex.model import limits
+from surfex.model.errors import SurfexError
+from surfex.model.runs import Job
+from surfex.model.work import LastRun, RunsSummary
+from surfex.runs import store
+from surfex.workspace.root import Workspace
+from surfex.workspace.state import State
+
+
+def gather(
+    state: State,
+    files: Sequence[Path] = (),
+    notes_of: str | None = None,
+    signers: Collection[str] = (),
+) -> list[Job]:
+    """This worktree's runs, those in exported files, and those attached to a commit."""
+    jobs = [_local(state.workspace), *map(_exported, files)]
+    if notes_of is not None:
+        repo = state.workspace.repo
+        attached = notes.attached_runs(repo, repo.commit(notes_of))
+        if not attached:
+            raise SurfexError(f"no runs are attached to {notes_of}: try `git surfex fetch`")
+        for key, data in attached:
+            if key not in signers:
+                raise SurfexError(f"a run on {notes_of} is signed by an unlisted key: {key}")
+            jobs.append(store.decode(data, f"the run attached to {notes_of}"))
+    return jobs
+
+
+def _local(workspace: Workspace) -> Job:
+    return store.RunStore(workspace.data / "runs").load()
+
+
+def _exported(file: Path) -> Job:
+    with file.open("rb") as opened:
+        return store.decode(opened.read(limits.RUN_FILE_BYTES + 1), str(file))
+
+
+class Runs:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def summary(self) -> RunsSummary:
+        """The last word of the stored runs on each test."""
+        scan = self._workspace.worktree().scan
+        evidence = Evidence(scan, [_local(self._workspace)])
+        tests = [
+            LastRun(id, shown.outcome, shown.fresh, sorted(shown.exercised), test.location)
+            for id, test in scan.tests.items()
+            for shown in [evidence.showing(test)]
+        ]
+        return RunsSummary(evidence.void or None, tests)
+
+    def export(self, file: Path) -> None:
+        """Write the runs to a file, for `--merge` on another machine."""
+        data = self._encoded()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+
+    def attach(self) -> str:
+        """Sign the runs and attach them to HEAD, for `--from-notes`. Returns that commit."""
+        repo = self._workspace.repo
+        commit = repo.commit("HEAD")
+        notes.attach_run(repo, commit, self._encoded())
+        return commit
+
+    def _encoded(self) -> bytes:
+        if job := _local(self._workspace):
+            return store.encode(job)
+        raise SurfexError("no test run is stored here: run the tests first, with Surfex installed")
