@@ -24,14 +24,18 @@ merge = click.option(
     help="Use the runs in this file too, from `runs --export`. Repeatable.",
 )
 from_notes = click.option(
-    "--from-notes", is_flag=True, help="Use the signed runs on the commit too, from `runs --attach`."
+    "--from-notes",
+    is_flag=True,
+    help="Use the signed runs on the commit too, from `runs --attach`.",
 )
 
 
 def formats(*names: str) -> Callable[[F], F]:
     """The `--format` option. The first name is the default."""
     choices = names or ("text", "json")
-    return click.option("--format", type=click.Choice(choices), default=choices[0], help="How to print.")
+    return click.option(
+        "--format", type=click.Choice(choices), default=choices[0], help="How to print."
+    )
 
 
 def relation_type(required: bool = True) -> Callable[[F], F]:

@@ -97,7 +97,10 @@ class Advisor:
         new = self._moves.get(gone.id)
         if new is None:
             move = command("move", gone.id, "NEW")
-            return f"{gone.id} is gone: retire its relations, or if it was renamed, `{move}`", SUGGEST
+            return (
+                f"{gone.id} is gone: retire its relations, or if it was renamed, `{move}`",
+                SUGGEST,
+            )
         if gone.kind == "code":
             fix = f"{self.run} && {command('move', gone.id, new, options=NOTE)} && {CONFIRM}"
             return f"{gone.id} is now {new}", fix

@@ -8,7 +8,11 @@ from surfex.model.items import Item
 from surfex.model.status import Finding
 from surfex.model.work import Draft
 
-_TITLES = {"mark": "Update the spec:", "unmet": "Meet the requirement:", "triangle": "Close the gap:"}
+_TITLES = {
+    "mark": "Update the spec:",
+    "unmet": "Meet the requirement:",
+    "triangle": "Close the gap:",
+}
 _TEST_FIRST = (
     "Write or update a test from the spec's text, tag it with the unit, and see it fail.",
     "Record the failing run: `git surfex confirm --evidence`.",

@@ -50,7 +50,9 @@ class Evidence:
             return "failed" if showing.outcome == "failed" else "ended in an error"
         if self.void:
             return f"has no run that counts, as the last is void: {self.void}"
-        return "has not run" if showing.outcome == "absent" else "has not run since the code changed"
+        return (
+            "has not run" if showing.outcome == "absent" else "has not run since the code changed"
+        )
 
     def red_for(self, test: Test, unit: Unit) -> dict[str, str | None] | None:
         """The code behind this test's last red for this text of the unit, if it had one."""
@@ -149,7 +151,8 @@ def _unexplained_reds(history: list[_Ran]) -> Iterator[Run]:
         if _is_full_pass(result):
             green = run, result
         elif result.outcome == "failed" and (
-            green is None or any(run.code.get(id) != green[0].code.get(id) for id in green[1].exercised)
+            green is None
+            or any(run.code.get(id) != green[0].code.get(id) for id in green[1].exercised)
         ):
             yield run
 

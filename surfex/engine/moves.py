@@ -21,7 +21,9 @@ def find_moves(graph: Graph) -> dict[str, Item]:
     if not gone:
         return {}
     related, versions = graph.related_ids(), {end.version for end in gone}
-    new = [item for item in graph.scan.items() if item.version in versions and item.id not in related]
+    new = [
+        item for item in graph.scan.items() if item.version in versions and item.id not in related
+    ]
     # Copies with one version are told apart by their own name, as when their parent is renamed.
     moves = _one_to_one(gone, new, _own_name)
     taken = {item.id for item in moves.values()}

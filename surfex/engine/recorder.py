@@ -64,7 +64,13 @@ class Recorder:
             self.result.steps.append(Step(op, type, tuple([end.id for end in ends]), basis, why))
 
     def relate(
-        self, type: str, source: Item, target: Item, basis: Basis, why: str | None = "", **details: Any
+        self,
+        type: str,
+        source: Item,
+        target: Item,
+        basis: Basis,
+        why: str | None = "",
+        **details: Any,
     ) -> None:
         """Relate two items at today's versions."""
         scan = self.graph.scan

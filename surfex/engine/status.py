@@ -47,11 +47,16 @@ def describe(advisor: Advisor, link: Link, checks: Checks) -> Relation:
     message, fix = ("", None) if settled else advisor.advise(link)
     fails = checks.no_planned if link.state == "planned" else not settled
     if fails and _held_by_deviation(graph, link):
-        fails, message = False, f"held back: the code {open_work.deviation_text(graph, link.target)}"
+        fails, message = (
+            False,
+            f"held back: the code {open_work.deviation_text(graph, link.target)}",
+        )
     tips = {tip.id: tip for tip in link.tips}
     ends = [_end(graph, end) for end in link.tip.ends]
     sides = [_side(link, tip) for tip in tips.values()] if link.state == "conflicted" else []
-    return Relation(link.type, link.state, link.tip.basis, [*tips], fails, message, fix, ends, sides)
+    return Relation(
+        link.type, link.state, link.tip.basis, [*tips], fails, message, fix, ends, sides
+    )
 
 
 def _held_by_deviation(graph: Graph, link: Link) -> bool:

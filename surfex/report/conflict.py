@@ -13,7 +13,10 @@ from surfex.report.text import side_lines, subject_of
 def side_by_side(relation: Relation, width: int) -> str:
     column = max(20, width // len(relation.sides) - 3)
     columns = [
-        [f"[{number}]", *(part for line in side_lines(relation, side) for part in wrap(line, column))]
+        [
+            f"[{number}]",
+            *(part for line in side_lines(relation, side) for part in wrap(line, column)),
+        ]
         for number, side in enumerate(relation.sides, 1)
     ]
     rows = (

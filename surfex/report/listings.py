@@ -44,7 +44,9 @@ def completeness_text(report: Completeness, everything: bool) -> str:
         items = list(group)
         lines.append(heading(f"Incomplete {kind}", len(items), "yellow"))
         for each in items[:limit]:
-            lines.append(f"  {dim(str(each.location))}  {plain(each.id)}: {plain('; '.join(each.lacks))}")
+            lines.append(
+                f"  {dim(str(each.location))}  {plain(each.id)}: {plain('; '.join(each.lacks))}"
+            )
         lines += [*more(items, limit), ""]
     lines += [f"{kind:8}{score_text(score)}" for kind, score in report.kinds.items()]
     under = "" if report.ok else f", under the minimum of {report.min:g}%"

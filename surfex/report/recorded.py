@@ -13,7 +13,9 @@ def recorded_text(result: Recorded, everything: bool = False, accept: str | None
     """`accept` is the command that records the steps, when this was a dry run."""
     limit = None if everything else SHOWN
     steps = sorted(result.steps, key=lambda step: (_title(step), step.type))
-    blocks = ["\n".join(_steps(title, list(group), limit)) for title, group in groupby(steps, _title)]
+    blocks = [
+        "\n".join(_steps(title, list(group), limit)) for title, group in groupby(steps, _title)
+    ]
     if result.held:
         blocks.append("\n".join(_held(result.held, limit)))
     remarks = [plain(line) for remark in result.remarks for line in remark.split("\n")]
@@ -37,7 +39,10 @@ def _steps(title: str, steps: Sequence[Step], limit: int | None) -> Iterator[str
 def _held(held: Sequence[Held], limit: int | None) -> Iterator[str]:
     yield heading("Held back", len(held), "red")
     yield from with_next_steps(
-        [(f"  {_subject(each.type, each.ids)}: {plain(each.why)}", each.fix) for each in held[:limit]]
+        [
+            (f"  {_subject(each.type, each.ids)}: {plain(each.why)}", each.fix)
+            for each in held[:limit]
+        ]
     )
     yield from more(held, limit)
 

@@ -79,7 +79,9 @@ def _units_before_rename(state: State, old: str, new: str) -> Iterator[tuple[str
                 except SurfexError:
                     continue  # the old name made two ids alike, so the page never read like this
                 pairs = zip(units, before, strict=True)
-                yield from ((now.id, was.version) for now, was in pairs if now.version != was.version)
+                yield from (
+                    (now.id, was.version) for now, was in pairs if now.version != was.version
+                )
 
 
 def _renamed(text: str, name: str, to: str) -> str:

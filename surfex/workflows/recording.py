@@ -29,7 +29,9 @@ def recording(
         if recorder.entries:
             _require_listed_key(state)
             message = f"{summary}: {_tally(recorder.entries)}"
-            recorder.result.recording = log.append(repo, workspace.prefix, recorder.entries, message)
+            recorder.result.recording = log.append(
+                repo, workspace.prefix, recorder.entries, message
+            )
 
 
 def _with_whole_view(workspace: Workspace) -> State:

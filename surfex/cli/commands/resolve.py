@@ -49,7 +49,9 @@ def command(
         picks = _ask(conflicts)
         unsettled = len(picks) < len(conflicts)
     if picks or side:
-        options.show_recorded(project.conflicts.resolve(relation, picks=picks, side=side, note=note))
+        options.show_recorded(
+            project.conflicts.resolve(relation, picks=picks, side=side, note=note)
+        )
     raise SystemExit(1 if unsettled else 0)
 
 

@@ -10,7 +10,9 @@ from surfex.project import Project
 @options.everything
 @options.formats()
 @click.pass_obj
-def command(project: Project, accept: bool, note: str | None, everything: bool, format: str) -> None:
+def command(
+    project: Project, accept: bool, note: str | None, everything: bool, format: str
+) -> None:
     """Propose the relations, moves and retirements that the source implies.
 
     Accepting validates no code: that takes evidence or a review.

@@ -50,7 +50,11 @@ def triangle_gaps(graph: Graph) -> Iterator[tuple[str, str | None, str]]:
             untested.difference_update(exercised)
             # A claim with code of its own answers for its test.
             if not exercised and (link.target == unit or link.target not in code_of):
-                yield unit, link.source, f"{link.source} verifies it, and exercises none of its code"
+                yield (
+                    unit,
+                    link.source,
+                    f"{link.source} verifies it, and exercises none of its code",
+                )
         for id in untested:
             yield unit, id, f"{id} implements it, and none of its tests exercises that"
 

@@ -22,7 +22,9 @@ def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding
             yield about(graph, link, "unsupported", True, message, advisor.loop)
         elif support.on_lapsed_trust(graph, link):
             message = f"it {link.type} {link.target} by a baseline that is no longer trusted"
-            yield about(graph, link, "unvalidated", checks.validated, message, _review(advisor, link))
+            yield about(
+                graph, link, "unvalidated", checks.validated, message, _review(advisor, link)
+            )
         if link.tip.basis == "baseline":
             baselined.append(link)
     yield from _baseline(graph, advisor, baselined, checks)
@@ -81,5 +83,9 @@ def _baseline(
             yield about(graph, link, "baseline", True, message, _review(advisor, link))
     elif links:
         mode = graph.config.adoption if isinstance(graph.config.adoption, str) else "by area"
-        message = f"relations that rest on trust, not on evidence: {len(links):,} (adoption: {mode})"
-        yield Finding("baseline", "adoption", False, message, "git surfex status --no-baseline", None)
+        message = (
+            f"relations that rest on trust, not on evidence: {len(links):,} (adoption: {mode})"
+        )
+        yield Finding(
+            "baseline", "adoption", False, message, "git surfex status --no-baseline", None
+        )

@@ -27,7 +27,8 @@ def _described_nearby(graph: Graph, unit: Unit) -> bool:
     scan = graph.scan
     nearby = [*scan.enclosing(unit), *(scan.units[id] for id in graph.claims.get(unit.id, ()))]
     return any(
-        scan.cited_by(other) or any(link.state != "retired" for link in graph.into("implements", other.id))
+        scan.cited_by(other)
+        or any(link.state != "retired" for link in graph.into("implements", other.id))
         for other in nearby
     )
 

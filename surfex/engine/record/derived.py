@@ -52,7 +52,9 @@ def record_tests_of(
     for link in graph.out_of("tests", test.id) if observed else ():
         if link.joined and link.target in showing.exercised:
             tested.add(link.target)
-        elif link.joined and link.target not in tested and (showing.green or link.state != "current"):
+        elif (
+            link.joined and link.target not in tested and (showing.green or link.state != "current")
+        ):
             _retire(recorder, link, "its run does not exercise that code", moving)
     for id in sorted(tested):
         there = graph.links.get(("tests", test.id, id))

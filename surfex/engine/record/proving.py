@@ -57,7 +57,9 @@ class Prover:
             return True
         if (red := self.evidence.red_for(test, unit)) is not None:
             why = "it failed against this text"
-            self.recorder.relate("verifies", test, unit, "evidence", why, red=None if proven else red)
+            self.recorder.relate(
+                "verifies", test, unit, "evidence", why, red=None if proven else red
+            )
             return True
         for tip in link.tips if link and link.state == "conflicted" else ():
             today = (*tip.ends, *tip.around) == (end_of(test), end_of(unit), *self._around(unit))
@@ -111,11 +113,15 @@ class Prover:
             return False
         basis: Basis = "evidence" if "evidence" in witnesses else "baseline"
         tests = tuple(sorted(set(witnesses[basis])))
-        self.recorder.relate("implements", code, unit, basis, f"{tests[0]} exercised it", tests=tests)
+        self.recorder.relate(
+            "implements", code, unit, basis, f"{tests[0]} exercised it", tests=tests
+        )
         return True
 
     def _prove_or_hold(self, code: Code, unit: Unit, link: Link | None) -> None:
-        standing = link and support.validated(self.graph, link) and support.supporters(self.graph, link)
+        standing = (
+            link and support.validated(self.graph, link) and support.supporters(self.graph, link)
+        )
         if standing:  # it is open only for resting on the baseline
             if self._could_leave_baseline(unit) and "evidence" in self.witnesses(code, unit):
                 self.prove(code, unit)

@@ -110,7 +110,10 @@ def _is_reached(graph: Graph, test: Test, earlier: Earlier) -> bool:
 
 def _carry_test(recorder: Recorder, test: Test, earlier: Earlier) -> None:
     graph = recorder.graph
-    observations: tuple[tuple[str, Basis], ...] = (("red_green", "evidence"), ("baseline", "baseline"))
+    observations: tuple[tuple[str, Basis], ...] = (
+        ("red_green", "evidence"),
+        ("baseline", "baseline"),
+    )
     for type, basis in observations:
         had = any(graph.observed(type, test.id, version) for version in earlier.get(test.id, ()))
         if had and not graph.observed(type, test.id, test.version):
@@ -122,7 +125,9 @@ def _carry_test(recorder: Recorder, test: Test, earlier: Earlier) -> None:
             basis = "baseline" if link.tip.basis == "baseline" else "review"
             if today == lineage:
                 unit = graph.scan.units[link.target]
-                recorder.relate("verifies", test, unit, basis, "carried over the change", red=link.tip.red)
+                recorder.relate(
+                    "verifies", test, unit, basis, "carried over the change", red=link.tip.red
+                )
             elif graph.changed(link.tip.ends[0]):
                 # The spec has changed in another way too, and that still needs its own judgement.
                 ends = (end_of(test), link.tip.ends[1])
@@ -141,7 +146,11 @@ def _brought_forward(graph: Graph, verifies: Link, earlier: Earlier) -> tuple[st
 
 def _carriable(graph: Graph, link: Link, earlier: Earlier) -> bool:
     source, target = link.tip.ends
-    if link.state not in ("current", "dangling") or link.tip.basis == "proposed" or not link.trusted:
+    if (
+        link.state not in ("current", "dangling")
+        or link.tip.basis == "proposed"
+        or not link.trusted
+    ):
         return False
     if graph.changed(source) and source.version not in earlier.get(source.id, ()):
         return False
@@ -154,7 +163,9 @@ def _carry_code(recorder: Recorder, evidence: Evidence, link: Link) -> None:
     """The unit's text changed only by citing the new name, and the code did not change at all."""
     graph = recorder.graph
     code, unit = graph.scan.code[link.source], graph.scan.units[link.target]
-    showings = {id: evidence.showing(graph.scan.tests[id]) for id in support.supporters(graph, link)}
+    showings = {
+        id: evidence.showing(graph.scan.tests[id]) for id in support.supporters(graph, link)
+    }
     tests = tuple(id for id, seen in showings.items() if seen.green and code.id in seen.exercised)
     if tests and not Prover(recorder, evidence).obstacle(unit):
         basis: Basis = "baseline" if link.tip.basis == "baseline" else "review"

@@ -76,4 +76,6 @@ def _excuse(recorder: Recorder) -> None:
         if name and claims.is_open(graph, "excuses", name, code.id):
             if not rules.objection(graph, code, name):
                 why = "the class's rule matches it"
-                recorder.relate("excuses", graph.scan.classes[name], code, "judgement", why, note=why)
+                recorder.relate(
+                    "excuses", graph.scan.classes[name], code, "judgement", why, note=why
+                )
