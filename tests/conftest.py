@@ -1,9 +1,12 @@
 import os
+import shutil
 import sysconfig
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import recipes
 from tests.sandbox import Sandbox
 
 settings.register_profile(
@@ -12,10 +15,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
-    """Every test gets its own HOME and git identity, and nothing of the caller's."""
-    home = tmp_path_factory.mktemp("home")
+def isolate(home, monkeypatch):
+    """Use this HOME and a test identity, and nothing of the caller's."""
     for name in list(os.environ):
         if name.startswith(("GIT_", "XDG_", "SSH_", "PYTEST_XDIST", "SURFEX_")):
             monkeypatch.delenv(name)
@@ -30,7 +31,46 @@ def home(tmp_path_factory, monkeypatch):
         "[user]\nname = Tester\nemail = tester@example.invalid\n"
         "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
     )
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    isolate(home, monkeypatch)
     return home
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """The repository and HOME that a recipe leaves behind, made once."""
+
+    @cache
+    def build(recipe):
+        folder = tmp_path_factory.mktemp("built")
+        (folder / "home").mkdir()
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            isolate(folder / "home", monkeypatch)
+            recipe(Sandbox.create(folder / "repo"))
+        return folder
+
+    return build
+
+
+@pytest.fixture
+def copy_of(built, home, tmp_path):
+    """A copy of what `recipe(repo)` builds, with its key, for this test alone."""
+
+    def copy(recipe):
+        shutil.copytree(built(recipe) / "home", home, dirs_exist_ok=True)
+        return Sandbox(shutil.copytree(built(recipe) / "repo", tmp_path / recipe.__name__))
+
+    return copy
+
+
+@pytest.fixture
+def wren(copy_of):
+    """A small library, committed with every relation validated by red then green."""
+    return copy_of(recipes.validated_wren)
 
 
 @pytest.fixture

@@ -71,6 +71,11 @@ class Sandbox:
         command = (sys.executable, "-m", "pytest", "-q", "-p", "surfex", *args)
         return self.run(*command, code=code, env=env)
 
+    def loop(self, *args, code=0):
+        """The daily loop: run the tests, then record what they prove."""
+        self.pytest(*args, code=code)
+        return self.surfex("confirm", "--evidence")
+
     def invoke(self, *args, input=None):
         """The real command line, in this process to spare the start-up."""
         from surfex.cli.main import cli
@@ -94,6 +99,30 @@ class Sandbox:
             (relation["type"], *(end["id"] for end in relation["ends"])): relation["state"]
             for relation in self.json("status", "--all", *args)["relations"]
         }
+
+    def unsettled(self, *args):
+        """The states of the relations that are neither current nor retired."""
+        states = self.states(*args).items()
+        return {key: state for key, state in states if state not in ("current", "retired")}
+
+    def bases(self, type):
+        relations = self.json("status", "--all")["relations"]
+        return {
+            tuple(end["id"] for end in relation["ends"]): relation["basis"]
+            for relation in relations
+            if relation["type"] == type and relation["state"] != "retired"
+        }
+
+    def log_state(self):
+        """All that a recording would change."""
+        return self.git("for-each-ref", "refs/surfex"), self.git("ls-files", ".surfex/pins")
+
+    def refused(self, *args):
+        """The message of a command that must exit 2 and record nothing."""
+        before = self.log_state()
+        message = self.surfex(*args, code=2)
+        assert self.log_state() == before
+        return message
 
     def flagged(self, flag, *args):
         findings = self.json("status", *args)["findings"]

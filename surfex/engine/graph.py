@@ -8,7 +8,7 @@ from msgspec import Struct
 from surfex.engine.ledger import Key, Ledger, key_of
 from surfex.model.config import Config
 from surfex.model.entries import RELATION_TYPES, End, Logged
-from surfex.model.items import Item, Test, Unit
+from surfex.model.items import Item, Location, Test, Unit
 from surfex.model.scan import Scan
 from surfex.model.status import State
 
@@ -107,6 +107,10 @@ class Graph:
 
     def item(self, end: End) -> Item | None:
         return self._items[end.kind].get(end.id)
+
+    def location(self, end: End) -> Location | None:
+        item = self.item(end)
+        return item.location if item else None
 
     def changed(self, end: End) -> bool:
         item = self.item(end)

@@ -9,7 +9,7 @@ from wcmatch import glob
 from surfex.model.config import GOLDEN_FILES, Areas, Config
 from surfex.model.errors import SurfexError
 
-_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX
+_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.NEGATE | glob.FORCEUNIX
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 

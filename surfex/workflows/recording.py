@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from surfex.engine.recorder import Recorder
-from surfex.git import keys, log, pins
+from surfex.git import identity, log, pins
 from surfex.model.entries import Entry, Stamp
 from surfex.model.errors import SurfexError
 from surfex.workspace.root import Workspace
@@ -24,10 +24,10 @@ def recording(
     repo = workspace.repo
     with pins.lock(repo):
         state = _with_whole_view(workspace)
-        recorder = Recorder(state.graph(), keys.stamp(repo), note)
+        recorder = Recorder(state.graph(), identity.stamp(repo), note)
         yield state, recorder
         if recorder.entries:
-            _require_listed_key(state)
+            _warn_of_unlisted_key(state, recorder)
             message = f"{summary}: {_tally(recorder.entries)}"
             recorder.result.recording = log.append(
                 repo, workspace.prefix, recorder.entries, message
@@ -46,10 +46,13 @@ def _with_whole_view(workspace: Workspace) -> State:
     return state
 
 
-def _require_listed_key(state: State) -> None:
-    """Entries by an unlisted key would supersede good ones, and then fail as untrusted."""
+def _warn_of_unlisted_key(state: State, recorder: Recorder) -> None:
+    from surfex.git import keys
+
     if keys.signing_key(state.workspace.repo).public not in state.signers:
-        raise SurfexError("your key is not in .surfex/allowed_signers: run `git surfex init`")
+        recorder.result.remarks.append(
+            "This is untrusted until your key is in .surfex/allowed_signers: run `git surfex init`"
+        )
 
 
 def _tally(entries: list[Entry]) -> str:

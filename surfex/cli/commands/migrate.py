@@ -1,8 +1,8 @@
 import click
 
 from surfex.cli import options
-from surfex.project import Project
 from surfex.model.commands import command as spelled
+from surfex.project import Project
 
 
 @click.command()

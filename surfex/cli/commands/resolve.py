@@ -5,8 +5,8 @@ from typing import Literal
 import click
 
 from surfex.cli import options
-from surfex.project import Project
 from surfex.model.status import Relation
+from surfex.project import Project
 from surfex.report.conflict import side_by_side
 from surfex.report.text import relations_text
 

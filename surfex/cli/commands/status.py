@@ -28,6 +28,7 @@ from surfex.report.text import status_text
 @click.pass_obj
 def command(
     project: Project,
+    /,
     staged: bool,
     revision: str | None,
     format: str,

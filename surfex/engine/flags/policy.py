@@ -11,18 +11,22 @@ from surfex.model.status import Finding
 
 def findings(graph: Graph, advisor: Advisor) -> Iterator[Finding]:
     require, related = graph.config.require, graph.related_ids()
-    having = {type: _having(graph, type) for types in require.values() for type in types}
-    for kind, items in graph.scan.by_kind.items():
-        for id, item in items.items():
-            if isinstance(item, Unit) and item.role == "section" and not item.has_text:
-                continue
-            met = True
-            for key in (kind, item.role) if kind == "spec" else (kind,):
-                if key in require and not any([id in having[type] for type in require[key]]):
-                    met = False
-                    yield _unmet(advisor, item, require[key])
-            if met and id not in related:
-                yield Finding("new", id, False, "it is in no relation", None, item.location)
+    unmet = set()
+    for key, types in require.items():
+        met = set().union(*(_having(graph, type) for type in types))
+        items = graph.scan.by_kind.get(key, graph.scan.units)
+        for id in items.keys() - met:
+            if key in (items[id].kind, items[id].role) and not _needs_nothing(items[id]):
+                unmet.add(id)
+                yield _unmet(advisor, items[id], types)
+    for items in graph.scan.by_kind.values():
+        for id in items.keys() - related - unmet:
+            if not _needs_nothing(items[id]):
+                yield Finding("new", id, False, "it is in no relation", None, items[id].location)
+
+
+def _needs_nothing(item: Item) -> bool:
+    return isinstance(item, Unit) and item.role == "section" and not item.has_text
 
 
 def _having(graph: Graph, type: str) -> set[str]:

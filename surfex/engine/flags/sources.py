@@ -9,6 +9,8 @@ from surfex.model.commands import SUGGEST, command, on_relation
 from surfex.model.items import Citation, Location, Test
 from surfex.model.status import Finding
 
+_CONTRADICTED = {"verifies": "undeclared", "refines": "moved", "excuses": "stale_excuse"}
+
 
 def findings(graph: Graph, advisor: Advisor) -> Iterator[Finding]:
     for id, units in graph.declared.items():
@@ -21,13 +23,9 @@ def findings(graph: Graph, advisor: Advisor) -> Iterator[Finding]:
     yield from _broken_citations(graph)
     for link in graph.links.values():
         if link.type in _CONTRADICTED and (why := contradiction(graph, link)):
-            end = link.tip.ends[link.type == "excuses"]
-            item, other = graph.item(end), link.tip.ends[link.type != "excuses"].id
-            place = item.location if item else None
-            yield Finding(_CONTRADICTED[link.type], end.id, True, why, SUGGEST, place, other)
-
-
-_CONTRADICTED = {"verifies": "undeclared", "refines": "moved", "excuses": "stale_excuse"}
+            end, other = link.tip.ends[::-1] if link.type == "excuses" else link.tip.ends
+            flag = _CONTRADICTED[link.type]
+            yield Finding(flag, end.id, True, why, SUGGEST, graph.location(end), other.id)
 
 
 def contradiction(graph: Graph, link: Link) -> str | None:

@@ -32,8 +32,8 @@ def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding
 
 def about(graph: Graph, link: Link, flag: str, fails: bool, message: str, fix: str) -> Finding:
     """A finding about a relation, placed at its first end."""
-    item = graph.item(link.tip.ends[0])
-    return Finding(flag, link.source, fails, message, fix, item and item.location, link.target)
+    place = graph.location(link.tip.ends[0])
+    return Finding(flag, link.source, fails, message, fix, place, link.target)
 
 
 def _in_force(graph: Graph) -> Iterator[Logged]:
@@ -60,8 +60,7 @@ def _untrusted(graph: Graph, entry: Logged) -> Finding:
     what = f"{entry.type} {other}" if rest else entry.type
     message = f"{what}: recorded by {entry.by} with a key that is not in .surfex/allowed_signers"
     fix = command("log", options=f"--endorse {word(key)} {NOTE}")
-    item = graph.item(first)
-    return Finding("untrusted", first.id, True, message, fix, item and item.location, other)
+    return Finding("untrusted", first.id, True, message, fix, graph.location(first), other)
 
 
 def _review(advisor: Advisor, link: Link) -> str:

@@ -133,9 +133,9 @@ def _is_exercised_for(prover: Prover, code: str, claim: Unit) -> bool:
 
 def _settle_claim(prover: Prover, link: Link, claim: Unit) -> bool:
     graph, code = prover.graph, prover.graph.scan.code[link.source]
-    if there := graph.live("implements", code.id, claim.id):
-        if support.validated(graph, there) or there.state == "conflicted":
-            return there.state == "current"
+    there = graph.live("implements", code.id, claim.id)
+    if there and (support.validated(graph, there) or there.state == "conflicted"):
+        return there.state == "current"
     shared = tuple(
         verifies.source
         for verifies in graph.into_or_within("verifies", claim.id)

@@ -76,9 +76,9 @@ class Prover:
     def prove_code(self) -> None:
         graph, scan = self.graph, self.graph.scan
         for link in graph.of_type("implements"):
-            if link.joined and link.source in scan.code and link.target in scan.units:
-                if self._is_open(link) or not support.supporters(graph, link):
-                    self._prove_or_hold(scan.code[link.source], scan.units[link.target], link)
+            exists = link.joined and link.source in scan.code and link.target in scan.units
+            if exists and (self._is_open(link) or not support.supporters(graph, link)):
+                self._prove_or_hold(scan.code[link.source], scan.units[link.target], link)
         for unit in graph.with_enclosing(list(graph.tagging)):
             for id, _ in claims.unrelated_code(graph, unit):
                 if not self._waits(id, unit.id):

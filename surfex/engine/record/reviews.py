@@ -62,11 +62,12 @@ def outdated_tests(graph: Graph) -> dict[str, dict[str, str]]:
     outdated: dict[str, dict[str, str]] = {}
     for tip in graph.ledger.tips:
         end = tip.ends[0]
-        if tip.op == "observe" or (tip.type == "verifies" and tip.op == "relate"):
-            test = graph.scan.tests.get(end.id)
-            if test and end.version and end.version != test.version and tip.basis != "proposed":
-                if tip.op == "relate" or not graph.observed(tip.type, test.id, test.version):
-                    outdated.setdefault(test.id, {})[end.version] = tip.recording
+        test = graph.scan.tests.get(end.id)
+        if test is None or end.version in (None, test.version) or tip.basis == "proposed":
+            continue
+        unrenewed = tip.op == "observe" and not graph.observed(tip.type, test.id, test.version)
+        if unrenewed or (tip.op, tip.type) == ("relate", "verifies"):
+            outdated.setdefault(test.id, {})[end.version or ""] = tip.recording
     return outdated
 
 

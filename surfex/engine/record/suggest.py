@@ -73,9 +73,8 @@ def _excuse(recorder: Recorder) -> None:
     graph = recorder.graph
     for code in graph.scan.code.values() if graph.config.rules else ():
         name = rules.class_of(graph.config, code)
-        if name and claims.is_open(graph, "excuses", name, code.id):
-            if not rules.objection(graph, code, name):
-                why = "the class's rule matches it"
-                recorder.relate(
-                    "excuses", graph.scan.classes[name], code, "judgement", why, note=why
-                )
+        if not name or rules.objection(graph, code, name):
+            continue
+        if claims.is_open(graph, "excuses", name, code.id):
+            why = "the class's rule matches it"
+            recorder.relate("excuses", graph.scan.classes[name], code, "judgement", why, note=why)

@@ -76,7 +76,8 @@ class _Reader:
         if id in self.units:
             first = self.units[id].unit.line
             raise SurfexError(f"{path}:{line}: the id {name!r} is already used on line {first}")
-        self.units[id] = _Open(Unit(id, "", role, path, line, line, within and within.unit.id))
+        around = within.unit.id if within else None
+        self.units[id] = _Open(Unit(id, "", role, path, line, line, around))
         return self.units[id]
 
     def _heading(self, heading: Token, inline: Token) -> None:
