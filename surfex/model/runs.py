@@ -28,6 +28,7 @@ class Run(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     code: dict[str, str]  # every code version; once stored without a red, only those exercised
     results: list[Result]
     void: str = ""  # why this run proves nothing
+    fingerprint: str = ""  # `Scan.code_fingerprint`: stands for all of the code, trimmed or not
 
 
 Job = list[Run]  # one machine's runs, oldest first

@@ -1,0 +1,1 @@
+"""Sees which functions run. Child processes load this, so it imports next to nothing."""

@@ -1,0 +1,106 @@
+"""Calls that `functools.cache` answered, which run no Python code to be heard."""
+
+import gc
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import _lru_cache_wrapper
+from types import CodeType
+from typing import Any
+
+from surfex.runs.observe.tracer import OwnFiles, Place
+
+_MOST_DECORATORS = 20
+
+
+@dataclass
+class _Cache:
+    wrapper: Any
+    functions: set[Place]  # the cached function, with the decorators between it and the cache
+    hits: int
+    callees: set[Place] | None = None  # what every miss that was seen ran
+
+
+class Caches:
+    """Reads the caches' own counters. Clearing or wrapping them could change a test's result."""
+
+    def __init__(self, own: OwnFiles) -> None:
+        self._own = own
+        self._caches: dict[int, _Cache] = {}
+        self._modules: set[str] = set()
+        self._module_count = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._caches)
+
+    def begin(self) -> None:
+        self.discover()
+        for cache in self._caches.values():
+            cache.hits = cache.wrapper.cache_info().hits
+
+    def end(self, ran: Mapping[Place, CodeType]) -> set[Place]:
+        """What would have run since `begin`, had the caches been empty."""
+        self.discover()
+        spared: set[Place] = set()
+        for cache in self._caches.values():
+            if cache.functions <= ran.keys():
+                callees = _named_from(cache.functions, ran)
+                cache.callees = callees if cache.callees is None else cache.callees & callees
+        for cache in self._caches.values():
+            if cache.wrapper.cache_info().hits > cache.hits:
+                spared |= cache.callees or cache.functions
+        return spared
+
+    def discover(self) -> None:
+        if len(sys.modules) == self._module_count:
+            return
+        modules = sys.modules.copy()
+        new = [modules[name] for name in modules.keys() - self._modules]
+        self._modules, self._module_count = set(modules), len(modules)
+        if any(self._own[file_of(module) or "<none>"] for module in new):
+            for wrapper in gc.get_referrers(_lru_cache_wrapper):
+                if type(wrapper) is _lru_cache_wrapper and id(wrapper) not in self._caches:
+                    self._watch(wrapper)
+
+    def _watch(self, wrapper: Any) -> None:
+        if functions := {place for place in _wrapped(wrapper) if self._own[place[0]]}:
+            self._caches[id(wrapper)] = _Cache(wrapper, functions, wrapper.cache_info().hits)
+
+
+def file_of(module: object) -> str | None:
+    """A module's file, without waking a module that loads itself when first touched."""
+    try:
+        file = object.__getattribute__(module, "__dict__").get("__file__")
+    except AttributeError:
+        return None
+    return file if isinstance(file, str) else None
+
+
+def _wrapped(function: object) -> Iterator[Place]:
+    for _ in range(_MOST_DECORATORS):
+        function = getattr(function, "__dict__", {}).get("__wrapped__")
+        if isinstance(code := getattr(function, "__code__", None), CodeType):
+            yield code.co_filename, code.co_firstlineno
+
+
+def _named_from(start: set[Place], ran: Mapping[Place, CodeType]) -> set[Place]:
+    """Of the functions that ran, those that `start` leads to by name."""
+    by_name = defaultdict(list)
+    for place, code in ran.items():
+        by_name[_called_as(code)].append(place)
+    reached, pending = set(start), list(start)
+    while pending:
+        code = ran[pending.pop()]
+        inner = [(c.co_filename, c.co_firstlineno) for c in code.co_consts if type(c) is CodeType]
+        named = [place for name in code.co_names for place in by_name.get(name, ())]
+        found = {place for place in inner + named if place in ran} - reached
+        reached |= found
+        pending += found
+    return reached
+
+
+def _called_as(code: CodeType) -> str:
+    """A special method, such as `__init__`, runs when its class is named."""
+    *outer, name = code.co_qualname.split(".")
+    return outer[-1] if outer and name.startswith("__") and name.endswith("__") else name

@@ -1,0 +1,96 @@
+"""Credits everything that runs, in any thread or child process, to whoever is being watched."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+
+from surfex.runs.observe.caches import Caches
+from surfex.runs.observe.child import LOADED, RAN
+from surfex.runs.observe.profiler import Profiler
+from surfex.runs.observe.spool import Spool
+from surfex.runs.observe.tracer import OwnFiles, Place, Tracer
+
+
+@dataclass(eq=False)
+class Activity:
+    """What one test or fixture did."""
+
+    ran: set[Place] = field(default_factory=set)
+    crashed: set[str] = field(default_factory=set)  # files whose import failed
+
+
+class Observer:
+    def __init__(self) -> None:
+        self.own = OwnFiles([])
+        self.caches = Caches(self.own)
+        self.loaded_by_children: set[tuple[str, str]] = set()  # module name and file
+        self._spool = Spool()
+        self._tracer = Tracer(self.own)
+        self._profiler = Profiler(self._tracer) if sys.version_info < (3, 12) else None
+        self._watched: list[Activity] = []
+        self._started = self._tracer.start()
+        self._active = True
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._become_child)
+
+    @property
+    def displaced(self) -> bool:
+        """Whether another profiler kept some calls from being seen."""
+        return not self._started or bool(self._profiler and self._profiler.displaced)
+
+    def include(self, packages: set[str]) -> None:
+        """Follow these packages even where they are installed."""
+        self.own.packages += sorted(packages)
+        self.own.clear()
+        self._tracer.unmute()
+        self._spool.invite(self.own.packages)
+
+    def enter(self, activity: Activity) -> None:
+        """Until `leave`, credit this activity in place of the one around it."""
+        if self._active:
+            self._end_period()
+            self._watched.append(activity)
+            self._begin_period()
+
+    def leave(self) -> None:
+        if self._active:
+            self._end_period()
+            self._watched.pop()
+            self._begin_period()
+
+    def close(self) -> None:
+        if self._active:
+            self._active = False
+            self._end_period()
+            self._tracer.stop()
+            self._spool.close()
+
+    def _begin_period(self) -> None:
+        if self._watched:
+            self.caches.begin()
+            self._spool.begin()
+            self._tracer.take()
+            if self._profiler:
+                self._profiler.resume()
+
+    def _end_period(self) -> None:
+        activity = self._watched[-1] if self._watched else Activity()
+        if self._watched:
+            if self._profiler:
+                self._profiler.pause()
+            ran, crashed = self._tracer.take()
+            activity.ran.update(ran, self.caches.end(ran))
+            activity.crashed.update(crashed)
+        for kind, file, detail in self._spool.end():
+            if kind == RAN:
+                activity.ran.add((file, int(detail)))
+            elif kind == LOADED:
+                self.loaded_by_children.add((detail, file))
+            else:
+                activity.crashed.add(file)
+
+    def _become_child(self) -> None:
+        if self._active:
+            self._active = False
+            self._tracer.stop()
+            self._spool.tracer_for_fork(self.own).start_here()

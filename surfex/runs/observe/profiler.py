@@ -1,0 +1,73 @@
+"""The main thread on Python 3.11, where a callback in Python would triple the time of a test."""
+
+import sys
+from cProfile import Profile
+from sys import _getframe, getprofile, setprofile
+from types import CodeType, FrameType
+from typing import Any
+
+from surfex.runs.observe.tracer import IMPORT_SYSTEM, TOP_LEVEL, Tracer
+
+
+class Profiler(Profile):
+    """Counts calls in C and hands them to the tracer afterwards.
+
+    It can't tell what an import ran, so it stands first among the import system's finders, finding
+    nothing, and lets the tracer listen for as long as each import lasts.
+    """
+
+    def __init__(self, tracer: Tracer) -> None:
+        super().__init__(subcalls=False, builtins=False)
+        self._tracer = tracer
+        self._before: Any = None
+        self._import: FrameType | None = None
+        self.displaced = False
+
+    def resume(self) -> None:
+        sys.meta_path.insert(0, self)
+        self._before = getprofile()
+        if self._before is None or _is_ours(self._before):
+            self.enable(subcalls=False, builtins=False)
+
+    def pause(self) -> None:
+        if self._is_on():
+            self.disable()
+            setprofile(self._before if _is_ours(self._before) else None)
+        else:
+            self.displaced = True  # a thread has one profiler, and the user's comes first
+        if self in sys.meta_path:
+            sys.meta_path.remove(self)
+        own, ran = self._tracer.own, self._tracer.ran
+        for entry in self.getstats():
+            code: CodeType = entry.code  # type: ignore[assignment]
+            if own[code.co_filename] and code.co_name != TOP_LEVEL:
+                ran[code.co_filename, code.co_firstlineno] = code
+        self.clear()
+
+    def __call__(self, *_: object) -> None:
+        """Reached when a test puts back what `sys.getprofile` gave it."""
+        self.enable(subcalls=False, builtins=False)
+
+    def find_spec(self, *_: object, **__: object) -> None:
+        frame = _getframe(1)
+        if self._is_on() and frame.f_code.co_filename == IMPORT_SYSTEM:
+            while frame.f_back and frame.f_back.f_code.co_filename == IMPORT_SYSTEM:
+                frame = frame.f_back
+            self._import = frame
+            self.disable()
+            setprofile(self._follow_import)
+
+    def _is_on(self) -> bool:
+        return getprofile() is self
+
+    def _follow_import(self, frame: FrameType, event: str, argument: object) -> None:
+        if event == "return" and frame is self._import:
+            self._import = None
+            self()
+        elif event == "call" and frame.f_code.co_name == TOP_LEVEL:
+            self._tracer.profile(frame, event, argument)
+
+
+def _is_ours(profiler: object) -> bool:
+    """Whether it was set by a pytest around this one."""
+    return isinstance(getattr(profiler, "__self__", profiler), Profiler | Tracer)
