@@ -33,9 +33,7 @@ class Disk:
     def in_environment(self, path: str) -> bool:
         folder = path.rpartition("/")[0]
         if folder not in self._environments:
-            self._environments[folder] = self.in_environment(folder) or any(
-                self.exists(f"{folder}/{mark}") for mark in ENVIRONMENT_MARKS
-            )
+            self._environments[folder] = self.in_environment(folder) or self._is_marked(folder)
         return self._environments[folder]
 
     def read(self, path: str) -> bytes:
@@ -52,6 +50,11 @@ class Disk:
                 return file.read()
         except OSError as error:
             raise SurfexError(f"cannot read {path}: {error.strerror}") from None
+
+    def _is_marked(self, folder: str) -> bool:
+        if folder.endswith("/site-packages"):  # of a virtualenv made in the root itself
+            return True
+        return any(self.exists(f"{folder}/{mark}") for mark in ENVIRONMENT_MARKS)
 
     def _is_real(self, folder: str) -> bool:
         if folder not in self._real:

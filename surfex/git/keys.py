@@ -109,7 +109,7 @@ class _UsersKey:
             file = Path(folder, "message")
             file.write_bytes(message)
             key = self._key_options(Path(folder))
-            self._run(self._program, "-Y", "sign", "-n", namespace, *key, str(file))
+            self._run("-Y", "sign", "-n", namespace, *key, str(file))
             # Parsing swaps a certificate for its key, which is what the signers list holds.
             signature = Signature.parse(file.with_suffix(".sig").read_bytes()).armoured()
             if sshsig.verify(signature, message, namespace) != self.public:
@@ -123,24 +123,24 @@ class _UsersKey:
         return ["-f", str(folder / "key"), "-U"]
 
     def _public_half(self) -> str:
-        """Found without asking for a passphrase, wherever the file's format allows."""
+        """Found without asking for a passphrase."""
         text = self._path.read_text(errors="replace").strip()
         if text.startswith(_PRIVATE_HEADER):
             blob = b64decode(text.split("-----")[2]).removeprefix(b"openssh-key-v1\0")
             _cipher_settings, rest = sshkeys.unpack(blob, 3)
             (public,), _ = sshkeys.unpack(rest[4:], 1)  # after the number of keys
             return sshkeys.key_text(public)
-        if text.startswith("-----"):
-            return self._run("ssh-keygen", "-y", "-f", str(self._path)).decode()
+        if text.startswith("-----"):  # ssh-keygen, too, needs this file beside a PEM key
+            return Path(f"{self._path}.pub").read_text(errors="replace")
         return text
 
-    def _run(self, *command: str) -> bytes:
+    def _run(self, *args: str) -> None:
+        command = (self._program, *args)
         result = subprocess.run(
             command, cwd=self._top, stdin=subprocess.DEVNULL, capture_output=True, check=False
         )
         if result.returncode:
-            raise ValueError(f"{command[0]}: {complaint(result)}")
-        return result.stdout
+            raise ValueError(f"{self._program}: {complaint(result)}")
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:

@@ -1,19 +1,23 @@
 """A repository, and the one place that starts git."""
 
 import os
+import re
 import signal
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from surfex.model.errors import SurfexError
 
+Result = subprocess.CompletedProcess[bytes]
+
 # Git gives these to hooks relative to the directory that it starts them in.
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 _LOCK_SECONDS = 3  # how long another git may hold a lock before we give up
+_LOCK_HELD = re.compile(rb"\.lock': File exists|cannot lock references")  # the second is reftable's
 
 
 def run_git(
@@ -23,8 +27,18 @@ def run_git(
     env: Mapping[str, str] | None = None,
     network: bool = False,
     detached: bool = False,
-) -> subprocess.CompletedProcess[bytes]:
+) -> Result:
     """Run git in the C locale. It can reach a remote, even lazily, only with `network`."""
+    return _finish(_start(cwd, args, env, network, detached), input)
+
+
+def _start(
+    cwd: Path,
+    args: Sequence[str],
+    env: Mapping[str, str] | None,
+    network: bool = False,
+    detached: bool = False,
+) -> subprocess.Popen[bytes]:
     environment = {
         **os.environ,
         **{name: os.path.abspath(path) for name in _PATH_VARIABLES if (path := os.getenv(name))},
@@ -36,20 +50,34 @@ def run_git(
         **(env or {}),
     }
     try:
-        return subprocess.run(
+        return subprocess.Popen(
             ("git", *args),
             cwd=cwd,
             env=environment,
-            input=input,
-            capture_output=True,
-            check=False,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             start_new_session=detached,
         )
     except OSError as error:
         raise SurfexError(f"cannot run git in {cwd}: {error.strerror}") from None
+    except ValueError as error:
+        raise SurfexError(f"cannot give git {args[-1]!r}: {error}") from None
 
 
-def complaint(result: subprocess.CompletedProcess[bytes]) -> str:
+def _finish(process: subprocess.Popen[bytes], input: bytes = b"") -> Result:
+    with process:
+        stdout, stderr = process.communicate(input)
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def _output(result: Result) -> bytes:
+    if result.returncode:
+        raise SurfexError(f"git {result.args[1]} failed: {complaint(result)}")
+    return result.stdout
+
+
+def complaint(result: Result) -> str:
     said = result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
     if not said and result.returncode < 0:
         return signal.strsignal(-result.returncode) or "killed"
@@ -69,7 +97,9 @@ class Repo:
         result = run_git(folder, "rev-parse", "--path-format=absolute", *asked.split())
         if result.returncode:
             raise SurfexError(f"{folder}: {complaint(result)}")
-        *paths, object_format = os.fsdecode(result.stdout).splitlines()
+        *paths, object_format = os.fsdecode(result.stdout).removesuffix("\n").split("\n")
+        if len(paths) != 4:
+            raise SurfexError(f"{str(folder)!r}: the repository's path has a line break in it")
         if object_format != "sha1":
             raise SurfexError("this is a SHA-256 repository; Surfex supports only SHA-1 ones")
         return cls(*map(Path, paths))
@@ -82,19 +112,23 @@ class Repo:
         network: bool = False,
     ) -> bytes:
         """The output of a git command that must succeed."""
-        result = run_git(self.top, *args, input=input, env=env, network=network)
-        if result.returncode:
-            raise SurfexError(f"git {args[0]} failed: {complaint(result)}")
-        return result.stdout
+        return _output(run_git(self.top, *args, input=input, env=env, network=network))
+
+    def together(self, *commands: Sequence[str], env: Mapping[str, str]) -> list[bytes]:
+        """The outputs of git commands that run at the same time."""
+        started = [_start(self.top, command, env) for command in commands]
+        results = [_finish(process) for process in started]
+        return [_output(result) for result in results]
 
     def change(self, *args: str, input: bytes = b"") -> None:
         """Run a command that takes one of git's locks, waiting while another git holds it."""
         deadline = time.monotonic() + _LOCK_SECONDS
         # Detached, so that killing our process group does not leave the lock behind.
         while (result := run_git(self.top, *args, input=input, detached=True)).returncode:
-            if b".lock': File exists" not in result.stderr or time.monotonic() > deadline:
-                raise SurfexError(f"git {args[0]} failed: {complaint(result)}")
+            if not _LOCK_HELD.search(result.stderr) or time.monotonic() > deadline:
+                break
             time.sleep(0.02)
+        _output(result)
 
     def ask(self, *args: str) -> str | None:
         """The answer of a git command whose failure means "there is none"."""

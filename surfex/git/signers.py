@@ -21,9 +21,15 @@ pins/* -text -filter -ident !working-tree-encoding
 """
 _HEADER = b"# The keys that may record. When you remove one, leave the `#` lines around it.\n"
 
-_WORD = re.compile(r'(?:[^\s"]|"[^"]*")+')
+_LINE = re.compile(
+    r"""
+    (?:"[^"]*"|[^\s"]+) [ \t]+                                  # the principals
+    (?:(?!ssh-|ecdsa-|sk-) (?P<options>(?:[^\s"]|"[^"]*")+) [ \t]+)?
+    (?P<key>[^\s"]+ [ \t]+ [^\s"]+) (?:[ \t].*)?
+    """,
+    re.VERBOSE,
+)
 _OPTION = re.compile(r'(?:[^,"]|"[^"]*")+')
-_KEY_TYPES = ("ssh-", "ecdsa-", "sk-")
 
 
 def listed(snapshot: Snapshot) -> frozenset[str]:
@@ -83,10 +89,11 @@ def _parse(data: bytes) -> set[str]:
 def _key_listed(line: str) -> str | None:
     if not line or line.startswith("#"):
         return None
-    words = _WORD.findall(line)[1:]
-    options = words.pop(0) if words and not words[0].startswith(_KEY_TYPES) else ""
-    key = sshkeys.parse_key(" ".join(words[:2]))
-    allowed = [_allows_recording(option) for option in _OPTION.findall(options)]
+    parts = _LINE.fullmatch(line)
+    if not parts:
+        raise ValueError("it has no key, or a quote is not closed")
+    key = sshkeys.parse_key(parts["key"])
+    allowed = [_allows_recording(option) for option in _OPTION.findall(parts["options"] or "")]
     return key if all(allowed) else None
 
 
@@ -94,7 +101,9 @@ def _allows_recording(option: str) -> bool:
     name, _, value = option.partition("=")
     match name.lower():
         case "namespaces":
-            return _covers_git(value.strip('"').split(","))
+            if not re.fullmatch('"[^"]*"', value):
+                raise ValueError("the namespaces must be in quotes")
+            return _covers_git(value[1:-1].split(","))
         case "cert-authority":  # each key is listed itself: certificates expire by the clock
             return False
         case "valid-after" | "valid-before":

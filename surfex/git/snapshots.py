@@ -48,7 +48,7 @@ def worktree(repo: Repo, prefix: str) -> Snapshot:
     blobs, doubted = _survey(repo, prefix, disk)
     edited = set()
     for path in doubted:
-        if path.startswith(PINS):
+        if path.startswith(PINS):  # unmerged, or assumed unchanged
             continue
         if disk.stat(path):
             edited.add(path)
@@ -76,18 +76,34 @@ def index_blobs(repo: Repo, folder: str) -> dict[str, str]:
 
 
 def _records(repo: Repo, *args: str) -> list[str]:
-    return os.fsdecode(repo.git(*args)).split("\0")[:-1]
+    return _split(repo.git(*args))
+
+
+def _split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _listings(repo: Repo, prefix: str) -> Iterator[list[str]]:
+    """Every tracked or untracked file, then those whose size or times differ from the index's.
+
+    Neither command reads a file that has changed, or looks for pins on the disk.
+    """
+    project, pins = f":(literal){prefix or '.'}", f":(literal,exclude){prefix}{PINS}"
+    untracked = ("--others", "--exclude-standard", f"--exclude=**/{PINS}")
+    outputs = repo.together(
+        ("ls-files", "-z", "-v", "--stage", *untracked, "--", project),
+        ("diff-files", "-z", "--name-only", "--ignore-submodules", "--", project, pins),
+        env={"GIT_LITERAL_PATHSPECS": "0"},
+    )
+    return map(_split, outputs)
 
 
 def _survey(repo: Repo, prefix: str, disk: Disk) -> tuple[dict[str, str], list[str]]:
-    """The index's blobs, and the paths where the disk may hold something else.
-
-    Both commands go by file times, so neither reads a large file that has changed.
-    """
-    scope, start = ("-z", "--", prefix or "."), len(prefix)
-    changed = _records(repo, "diff-files", "--name-only", "--ignore-submodules", *scope)
+    """The index's blobs, and the paths where the disk may hold something else."""
+    listed, changed = _listings(repo, prefix)
+    start = len(prefix)
     blobs, doubted = {}, [path[start:] for path in changed]
-    for record in _records(repo, "ls-files", "-v", "--stage", "-o", "--exclude-standard", *scope):
+    for record in listed:
         if record.startswith("H 100"):  # "TAG MODE BLOB STAGE\tPATH"
             blobs[record[52 + start :]] = record[9:49]
         elif record.startswith("?"):  # "? PATH"
