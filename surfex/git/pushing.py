@@ -1,0 +1,59 @@
+"""What the pre-push hook can learn about the `git push` that started it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from surfex.model.errors import SurfexError
+
+_SHARED_REF = re.compile(r"refs/surfex/|refs/notes/surfex(-runs)?$")
+_TAKES_A_VALUE = re.compile(r"-[^-o]*o|--push-option|--repo|--receive-pack|--exec")
+_DRY_RUN = re.compile(r"-[^-o]*n.*|--dr[-yrun]*")  # git allows `-fn` and `--dry`
+
+
+class Update(NamedTuple):
+    """One line of the hook's input. An absent side has an id of zeros."""
+
+    local_ref: str
+    local_id: str
+    remote_ref: str
+    remote_id: str
+
+    @property
+    def carries_the_log(self) -> bool:
+        return any(map(_SHARED_REF.match, (self.local_ref, self.remote_ref)))
+
+
+def updates(text: str) -> list[Update]:
+    # The first field is the revision as it was typed, so it may hold spaces.
+    rows = [line.rsplit(" ", 3) for line in text.split("\n") if line]
+    if any(len(row) != len(Update._fields) for row in rows):
+        raise SurfexError("pre-push reads lines of LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID")
+    return [Update(*row) for row in rows]
+
+
+def is_dry_run() -> bool:
+    """Git runs the hook under `--dry-run` too, and says so only in its own command line."""
+    import psutil
+
+    for process in psutil.Process().parents():
+        program, *arguments = process.as_dict(["cmdline"])["cmdline"] or [""]
+        if PurePath(program).stem == "git" and "push" in arguments:
+            return asks_dry_run(arguments[arguments.index("push") + 1 :])
+    return False
+
+
+def asks_dry_run(arguments: Sequence[str]) -> bool:
+    dry = False
+    words = iter(arguments)
+    for word in words:
+        if word in ("--", "--end-of-options"):
+            break
+        if _DRY_RUN.fullmatch(word):
+            dry = True
+        elif word.startswith("--no-dr"):
+            dry = False
+        if _TAKES_A_VALUE.fullmatch(word):
+            next(words, None)
+    return dry
