@@ -112,7 +112,9 @@ class HookFolder:
         if not ours:
             return False
         if rest.strip() != b"#!/bin/sh":  # the user has added lines, which must go on running
-            call = f'"${{0%/*}}.chained/{name}" "$@" || exit\n' if os.access(theirs, os.X_OK) else ""
+            call = (
+                f'"${{0%/*}}.chained/{name}" "$@" || exit\n' if os.access(theirs, os.X_OK) else ""
+            )
             _write(script, _OUR_LINES.sub(call.encode(), text))
         elif os.path.lexists(theirs):
             theirs.replace(script)

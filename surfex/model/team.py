@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from surfex.model.status import Status
+
 HOOKS = ("pre-commit", "post-commit", "post-merge", "post-rewrite", "pre-push")
 
 
@@ -30,3 +32,18 @@ class Exchange(Struct, frozen=True):
 
     transfers: list[Transfer]
     missing: list[str] = []  # recordings that are pinned, but neither here nor there
+
+
+class Verdict(Struct):
+    """What a hook has to say about one project."""
+
+    project: str  # "" or "sub/dir/"
+    status: Status | None = None  # what fails
+    warning: Status | None = None  # what only the unstaged edits break
+    error: str = ""  # why the worktree could not be judged
+    unstaged: list[str] = []  # files that Surfex reads, and whose edits the commit leaves out
+    left_out: list[str] = []  # staged pins that the commit leaves out
+
+    @property
+    def blocks(self) -> bool:
+        return bool(self.status or self.left_out)

@@ -1,0 +1,86 @@
+import sys
+from collections.abc import Iterable
+
+import click
+
+from surfex.project import Project
+from surfex.report.team import commit_text, exchange_text, merge_text, step_text
+
+
+@click.group()
+def command() -> None:
+    """Install, remove or run the git hooks.
+
+    \b
+    Examples:
+      git surfex hooks install
+      git surfex hooks run pre-commit
+    """
+
+
+@command.command()
+@click.pass_obj
+def install(project: Project) -> None:
+    """Install the hooks beside any that are there."""
+    click.echo("\n".join(map(step_text, project.setup.install_hooks())))
+
+
+@command.command()
+@click.pass_obj
+def uninstall(project: Project) -> None:
+    """Remove the hooks, and put back those that they displaced."""
+    click.echo("\n".join(map(step_text, project.setup.uninstall_hooks())))
+
+
+@command.group()
+def run() -> None:
+    """Do one hook's work, with git's arguments and input. The scripts call this."""
+
+
+@run.command("pre-commit")
+@click.pass_obj
+def pre_commit(project: Project) -> None:
+    """Block a commit whose status fails."""
+    verdicts = project.hooks.pre_commit()
+    _say(map(commit_text, verdicts))
+    if any(verdict.blocks for verdict in verdicts):
+        raise SystemExit(1)
+
+
+@run.command("post-commit")
+@click.pass_obj
+def post_commit(project: Project) -> None:
+    """Write the commit's note; after a merge, do post-merge's work."""
+    _say(map(merge_text, project.hooks.post_commit()))
+
+
+@run.command("post-merge")
+@click.argument("squashed", required=False, expose_value=False)
+@click.pass_obj
+def post_merge(project: Project) -> None:
+    """Fetch missing recordings, and report conflicted and dangling relations."""
+    _say(map(merge_text, project.hooks.post_merge()))
+
+
+@run.command("post-rewrite")
+@click.argument("cause")
+@click.pass_obj
+def post_rewrite(project: Project, cause: str) -> None:
+    """After a rebase, do post-merge's work."""
+    _say(map(merge_text, project.hooks.post_rewrite(cause, sys.stdin.read())))
+
+
+@run.command("pre-push")
+@click.argument("remote")
+@click.argument("url")
+@click.pass_obj
+def pre_push(project: Project, remote: str, url: str) -> None:
+    """Publish the recordings and notes of the commits being pushed."""
+    exchange = project.sharing.before_push(remote, url, sys.stdin.read())
+    if exchange.missing or any(each.recordings or each.notes for each in exchange.transfers):
+        _say([f"surfex: {exchange_text(exchange, 'published')}"])
+
+
+def _say(texts: Iterable[str]) -> None:
+    for text in filter(None, texts):
+        click.echo(text, err=True)

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+from surfex.project import Project
+from surfex.report.team import step_text
+
+
+@click.command()
+@click.argument(
+    "dir", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@click.pass_obj
+def command(project: Project, dir: Path | None) -> None:
+    """Set up this clone: config, key, hooks and log.
+
+    It asks nothing, and is safe to repeat. With no config, it finds the spec, the code and the
+    tests and writes one. DIR makes that folder a project of its own.
+
+    \b
+    Examples:
+      git surfex init
+      git surfex init services/billing
+    """
+    for step in project.setup.init(dir):
+        click.echo(step_text(step))

@@ -1,0 +1,95 @@
+"""Which commits added which pins."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from surfex.git import log
+from surfex.git.objects import EMPTY_TREE, Objects
+from surfex.git.repo import Repo
+from surfex.git.snapshots import PINS
+
+_ANY_PIN = f":(glob)**/{PINS}*"
+_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
+_ID = re.compile("[0-9a-f]{40}")
+
+
+@dataclass
+class PinChange:
+    """The pins that a commit has and none of its parents has, and the reverse."""
+
+    added: set[str] = field(default_factory=set)
+    removed: set[str] = field(default_factory=set)
+
+    def seen_before(self, repo: Repo) -> set[str]:
+        """What the removed pins saw, so that a pack or its revert brings in nothing old."""
+        if not self.removed:
+            return set()
+        lost = Objects(repo).absent(self.removed)  # giving a recording up also removes its pin
+        return log.closure(repo, self.removed - lost)
+
+
+def commits(
+    repo: Repo, tips: Iterable[str], known: Iterable[str] = (), prefixes: Collection[str] = ()
+) -> list[str]:
+    """What `tips` reach and `known` do not, oldest first. Whatever this clone lacks is ignored.
+
+    With `prefixes`, only the commits that touch the pins of those projects.
+    """
+    revisions = "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in known)])
+    walk = ("rev-list", "--topo-order", "--reverse", "--full-history", "--ignore-missing")
+    folders = [prefix + PINS for prefix in prefixes]
+    return repo.git(*walk, "--stdin", "--", *folders, input=os.fsencode(revisions)).decode().split()
+
+
+def pin_changes(repo: Repo, commits: list[str], network: bool = False) -> dict[str, PinChange]:
+    """Those of the commits that add a pin, to any project. A shallow boundary adds all it has."""
+    diff = ("diff-tree", "--stdin", "--root", "-r", "-c", "-z", "--no-renames", "--name-status")
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    answer = repo.git(*diff, "--", _ANY_PIN, input=asked, env=_GLOBS, network=network)
+    changes: dict[str, PinChange] = defaultdict(PinChange)
+    fields = iter(os.fsdecode(answer).split("\0")[:-1])
+    for word in fields:  # COMMIT, then for each path: a letter for each parent, PATH
+        if _ID.fullmatch(word):
+            change = changes[word]
+        elif pin := _pin_at(next(fields)):
+            if set(word) == {"A"}:
+                change.added.add(pin)
+            elif set(word) == {"D"}:
+                change.removed.add(pin)
+    return {commit: change for commit, change in changes.items() if change.added}
+
+
+def pins_at(repo: Repo, commit: str, network: bool = False) -> set[str]:
+    """The pins of every project in a commit."""
+    diff = ("diff-tree", "-r", "-z", "--name-only", EMPTY_TREE, commit)
+    return set(_pins_among(repo.git(*diff, "--", _ANY_PIN, env=_GLOBS, network=network)))
+
+
+def staged_pins(repo: Repo, index: Path | None = None) -> dict[str, str]:
+    """The path of each pin in the index, of every project, by its recording."""
+    env = {**_GLOBS, "GIT_INDEX_FILE": str(index)} if index else _GLOBS
+    return _pins_among(repo.git("ls-files", "-z", "--", _ANY_PIN, env=env))
+
+
+def parents(repo: Repo, commit: str) -> list[str]:
+    return repo.git("rev-parse", f"{commit}^@").decode().split()
+
+
+def shallow_boundary(repo: Repo) -> set[str]:
+    """The commits whose parents this clone does not have."""
+    file = repo.common_dir / "shallow"
+    return set(file.read_text().split()) if file.exists() else set()
+
+
+def _pins_among(paths: bytes) -> dict[str, str]:
+    return {pin: path for path in os.fsdecode(paths).split("\0") if (pin := _pin_at(path))}
+
+
+def _pin_at(path: str) -> str | None:
+    """A stray file among the pins is for `status` to report; it names nothing to share."""
+    name = path.rpartition("/")[2]
+    return name if _ID.fullmatch(name) else None

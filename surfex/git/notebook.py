@@ -1,0 +1,100 @@
+"""A notes ref whose notes are sets of paragraphs, so that merging two is a union."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from surfex.git import identity
+from surfex.git.objects import Objects
+from surfex.git.repo import Repo
+from surfex.git.snapshots import tree_blobs
+from surfex.model import limits
+from surfex.model.errors import SurfexError
+
+Notes = Mapping[str, list[bytes]]  # paragraphs, by the commit that they are on
+
+_RACE_SECONDS = 60
+
+
+class Notebook:
+    """The notes that one tip of a notes ref holds."""
+
+    def __init__(self, repo: Repo, tip: str | None) -> None:
+        self._repo, self.tip = repo, tip
+        self._objects = Objects(repo)
+
+    @classmethod
+    def at(cls, repo: Repo, ref: str) -> "Notebook":
+        return cls(repo, repo.resolve(ref))
+
+    @cached_property
+    def files(self) -> dict[str, tuple[str, str]]:
+        """The path and blob of each commit's note. Git cuts the id into any number of folders."""
+        blobs = tree_blobs(self._repo, self.tip, "") if self.tip else {}
+        named = {path.replace("/", ""): (path, blob) for path, blob in blobs.items()}
+        return {name: file for name, file in named.items() if len(name) == 40 and name.isalnum()}
+
+    def paragraphs(self, commit: str) -> list[bytes]:
+        if commit not in self.files:
+            return []
+        text = self._objects.read(self.files[commit][1], "blob", limits.RUN_FILE_BYTES)
+        return [found for part in text.split(b"\n\n") if (found := part.strip(b"\n"))]
+
+    def beyond(self, other: "Notebook", commits: Iterable[str]) -> Notes:
+        """Our notes on these commits, apart from those that the other has in the same form."""
+        return {
+            commit: self.paragraphs(commit)
+            for commit in commits
+            if commit in self.files and self.files[commit] != other.files.get(commit)
+        }
+
+    def grown_by(self, notes: Notes) -> Notes:
+        """In full, each note that these paragraphs add something to."""
+        grown = {}
+        for commit, paragraphs in notes.items():
+            present = self.paragraphs(commit)
+            if not set(paragraphs) <= set(present):
+                grown[commit] = list(dict.fromkeys([*present, *paragraphs]))
+        return grown
+
+    def commit(self, notes: Notes) -> str:
+        """Write the commit that follows this tip with these notes in it. No ref moves."""
+        script = [
+            b"commit refs/surfex/unborn\nmark :1\n",
+            f"committer {identity.ident(self._repo)}\n".encode(),
+            _data(b"Notes added by Surfex\n"),
+            f"from {self.tip}\n".encode() if self.tip else b"",
+        ]
+        for commit, paragraphs in notes.items():
+            path = self.files[commit][0] if commit in self.files else f"{commit[:2]}/{commit[2:]}"
+            script += [os.fsencode(f"M 100644 inline {path}\n"), _data(_joined(paragraphs))]
+        script.append(b"\nget-mark :1\nreset refs/surfex/unborn\n\ndone\n")
+        written = self._repo.git("fast-import", "--quiet", "--done", input=b"".join(script))
+        return written.decode().strip()
+
+
+def add(repo: Repo, ref: str, notes: Notes) -> int:
+    """Add paragraphs under a ref, by compare-and-swap. Returns how many notes grew."""
+    deadline = time.monotonic() + _RACE_SECONDS
+    while grown := (book := Notebook.at(repo, ref)).grown_by(notes):
+        try:
+            repo.change("update-ref", ref, book.commit(grown), book.tip or "")
+            break
+        except SurfexError:
+            if repo.resolve(ref) == book.tip or time.monotonic() > deadline:
+                raise
+    return len(grown)
+
+
+def merge(repo: Repo, ref: str, theirs: Notebook) -> int:
+    """Add all that another tip holds. Nothing is removed, even if it was removed there."""
+    return add(repo, ref, theirs.beyond(Notebook.at(repo, ref), theirs.files))
+
+
+def _joined(paragraphs: list[bytes]) -> bytes:
+    return b"\n\n".join(paragraphs) + b"\n"
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)

@@ -1,0 +1,119 @@
+"""The two kinds of note: the entries that a commit brought in, and its signed test runs."""
+
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+
+from surfex.git import history, log, notebook
+from surfex.git.history import PinChange
+from surfex.git.notebook import Notebook, Notes
+from surfex.git.objects import Objects
+from surfex.git.repo import Repo
+from surfex.model.entries import End, Logged, Recording
+from surfex.model.errors import SurfexError
+
+REF = "refs/notes/surfex"
+RUNS_REF = "refs/notes/surfex-runs"
+
+_RUN_NAMESPACE = "surfex-run"  # so that the signature cannot pass for a commit's
+_RECORDING = re.compile(rb"recording ([0-9a-f]{40})")
+# Spelled out, as `str.isprintable` would make the text depend on the version of Python.
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def write_missing(repo: Repo, commits: list[str]) -> int:
+    """Give a note to each of these commits that adds a pin and has none."""
+    changes = history.pin_changes(repo, commits)
+    return notebook.add(repo, REF, lacking(repo, Notebook.at(repo, REF), changes)) if changes else 0
+
+
+def lacking(repo: Repo, book: Notebook, changes: Mapping[str, PinChange]) -> Notes:
+    """The notes that a notebook has none of, worked out from the commits alone."""
+    notes = {}
+    for commit in sorted(changes.keys() - book.files.keys() - history.shallow_boundary(repo)):
+        change = changes[commit]
+        with suppress(SurfexError):  # `status` reports what is unreadable; its note can wait
+            recordings = list(log.read(repo, change.added, change.seen_before(repo)))
+            notes[commit] = [_paragraph(recording) for recording in reversed(recordings)]
+    return notes
+
+
+def commit_of(repo: Repo, prefix: str, recording_ids: Iterable[str]) -> dict[str, str]:
+    """The first commit of HEAD's history that brought in each recording, where one is known."""
+    wanted = set(recording_ids)
+    try:
+        found = _from_history(repo, prefix, wanted)
+    except SurfexError:  # a partial clone that lacks the old trees
+        return _from_notes(repo, wanted)
+    boundary = history.shallow_boundary(repo)  # it seems to add every pin that it has
+    older = {id for id, commit in found.items() if commit in boundary}
+    return {id: found[id] for id in found.keys() - older} | _from_notes(repo, older)
+
+
+def attach_run(repo: Repo, commit: str, data: bytes) -> None:
+    """Sign a test run, and add it to those of a commit."""
+    from surfex.git.keys import signing_key
+
+    commit = repo.commit(commit)
+    signature = signing_key(repo).sign(_bound(commit, data), _RUN_NAMESPACE)
+    notebook.add(repo, RUNS_REF, {commit: [b"run %s\n%s" % (b64encode(data), signature.strip())]})
+
+
+def attached_runs(repo: Repo, commit: str) -> list[tuple[str, bytes]]:
+    """The signer's key and the data of each run of a commit. The caller decides whom to trust."""
+    from surfex.git import sshsig
+
+    commit, runs = repo.commit(commit), []
+    for paragraph in Notebook.at(repo, RUNS_REF).paragraphs(commit):
+        line, _, signature = paragraph.partition(b"\n")
+        try:
+            data = b64decode(line.removeprefix(b"run "), validate=True)
+            runs.append((sshsig.verify(signature, _bound(commit, data), _RUN_NAMESPACE), data))
+        except ValueError as error:
+            raise SurfexError(
+                f"a run on commit {commit} in {RUNS_REF} has a bad signature: {error}; "
+                "amend the commit, and attach its runs again"
+            ) from None
+    return runs
+
+
+def _bound(commit: str, data: bytes) -> bytes:
+    return b"commit %s\n%s" % (commit.encode(), data)
+
+
+def _from_history(repo: Repo, prefix: str, wanted: Collection[str]) -> dict[str, str]:
+    commits = history.commits(repo, ["HEAD"], prefixes=[prefix])
+    objects, first = Objects(repo), dict[str, str]()
+    for commit, change in history.pin_changes(repo, commits).items():
+        with suppress(SurfexError):  # a recording that was given up
+            first |= {found.id: commit for found in log.envelopes(objects, change.added, first)}
+    return {id: first[id] for id in wanted if id in first}
+
+
+def _from_notes(repo: Repo, wanted: Collection[str]) -> dict[str, str]:
+    book = Notebook.at(repo, REF)
+    named = (
+        (match[1].decode(), commit)
+        for commit in (book.files if wanted else ())
+        for paragraph in book.paragraphs(commit)
+        if (match := _RECORDING.match(paragraph))
+    )
+    return {id: commit for id, commit in named if id in wanted}
+
+
+def _paragraph(recording: Recording) -> bytes:
+    lines = [f"recording {recording.id}"]
+    lines += [f"  by {entry.by} at {entry.at}" for entry in recording.entries[:1]]
+    lines += map(_entry_line, recording.entries)
+    return "\n".join(_CONTROL.sub(" ", line).rstrip(" ") for line in lines).encode()
+
+
+def _entry_line(entry: Logged) -> str:
+    ends = " -> ".join(map(_end_text, entry.ends))
+    note = f": {entry.note}" if entry.note else ""
+    return f"  {entry.id[:12]} {entry.op} {entry.type} {ends} ({entry.basis}){note}"
+
+
+def _end_text(end: End) -> str:
+    return f"{end.id} @{end.version[:8]}" if end.version else end.id

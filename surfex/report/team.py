@@ -1,0 +1,98 @@
+"""Set-up steps, transfers and what the hooks say, for a terminal."""
+
+from collections.abc import Iterator
+
+from click import style
+
+from surfex.model.commands import command, word
+from surfex.model.team import Exchange, Step, Transfer, Verdict
+from surfex.report.terminal import SHOWN, counted, next_step, plain
+from surfex.report.text import status_text
+
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+_INDENT = " " * 16
+
+
+def step_text(step: Step) -> str:
+    label = style(f"{step.level:<8}", fg=_COLOURS[step.level]) + f"{step.topic:<8}"
+    lines = [label + f"\n{_INDENT}".join(map(plain, filter(None, step.message.split("\n"))))]
+    if step.message.endswith(":"):  # lines for a script, where a here-document cannot be indented
+        lines += ["", step.repair, ""]
+    elif step.repair:
+        lines.append(_INDENT + next_step(step.repair).lstrip())
+    return "\n".join(lines)
+
+
+def transfer_text(transfer: Transfer, verb: str) -> str:
+    if transfer.failure:
+        return _plain_lines(transfer.failure)
+    if not (transfer.recordings or transfer.notes):
+        return f"{plain(transfer.remote)}: up to date"
+    what = f"{counted(transfer.recordings, 'recording')} and {counted(transfer.notes, 'note')}"
+    return f"{plain(transfer.remote)}: {verb} {what}"
+
+
+def exchange_text(exchange: Exchange, verb: str) -> str:
+    lines = [transfer_text(transfer, verb) for transfer in exchange.transfers]
+    if exchange.missing:
+        lines += [
+            _warning(f"{counted(len(exchange.missing), 'pinned recording')} found nowhere:"),
+            *(f"  {id}" for id in exchange.missing[:SHOWN]),
+            "Its author must run `git surfex push`; a fork's needs `git surfex fetch URL`.",
+        ]
+    return "\n".join(lines)
+
+
+def commit_text(verdict: Verdict) -> str:
+    """What pre-commit says of one project, which is nothing if all is well."""
+    return "\n".join(_commit_lines(verdict))
+
+
+def merge_text(verdict: Verdict) -> str:
+    """What the hooks say of one project after a merge or a rebase."""
+    if verdict.error:
+        return _warning(f"cannot judge the result{_within(verdict)}: ") + _plain_lines(
+            verdict.error
+        )
+    if not verdict.status:
+        return ""
+    title = _warning(f"relations to settle before the next commit{_within(verdict)}")
+    lines = [title, "", status_text(verdict.status)]
+    if any(relation.state == "conflicted" for relation in verdict.status.relations):
+        lines.append(f"`{command('resolve')}` takes you through the conflicts.")
+    return "\n".join(lines)
+
+
+def _commit_lines(verdict: Verdict) -> Iterator[str]:
+    where = _within(verdict)
+    if verdict.left_out:
+        yield _blocked("it leaves out a staged pin, and with it what you recorded")
+        yield from (f"  {plain(path)}" for path in verdict.left_out)
+        yield "Include the pin: add it to the paths that you commit, or stage all and give none."
+        yield next_step(f"git commit PATH... {' '.join(map(word, verdict.left_out))}")
+    elif verdict.status:
+        yield from (_blocked(f"its status fails{where}"), "", status_text(verdict.status))
+        if verdict.unstaged:
+            yield f"Not staged, so not judged: {plain(', '.join(verdict.unstaged[:SHOWN]))}"
+    elif verdict.warning:
+        yield _warning(f"this commit passes{where}, but the unstaged edits would not")
+        yield from ("", status_text(verdict.warning))
+    elif verdict.error:
+        yield _warning(f"this commit passes{where}, but the unstaged edits cannot be judged")
+        yield _plain_lines(verdict.error)
+
+
+def _within(verdict: Verdict) -> str:
+    return verdict.project and f" in {plain(verdict.project)}"
+
+
+def _blocked(reason: str) -> str:
+    return f"{style('surfex: commit blocked:', fg='red', bold=True)} {reason}"
+
+
+def _warning(text: str) -> str:
+    return f"{style('surfex: warning:', fg='yellow', bold=True)} {text}"
+
+
+def _plain_lines(text: str) -> str:
+    return "\n".join(map(plain, text.split("\n")))

@@ -1,0 +1,110 @@
+"""Checks a clone's set-up, without changing it or using the network."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+
+from surfex.git import history, keys, log, remotes, signers
+from surfex.git.hooks import HookFolder
+from surfex.git.remotes import Remote
+from surfex.git.repo import Repo
+from surfex.model.commands import command, word
+from surfex.model.errors import SurfexError
+from surfex.model.team import HOOKS, Step
+from surfex.workflows.setup import missing_step, steps_by_hand
+from surfex.workspace.root import Workspace
+
+_INIT = command("init")
+_INSTALL = command("hooks", "install")
+
+
+def examine(repo: Repo, workspaces: list[Workspace]) -> Iterator[Step]:
+    if not workspaces:
+        yield Step("config", "there is none here", "problem", _INIT)
+    yield from map(_config, workspaces)
+    yield from _key(repo, workspaces)
+    yield from _hooks(repo)
+    yield _plugin()
+    yield _fetched(repo)
+    for name in remotes.names(repo):
+        yield _published(Remote.named(repo, name))
+
+
+def _config(workspace: Workspace) -> Step:
+    where = workspace.prefix and f"{workspace.prefix}: "
+    try:
+        scan = workspace.worktree().scan
+    except SurfexError as error:
+        return Step("config", f"{where}{error}", "problem", "git surfex scan  # once it is edited")
+    found = f"spec units {len(scan.units):,}, code {len(scan.code):,}, tests {len(scan.tests):,}"
+    return Step("config", f"{where}{found}")
+
+
+def _key(repo: Repo, workspaces: list[Workspace]) -> Iterator[Step]:
+    try:
+        key = keys.signing_key(repo).public
+    except SurfexError as error:
+        yield Step("key", str(error), "problem", _INIT)
+        return
+    yield Step("key", key)
+    yield from (_signer(workspace, key) for workspace in workspaces)
+
+
+def _signer(workspace: Workspace, key: str) -> Step:
+    file = workspace.prefix + signers.FILE
+    try:
+        listed = key in workspace.worktree().signers
+    except SurfexError as error:
+        return Step("signer", str(error), "problem", f"$EDITOR {word(file)}")
+    if listed:
+        return Step("signer", f"your key is in {file}")
+    return Step("signer", f"your key is not in {file}", "problem", _INIT)
+
+
+def _hooks(repo: Repo) -> list[Step]:
+    folder = HookFolder.of(repo)
+    idle = [name for name in HOOKS if not folder.calls_surfex(name)]
+    if idle and not folder.private:
+        return steps_by_hand(folder)
+    if idle:
+        return [Step("hooks", f"Surfex is not run by {', '.join(idle)}", "problem", _INSTALL)]
+    if not folder.finds_surfex():
+        return [Step("hooks", "the Surfex that installed them has moved", "problem", _INSTALL)]
+    return [Step("hooks", f"all call Surfex, in {folder.path}")]
+
+
+def _plugin() -> Step:
+    """Asks the pytest that the user would run, in an empty folder so that it loads no conftest."""
+    program = shutil.which("pytest")
+    pytest = [program] if program else [sys.executable, "-m", "pytest"]
+    with tempfile.TemporaryDirectory() as folder:
+        said = subprocess.run([*pytest, "-VV"], cwd=folder, capture_output=True, check=False)
+    if b" surfex-" in said.stdout + said.stderr:
+        return Step("plugin", f"{' '.join(pytest)} loads it")
+    cause = "is not there" if said.returncode else "does not load Surfex, so runs leave no evidence"
+    repair = "python -m pip install pytest PATH_OR_URL_OF_SURFEX  # in the project's environment"
+    return Step("plugin", f"{' '.join(pytest)} {cause}", "problem", repair)
+
+
+def _fetched(repo: Repo) -> Step:
+    missing = remotes.missing(repo)
+    return missing_step(missing) if missing else Step("log", "every pinned recording is here")
+
+
+def _published(remote: Remote) -> Step:
+    """By what was last seen of the remote."""
+    repo, push = remote.repo, command("push", str(remote))
+    only_here = log.recordings(repo, log.tip(repo)) - remote.recordings()
+
+    def pinned_by(*tips: str) -> int:
+        return len(only_here & {pin for tip in tips for pin in history.pins_at(repo, tip)})
+
+    if only_here and (count := pinned_by(*set(remote.tracked().values()))):
+        message = f"unpublished, though branches on {remote} pin them: {count:,}"
+        return Step("log", message, "problem", push)
+    if only_here and repo.head() and (count := pinned_by("HEAD")):
+        message = f"unpublished until you push this branch to {remote}: {count:,}"
+        return Step("log", message, "note", push)
+    return Step("log", f"{remote} has all that its branches pin")

@@ -1,0 +1,160 @@
+"""Setting a clone up: its config, key, hooks and log."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from surfex.git import committing, remotes, signers
+from surfex.git.hooks import HookFolder, lines_to_add
+from surfex.git.repo import Repo
+from surfex.model.config import CONFIG_FILE, PYPROJECT
+from surfex.model.errors import SurfexError
+from surfex.model.team import HOOKS, Step
+from surfex.report.team import transfer_text
+from surfex.workflows.layout import STARTER_SPEC, STARTER_TEXT, Layout
+from surfex.workflows.sharing import Sharing
+from surfex.workspace.root import Workspace
+
+_PACKAGING_FILES = (PYPROJECT, "setup.py", "setup.cfg")
+_SPEC_FOLDERS = ("doc", "docs", "spec", "specs")
+
+
+class Setup:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._repo = Repo.discover(folder)
+
+    def init(self, root: Path | None = None) -> Iterator[Step]:
+        """Do whatever is not yet done, a step at a time. `root` names the project's folder."""
+        workspaces = [self._workspace_at(root)] if root else self._workspaces_here()
+        for workspace in workspaces:
+            yield from _configure(workspace)
+            yield _enrol(workspace)
+        yield from self.install_hooks()
+        yield from self._fetch()
+        yield _next_step(workspaces[0])
+
+    def install_hooks(self) -> list[Step]:
+        folder = HookFolder.of(self._repo)
+        if not folder.private:
+            return steps_by_hand(folder) or [Step("hooks", f"those in {folder.path} call Surfex")]
+        displaced = [
+            Step("hooks", f"your {name} hook still runs, from {folder.chained / name}")
+            for name in folder.install()
+        ]
+        return [Step("hooks", f"installed {', '.join(HOOKS)}"), *displaced]
+
+    def uninstall_hooks(self) -> list[Step]:
+        active = HookFolder.of(self._repo)
+        # Ours may lie idle in the usual folder, if core.hooksPath was set after they went in.
+        folders = {active, HookFolder((self._repo.common_dir / "hooks").resolve(), private=True)}
+        removed = [name for folder in folders if folder.private for name in folder.uninstall()]
+        left = [
+            Step("hooks", f"{active.script(name)} is yours: take Surfex's lines out of it", "note")
+            for name in HOOKS
+            if active.calls_surfex(name)
+        ]
+        return [Step("hooks", f"removed {', '.join(removed) or 'none'}"), *left]
+
+    def doctor(self) -> list[Step]:
+        """Check the set-up, changing nothing. Each problem comes with its repair."""
+        from surfex.workflows.doctor import examine
+
+        return list(examine(self._repo, self._projects_here()))
+
+    def _projects_here(self) -> list[Workspace]:
+        """The project around the folder, and those under it."""
+        around = Workspace.find(self._folder)
+        here = self._folder.resolve()
+        under = [each for each in Workspace.every(self._repo) if each.root.is_relative_to(here)]
+        return list({each.prefix: each for each in (around, *under) if each}.values())
+
+    def _workspaces_here(self) -> list[Workspace]:
+        if found := self._projects_here():
+            return found
+        here = self._folder.resolve()
+        above = (each for each in (here, *here.parents) if each.is_relative_to(self._repo.top))
+        return [self._workspace_at(next(filter(_looks_like_a_root, above), self._repo.top))]
+
+    def _workspace_at(self, root: Path) -> Workspace:
+        root = (self._folder / root).resolve()
+        if Repo.discover(root).top != self._repo.top:
+            raise SurfexError(f"{root} is in another repository: run `git surfex init` there")
+        parts = root.relative_to(self._repo.top).parts
+        return Workspace(self._repo, "".join(f"{part}/" for part in parts))
+
+    def _fetch(self) -> Iterator[Step]:
+        if not remotes.names(self._repo):
+            return
+        try:
+            exchange = Sharing(self._folder).fetch()
+        except SurfexError as error:
+            yield Step("log", str(error), "note", "git surfex fetch")
+            return
+        for transfer in exchange.transfers:
+            yield Step(
+                "log", transfer_text(transfer, "fetched"), "note" if transfer.failure else "ok"
+            )
+        if exchange.missing:
+            yield missing_step(exchange.missing)
+
+
+def steps_by_hand(folder: HookFolder) -> list[Step]:
+    """Git runs hooks from a folder that is tracked or shared, and so not ours to write in."""
+    steps = []
+    for name in HOOKS:
+        if not folder.calls_surfex(name):
+            script = folder.script(name)
+            how = "add at the top of" if script.exists() else "make an executable `sh` script,"
+            message = f"git runs your own hooks (core.hooksPath); {how} {script}:"
+            steps.append(Step("hooks", message, "problem", lines_to_add(name)))
+    return steps
+
+
+def missing_step(recordings: list[str]) -> Step:
+    message = f"pinned but not fetched: {len(recordings):,}, such as recording {recordings[0]}"
+    repair = "git surfex fetch  # if that fails, whoever recorded it must run: git surfex push"
+    return Step("log", message, "problem", repair)
+
+
+def _looks_like_a_root(folder: Path) -> bool:
+    has_spec = folder.name not in _SPEC_FOLDERS and (folder / STARTER_SPEC).is_file()
+    return has_spec or any((folder / name).is_file() for name in _PACKAGING_FILES)
+
+
+def _configure(workspace: Workspace) -> Iterator[Step]:
+    state = workspace.worktree()
+    if state.is_project:
+        yield Step("config", f"{workspace.prefix or 'this project'} has one already")
+        return
+    layout = Layout.of(state.snapshot.files)
+    if not layout.sources:
+        _create(workspace, STARTER_SPEC, STARTER_TEXT)
+        yield Step("spec", f"found none, so wrote a starter {workspace.prefix}{STARTER_SPEC}")
+    _create(workspace, CONFIG_FILE, layout.config())
+    keys = layout.config().partition("\n\n")[0]
+    yield Step("config", f"wrote and staged {workspace.prefix}{CONFIG_FILE}\n{keys}")
+
+
+def _create(workspace: Workspace, name: str, text: str) -> None:
+    try:
+        with (workspace.root / name).open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise SurfexError(
+            f"{workspace.prefix}{name} exists, but git ignores it or it is not a plain file: "
+            "make it one that git can track, and run `git surfex init` again"
+        ) from None
+    committing.stage(workspace.repo, workspace.prefix + name)
+
+
+def _enrol(workspace: Workspace) -> Step:
+    file = workspace.prefix + signers.FILE
+    if signers.enrol(workspace.repo, workspace.prefix):
+        return Step("key", f"added yours to {file}, and staged that")
+    return Step("key", f"yours is in {file}")
+
+
+def _next_step(workspace: Workspace) -> Step:
+    if workspace.worktree().pins:
+        return Step("ready", "see where the project stands", repair="git surfex status")
+    return Step("ready", "see what the spec and the tests imply", repair="git surfex suggest")

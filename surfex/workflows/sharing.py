@@ -1,0 +1,61 @@
+"""Fetching and publishing the log, for every project in a repository."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from surfex.git import history, notes, publishing, pushing, remotes
+from surfex.git.remotes import Remote
+from surfex.git.repo import Repo
+from surfex.git.snapshots import PINS
+from surfex.model.errors import SurfexError
+from surfex.model.team import Exchange
+
+
+class Sharing:
+    def __init__(self, folder: Path) -> None:
+        self._repo = Repo.discover(folder)
+
+    def fetch(self, remote: str | None = None) -> Exchange:
+        """Add a remote's recordings and notes to this clone's."""
+        exchange = remotes.fetch(self._repo, remote)
+        self._write_missing_notes()
+        return exchange
+
+    def push(self, remote: str | None = None, revisions: Sequence[str] = ()) -> Exchange:
+        """Publish what these commits (by default HEAD) and the remote's own commits pin."""
+        tips = [self._repo.commit(revision) for revision in revisions or ["HEAD"]]
+        targets = remotes.push_targets(self._repo, remote)
+        exchanges = [publishing.publish_all(target, tips) for target in targets]
+        self._write_missing_notes()
+        transfers = [transfer for each in exchanges for transfer in each.transfers]
+        return Exchange(transfers, sorted({id for each in exchanges for id in each.missing}))
+
+    def before_push(self, remote: str, url: str, lines: str) -> Exchange:
+        """The pre-push hook: publish what the commits that git is about to push pin."""
+        updates = pushing.updates(lines)
+        for update in updates:
+            if update.carries_the_log:
+                raise SurfexError(_refusal(update.remote_ref))
+        peeled = (self._repo.resolve(f"{update.local_id}^{{commit}}") for update in updates)
+        tips = set(filter(None, peeled))  # neither a deletion nor a tag of a blob has a commit
+        if not tips or pushing.is_dry_run():
+            return Exchange([])
+        target = Remote.at(self._repo, remote, url)
+        return publishing.publish_pushed(target, tips, [update.remote_id for update in updates])
+
+    def _write_missing_notes(self) -> None:
+        """A forge's squash or rebase merge makes commits that no hook has seen."""
+        paths = history.staged_pins(self._repo).values()
+        if prefixes := {path.rpartition(PINS)[0] for path in paths}:
+            with suppress(SurfexError):  # a partial clone may lack the trees to work them out
+                commits = history.commits(self._repo, ["HEAD"], prefixes=prefixes)
+                notes.write_missing(self._repo, commits)
+
+
+def _refusal(ref: str) -> str:
+    return (
+        f"this push would set or delete {ref} as it stands here, which can publish the work of "
+        "unpushed branches or lose a teammate's. Push branches and tags only (`git push --all`, "
+        "`git push --tags`): their recordings go with them, or by `git surfex push`"
+    )
