@@ -22,4 +22,8 @@ def email(repo: Repo) -> str:
 
 def stamp(repo: Repo) -> Stamp:
     by, seconds, _zone = ident(repo).rsplit(" ", 2)
-    return Stamp(by, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(int(seconds))), repo.head())
+    return Stamp(by, utc(int(seconds)), repo.head())
+
+
+def utc(seconds: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -14,7 +14,6 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from surfex.git import sshkeys, sshsig
-from surfex.git.identity import stamp as stamp
 from surfex.git.repo import Repo, complaint
 from surfex.git.sshsig import NAMESPACE, Signature
 from surfex.model.errors import SurfexError
@@ -110,8 +109,9 @@ class _UsersKey:
             file.write_bytes(message)
             key = self._key_options(Path(folder))
             self._run("-Y", "sign", "-n", namespace, *key, str(file))
+            made = file.with_suffix(".sig").read_text().encode()  # with plain line ends
             # Parsing swaps a certificate for its key, which is what the signers list holds.
-            signature = Signature.parse(file.with_suffix(".sig").read_bytes()).armoured()
+            signature = Signature.parse(made).armoured()
             if sshsig.verify(signature, message, namespace) != self.public:
                 raise ValueError("another key made the signature")
             return signature

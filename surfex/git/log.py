@@ -112,7 +112,7 @@ def keep(repo: Repo, recording_ids: Iterable[str]) -> None:
     ids, deadline = set(recording_ids), time.monotonic() + _RACE_SECONDS
     while ids:
         old = tip(repo)
-        new = ids & _recordings(repo, [*ids, f"^{old}"]) if old else ids
+        new = _unkept(repo, ids, old)
         if not new:
             return
         try:
@@ -121,6 +121,19 @@ def keep(repo: Repo, recording_ids: Iterable[str]) -> None:
         except SurfexError:
             if tip(repo) == old or time.monotonic() > deadline:
                 raise
+
+
+def require_kept(repo: Repo, recording_ids: Iterable[str]) -> None:
+    """A recording can be in the object database, as after a local clone, with no ref to keep it."""
+    if loose := _unkept(repo, set(recording_ids), tip(repo)):
+        raise SurfexError(
+            f"recording {min(loose)} is pinned, but {REF} does not keep it, so `git gc` would "
+            "delete it: run `git surfex fetch`"
+        )
+
+
+def _unkept(repo: Repo, ids: set[str], tip: str | None) -> set[str]:
+    return ids & _recordings(repo, [*ids, f"^{tip}"]) if tip and ids else ids
 
 
 def chain(repo: Repo, tip: str | None, recording_ids: Iterable[str]) -> str:

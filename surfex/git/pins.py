@@ -75,7 +75,7 @@ def _checked(blobs: Mapping[str, str]) -> frozenset[str]:
         if not (_ID.fullmatch(name) and _holds(blob, name.encode())):
             raise SurfexError(
                 f"{PINS + name!r} is not a pin, which is named by a recording's id and holds "
-                "that id: restore it, or remove it with `git rm`"
+                "that id: restore it, or remove it with `git rm -f`"
             )
     return frozenset(blobs)
 

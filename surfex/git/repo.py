@@ -58,6 +58,7 @@ def _start(
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=detached,
+            restore_signals=False,  # or a file-size limit would kill git, leaving its lock behind
         )
     except OSError as error:
         raise SurfexError(f"cannot run git in {cwd}: {error.strerror}") from None
@@ -146,6 +147,16 @@ class Repo:
 
     def head(self) -> str | None:
         return self.resolve("HEAD")
+
+    def merge_bases(self, revision: str) -> list[str]:
+        """Where a revision last met the next commit's parents."""
+        parents = ("HEAD", *self.merge_heads())
+        if bases := self.ask("merge-base", "--all", self.commit(revision), *parents):
+            return bases.split()
+        raise SurfexError(
+            f"{revision!r} and HEAD have no commit in common here: "
+            "in a shallow clone, run `git fetch --unshallow`"
+        )
 
     def merge_heads(self) -> list[str]:
         """The commits being merged into HEAD, if a merge is under way."""

@@ -5,6 +5,7 @@ Whatever is malformed raises `ValueError`.
 
 import hashlib
 from base64 import b64decode, b64encode
+from contextlib import suppress
 
 # How many fields follow the type in a public key.
 _KEY_FIELDS = {
@@ -19,6 +20,14 @@ _KEY_FIELDS = {
 _CERTIFIED = {
     type.removesuffix("@openssh.com") + "-cert-v01@openssh.com": type for type in _KEY_FIELDS
 }
+
+
+def decode(encoded: bytes) -> bytes:
+    """Base64 as strictly as OpenSSH reads it: each value has one spelling."""
+    with suppress(ValueError):
+        if b64encode(data := b64decode(encoded)) == encoded:
+            return data
+    raise ValueError("it is not valid base64")
 
 
 def pack(*fields: bytes) -> bytes:
@@ -58,7 +67,7 @@ def key_text(blob: bytes) -> str:
 
 
 def key_blob(key: str) -> bytes:
-    return b64decode(key.split()[1], validate=True)
+    return decode(key.split()[1].encode())
 
 
 def parse_key(line: str) -> str:

@@ -4,14 +4,14 @@ Whatever is malformed or does not verify raises `ValueError`.
 """
 
 import hashlib
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from dataclasses import dataclass
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa, utils
 
-from surfex.git.sshkeys import key_blob, key_fields, key_text, pack, unpack
+from surfex.git.sshkeys import decode, key_blob, key_fields, key_text, pack, unpack
 
 NAMESPACE = "git"
 
@@ -45,12 +45,11 @@ class Signature:
 
     @classmethod
     def parse(cls, armoured: bytes) -> "Signature":
-        text = armoured.strip()
-        if not (text.startswith(_BEGIN) and text.endswith(_END)):
+        lines = armoured.removesuffix(b"\n").split(b"\n")
+        if (lines[0], lines[-1]) != (_BEGIN, _END):
             raise ValueError("it is not an SSH signature")
-        encoded = b"".join(text[len(_BEGIN) : -len(_END)].splitlines())
-        blob = b64decode(encoded, validate=True)
-        if b64encode(blob) != encoded or not blob.startswith(_MAGIC + _VERSION):
+        blob = decode(b"".join(lines[1:-1]))
+        if not blob.startswith(_MAGIC + _VERSION):
             raise ValueError("it is not an SSH signature of version 1")
         (key, namespace, reserved, hash, value), rest = unpack(blob[len(_MAGIC + _VERSION) :], 5)
         if reserved or rest or hash not in (b"sha256", b"sha512"):

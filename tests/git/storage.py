@@ -26,6 +26,20 @@ def enrolled(sandbox):
     return sandbox
 
 
+def configured(sandbox):
+    """The smallest project that commands can run in."""
+    sandbox.write(
+        {".surfex.toml": 'sources = ["spec.md"]', "spec.md": "# Limits {#limits}\n\nFew."}
+    )
+    return enrolled(sandbox)
+
+
+def committed(sandbox, note):
+    id = record(sandbox, note)
+    sandbox.commit(note)
+    return id
+
+
 def mark(note):
     ends = (End("spec", "spec.md#limits", "0123456789abcdef"),)
     return Entry(

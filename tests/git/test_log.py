@@ -11,6 +11,7 @@ from surfex.model import limits
 from surfex.model.entries import plain, to_line
 from surfex.model.errors import SurfexError
 from tests.git.storage import (
+    committed,
     enrolled,
     mark,
     needs_reftable,
@@ -32,12 +33,6 @@ def repo(repo):
 
 def kept(sandbox):
     return log.recordings(opened(sandbox), log.tip(opened(sandbox)))
-
-
-def committed(sandbox, note):
-    id = record(sandbox, note)
-    sandbox.commit(note)
-    return id
 
 
 def test_a_recording_reads_back_and_stock_git_shows_and_verifies_it(repo):
