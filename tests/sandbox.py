@@ -38,6 +38,9 @@ class Sandbox:
     def read(self, name):
         return (self.path / name).read_text()
 
+    def append(self, name, text):
+        (self.path / name).write_text(self.read(name) + text)
+
     def edit(self, name, old, new):
         text = self.read(name)
         assert old in text, f"{old!r} is not in {name}"

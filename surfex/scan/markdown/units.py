@@ -133,7 +133,7 @@ class _Reader:
                 current.body.add_row(self.document.lines[span(token)[0] - 1])
         elif not self.row:
             current.body.add(token)
-        if not token.content:
+        if not token.content and token.type != "fence":
             return
         first, current.unit.end_line = span(self.row or token)
         if token.type == "fence":
