@@ -92,7 +92,15 @@ def _check(signature: Signature, data: bytes) -> None:
     elif "ecdsa" in type:
         _check_ecdsa(fields, type, value, data)
     else:
-        ed25519.Ed25519PublicKey.from_public_bytes(fields[0]).verify(value, data)
+        _check_ed25519(fields[0], value, data)
+
+
+def _check_ed25519(point: bytes, value: bytes, data: bytes) -> None:
+    # This is zero just for the points of order 1, 2, 4 and 8, such as a key of all zeros.
+    y = int.from_bytes(point[:32], "little") % 2**255
+    if y * (y**2 - 1) * (121666 * (2 * y**2 - 1) - 121665 * y**4) % (2**255 - 19) == 0:
+        raise ValueError("its key is one that anyone can sign with")
+    ed25519.Ed25519PublicKey.from_public_bytes(point).verify(value, data)
 
 
 def _check_rsa(fields: list[bytes], algorithm: bytes, value: bytes, data: bytes) -> None:

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surfex.git import log, recordings, signers, snapshots, sshkeys, sshsig
-from surfex.git.objects import Objects
+from surfex.git.objects import Objects, object_id
 from surfex.model import grammar
 from surfex.model.entries import plain, to_line
 from surfex.model.errors import SurfexError
@@ -76,13 +76,13 @@ def test_no_altered_entries_are_read(sound):
 
 
 def test_no_object_altered_under_its_own_id_is_read(sound):
-    blob = sound.repo.resolve(f"{sound.id}:entries.jsonl")
-    for id in (sound.id, blob):
+    blob = object_id(sound.entries)
+    for id, type, data in ((sound.id, b"commit", sound.commit), (blob, b"blob", sound.entries)):
         file = sound.repo.objects / id[:2] / id[2:]
         stored = file.read_bytes()
         file.chmod(0o644)
-        for altered in alterations(zlib.decompress(stored), scaled(10, 500)):
-            file.write_bytes(zlib.compress(altered))
+        for altered in alterations(data, scaled(10, 500)):
+            file.write_bytes(zlib.compress(b"%s %d\0%s" % (type, len(altered), altered)))
             with pytest.raises(SurfexError):
                 list(log.read(sound.repo, [sound.id]))
         file.write_bytes(stored)

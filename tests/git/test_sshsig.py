@@ -77,3 +77,18 @@ def test_an_rsa_signature_that_claims_sha1_is_refused(home):
     weak = signature.value.replace(pack(b"rsa-sha2-512"), pack(b"ssh-rsa"))
     with pytest.raises(ValueError, match="does not suit its key"):
         sshsig.verify(replace(signature, value=weak).armoured(), MESSAGE)
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        "00" * 32,
+        "01" + "00" * 31,
+        "ec" + "ff" * 30 + "7f",
+        "c7176a703d4dd84fba3c0b760d10670f2a2053fa2c39ccc64ec7fd7792ac037a",
+    ],
+)
+def test_an_ed25519_key_of_small_order_is_refused(point):
+    key = sshkeys.key_text(pack(b"ssh-ed25519", bytes.fromhex(point)))
+    with pytest.raises(ValueError, match="anyone can sign"):
+        sshsig.verify(sshsig.Signature(key, pack(b"ssh-ed25519", bytes(64))).armoured(), MESSAGE)
