@@ -5,7 +5,7 @@ Each job is imported when it is first used, so that a status pays only for itsel
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from surfex.model.status import Checks, Completeness, Status
 
 if TYPE_CHECKING:
     from surfex.model.items import Item
-    from surfex.model.work import Event
+    from surfex.model.work import Event, Scene
     from surfex.workflows.conflicts import Conflicts
     from surfex.workflows.handoff import Handoff
     from surfex.workflows.hooks import Hooks
@@ -90,6 +90,18 @@ class Project:
         from surfex.workflows.testing import run_tests
 
         return run_tests(self._workspace, unit, deviations)
+
+    def info(self, topic: str | None = None) -> str:
+        """A page of the manual, or the list of pages."""
+        from surfex.workflows.info import info
+
+        return info(topic)
+
+    def demo(self, folder: Path | None = None) -> Iterator[Scene]:
+        """Make a small project in a new folder, and take it through the process."""
+        from surfex.workflows.demo import perform
+
+        return perform(folder)
 
     @property
     def record(self) -> Record:

@@ -1,5 +1,7 @@
 """What recording commands did, and work that is handed on."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from surfex.model.entries import End
@@ -79,3 +81,10 @@ class Golden(Struct):
     file: str
     drifted: bool
     diff: str
+
+
+class Scene(Struct):
+    """A moment of the demo."""
+
+    kind: Literal["title", "file", "command", "output"]
+    text: str

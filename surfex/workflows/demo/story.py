@@ -1,0 +1,108 @@
+"""What the demo shows."""
+
+from collections.abc import Iterator
+
+from surfex.model.work import Scene
+from surfex.workflows.demo.stage import Stage
+
+_CODE, _TESTS = "wren/__init__.py", "tests/test_wren.py"
+_PYTEST = "pytest -q --tb=line"
+_CONFIRM = "git surfex confirm --evidence"
+
+_SPEC = """\
+# Sending {#sending}
+
+`wren.send` queues a message of at most 512 bytes, and refuses a longer one.
+
+```test too-long
+a message of 513 bytes raises ValueError, and nothing is queued
+```
+"""
+_TEST = """\
+import pytest
+
+import wren
+
+
+@pytest.mark.verifies("too-long")
+def test_too_long():
+    queue = []
+    with pytest.raises(ValueError):
+        wren.send(queue, b"x" * 513)
+    assert queue == []
+"""
+_SEND = """
+
+def send(queue, message):
+    if len(message) > 512:
+        raise ValueError("too long")
+    queue.append(message)
+"""
+
+
+def test_first(stage: Stage) -> Iterator[Scene]:
+    yield Scene("title", "Act one. A new project, with a requirement and a hint of how to test it")
+    yield from stage.run("git init -q -b main")
+    yield from stage.run("git config user.name Demo")
+    yield from stage.run("git config user.email demo@example.invalid")
+    yield from stage.add("pytest.ini", "[pytest]\npythonpath = .\n")
+    yield from stage.add(_CODE, '"""A small messaging library."""\n')
+    yield from stage.add("spec.md", _SPEC)
+    yield from stage.run("git surfex init")
+    yield from stage.run("git surfex relate --planned wren.send sending --type implements")
+
+    yield Scene("title", "No test verifies the hint, so the commit is blocked")
+    yield from _commit(stage, "Specify sending", exits=1)
+
+    yield Scene("title", "The test comes first. Its failing run is what validates it")
+    yield from stage.add(_TESTS, _TEST)
+    yield from stage.run(_PYTEST, exits=1)
+    yield from stage.run(_CONFIRM)
+
+    yield Scene("title", "Writing the code is not enough, and nobody can just say that it is done")
+    yield from stage.add(_CODE, _SEND)
+    yield from stage.run("git surfex confirm wren.send sending --type implements --note done", 2)
+
+    yield Scene("title", "The same test, red before and green now, validates the code")
+    yield from stage.run(_PYTEST)
+    yield from stage.run(_CONFIRM)
+    yield from _commit(stage, "Send messages")
+    yield from stage.run("git log -1 --notes=surfex")
+
+    yield Scene("title", "A refactor dangles the relation, and a green run renews it")
+    yield from stage.edit(_CODE, "queue.append(message)", "queue.extend([message])")
+    yield from stage.run("git surfex status", exits=1)
+    yield from stage.run(_PYTEST)
+    yield from stage.run(_CONFIRM)
+    yield from _commit(stage, "Refactor sending")
+
+
+def two_branches(stage: Stage) -> Iterator[Scene]:
+    pair = "retries sending --type depends_on"
+    yield Scene("title", "Act two. One section depends on another")
+    yield from stage.add("spec.md", "\n# Retries {#retries}\n\nA refused message is sent again.\n")
+    yield from stage.run(f"git surfex relate {pair} --note 'a retry is a send'")
+    yield from _commit(stage, "Specify retries")
+
+    yield Scene("title", "One branch rewords it, and judges that the dependency holds")
+    yield from stage.run("git switch -q -c reword")
+    yield from stage.edit("spec.md", "is sent again", "is sent once more")
+    yield from stage.run(f"git surfex confirm {pair} --note 'reworded; still a send'")
+    yield from _commit(stage, "Reword retries")
+
+    yield Scene("title", "The other retires it. The merge has no text conflict, and loses neither")
+    yield from stage.run("git switch -q main")
+    yield from stage.run(f"git surfex retire {pair} --note 'retries will get their own path'")
+    yield from _commit(stage, "Untie retries")
+    yield from stage.run("git merge -q --no-edit reword")
+
+    yield Scene("title", "Commits are blocked until someone settles it")
+    yield from stage.run("git commit -q --allow-empty -m 'Carry on'", exits=1)
+    yield from stage.run("git surfex resolve --theirs --note 'there is no other path yet'")
+    yield from _commit(stage, "Keep the dependency")
+    yield from stage.run("git surfex status --verify --evidence")
+
+
+def _commit(stage: Stage, message: str, exits: int = 0) -> Iterator[Scene]:
+    yield from stage.run("git add -A")
+    yield from stage.run(f"git commit -q -m '{message}'", exits)
