@@ -1,0 +1,168 @@
+"""Code items, and what their versions cover."""
+
+from surfex.model.items import Code
+from surfex.scan.python.draft import Draft, is_framework
+from surfex.scan.python.facts import is_private, is_telling, owner_of, qualified
+from surfex.scan.python.graph import Graph
+from surfex.scan.python.names import Target, Targets
+from surfex.scan.python.program import Program
+
+# The view from a decorator, which leaves out the other definitions that it registers.
+DECORATING = "decorating"
+# The view of a private module that is passed around as an object.
+WHOLE = "whole"
+
+
+def code_in(program: Program, graph: Graph, path: str) -> list[Code]:
+    items = []
+    for name, definition in program.files.facts(path).definitions.items():
+        if id := program.index.id(path, name):
+            role: str = definition.role
+            if role == "choice":
+                role = _chosen_role(program.names.direct(path, name))
+            elif role == "function" and "." in name:
+                role = "method"
+            version = graph.summary(path, name, "").digest
+            start, end = definition.spans[0][0], definition.spans[-1][1]
+            items.append(Code(id, version, role, path, start, end, owner_of(id) if name else None))
+    return items
+
+
+def _chosen_role(targets: Targets) -> str:
+    return next((each.role for each in targets if each.role in ("function", "class")), "constant")
+
+
+class CodeDraft(Draft):
+    """Functions and classes that are items are used by id. All else is covered in full."""
+
+    def write(self) -> None:
+        if not self.name:
+            self._add_module()
+            return
+        self.onward = self.view
+        if self.definition.parameters:
+            self.add_parameters(public=bool(self.program.index.id(self.path, self.name)))
+        self.add(self.definition.body)
+        if self.definition.role == "class":
+            self.add_members(list(filter(self._covers, self.definition.members)), self.onward)
+        self._add_fillers()
+        self.onward = DECORATING
+        for decorator in self.definition.decorators:
+            self.text.append(f"@{decorator.place}")
+            self.add(decorator.fragment)
+
+    def use(self, target: Target, how: int) -> None:
+        if target.role in ("outside", "package", "module"):
+            self._use_module(target)
+        elif target.role != "constant" and (id := self._id(target)):
+            ours = target.path == self.path and self.relative(target) != target.name
+            itself = ours and target.name == self.name
+            self.text.append("<self>" if itself else self.relative(target) if ours else id)
+            self.text.append(target.rest)
+        else:
+            self.cover(target, how, self.onward)
+        if target.rest:
+            self._cover_namesakes(target.rest)
+
+    def _use_module(self, target: Target) -> None:
+        if target.role == "module" and not target.rest and not self._id(target):
+            self.edge("module", target.path, "", WHOLE)
+        else:
+            self.text.append(self.names.spelled(target))
+
+    def use_member(self, ref: str, how: int) -> None:
+        lineage = self.names.lineage(self.path, owner_of(self.name))
+        found = self.members(lineage, ref)
+        self.text.append(ref[0])
+        for target in found:
+            if target[1:3] == (self.path, self.name) or not self._id(target):
+                self.cover(target, how, self.onward)
+            else:
+                self.text.append(qualified(target.name.rpartition(".")[2], target.rest))
+        attribute, _, rest = ref[1:].partition(".")
+        if not found:
+            self.text.append(ref)
+        if ref[0] == "@" and is_private(attribute):
+            self._cover_overrides(lineage[0], attribute, found)
+        self._cover_namesakes(rest)
+
+    def _cover_overrides(self, cls: Target, attribute: str, found: list[Target]) -> None:
+        """`self` may be of any subclass. A mixin's may even find the name in another base."""
+        borrowed = not found and not self.names.is_attribute(cls.path, cls.name, attribute)
+        for other in self._namesakes(attribute):
+            lineage = self.names.lineage(other.path, owner_of(other.name))
+            if other.role == "function" and (
+                cls in lineage[1:] or (borrowed and cls not in lineage)
+            ):
+                self.cover(other, 0, self.onward)
+
+    def use_hint(self, classes: Targets, chain: str, how: int) -> None:
+        if classes and all(cls.role == "outside" for cls in classes):
+            return
+        for cls in classes:
+            if cls.role == "class" and not cls.rest:
+                found = self.names.member(self.names.lineage(cls.path, cls.name), chain)
+                if found and not self._id(found):
+                    self.cover(found._replace(rest=""), how, self.onward)
+                self._cover_namesakes(chain.partition(".")[2])
+                return
+        self._cover_namesakes(chain)
+
+    def _cover_namesakes(self, chain: str) -> None:
+        """An object of unknown class is taken for one of ours if it can be, or else for any."""
+        for attribute in filter(is_telling, chain.split(".")):
+            if namesakes := self._namesakes(attribute):
+                owner = owner_of(self.name)
+                own = owner and self.names.member(self.names.lineage(self.path, owner), attribute)
+                for target in [own] if own else namesakes:
+                    self.cover(target, 0, self.onward)
+
+    def _namesakes(self, attribute: str) -> list[Target]:
+        return self.program.index.targets(f".{attribute}", "member")
+
+    def _id(self, target: Target) -> str | None:
+        return self.program.index.id(target.path, target.name)
+
+    def _covers(self, member: str) -> bool:
+        """A class covers a private method only if its callers can't be told from the source."""
+        name = f"{self.name}.{member}"
+        definition = self.program.files.definition(self.path, name)
+        if definition.role != "function" or not is_private(member):
+            return not self.program.index.id(self.path, name)
+        bases = self.names.lineage(self.path, self.name)[1:]
+        if self.names.member(bases, member):
+            return True
+        hooked = any(map(is_framework, bases)) or self.is_decorated(member)
+        return hooked and not definition.mentioned
+
+    def _add_fillers(self) -> None:
+        for statement in self.fillers("filled"):
+            self.cover(statement, 0, self.onward)
+        if self.view != DECORATING:
+            for target in self.fillers("decorated"):
+                if not (id := self._id(target)):
+                    self.edge(target.name, target.path, target.name)
+                elif self.definition.role == "constant":
+                    self.text.append(id)
+
+    def _add_module(self) -> None:
+        if self.view == WHOLE:
+            members = sorted(self.definition.members)
+            ids = {name: self.program.index.id(self.path, name) for name in members}
+            self.text += filter(None, ids.values())
+            self.add_members([name for name in members if not ids[name]])
+            return
+        for path in (self.path, *self._private_imports()):
+            for name in self.names.statements(path):
+                self.edge("", path, name)
+
+    def _private_imports(self) -> list[str]:
+        """The private modules that importing this one runs. They have no item of their own."""
+        found = [self.path]
+        seen = {self.path}
+        for path in found:
+            for imported in self.names.imported(path):
+                if imported not in seen and not self.program.index.id(imported, ""):
+                    seen.add(imported)
+                    found.append(imported)
+        return sorted(found[1:])

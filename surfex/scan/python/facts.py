@@ -1,0 +1,104 @@
+"""What one file says, whatever its path and whatever the other files hold.
+
+A reference is a string in one of these forms:
+
+    name.attr        a global name
+    module:attr      a name imported in place; a relative module keeps its dots
+    @attr            a member of `self` or `cls`
+    ^attr            a member of `super()`
+    Class>attr       a member of an instance; nothing before the `>` if its class is unknown
+
+The last name after `@` may end in `*`, for `getattr(self, "prefix" + ...)`.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+CALLED = 1
+BY_KEYWORD = 2
+ASSIGNED = 4
+
+# A variable is bound in passing, as by a loop. A choice is bound by one of several imports.
+Role = Literal["module", "class", "function", "constant", "variable", "choice", "statement"]
+
+
+class Value(Struct, array_like=True, frozen=True, gc=False):
+    """As much of an expression as it takes to read marks, fixtures and aliases."""
+
+    kind: Literal["text", "literal", "name", "call", "keyword", "list", "sum", "other"]
+    text: str = ""
+    items: "tuple[Value, ...]" = ()
+
+
+class Fragment(Struct, array_like=True, gc=False):
+    """A piece of syntax: the digest of its form, and the references that fill its gaps."""
+
+    shape: str = ""
+    refs: dict[str, int] = {}  # in the order of the gaps, each with how it is used
+    hints: dict[str, int] = {}  # members of other objects, which the shape already spells out
+    effects: tuple[str, ...] = ()  # what it stores into, or calls and ignores the result of
+
+
+class Decorator(Struct, array_like=True, gc=False):
+    """A decorator or a pytest mark. It stands apart because some marks are no part of a version."""
+
+    fragment: Fragment
+    value: Value
+    line: int
+    place: int  # which of the same-name definitions it is on, or which row
+    on_row: bool = False  # of a table of parameters
+
+
+class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
+    """All the statements that bind one name in a module or a class."""
+
+    role: Role
+    spans: list[tuple[int, int]]
+    body: Fragment
+    decorators: list[Decorator] = []
+    parameters: list[str] = []  # those that a caller can pass by keyword
+    requests: list[str] = []  # required parameters, which pytest takes for fixtures
+    lookups: list[str] = []  # the fixtures it may get through `getfixturevalue`
+    value: Value | None = None  # of a name that is assigned once
+    imports: list[str] = []  # the imports that bind the name too
+    bases: list[str] = []
+    members: list[str] = []
+    mentioned: bool = False  # for a member: another member of its class names it
+    makes_function: bool = False
+    has_metaclass: bool = False
+
+
+class Facts(Struct, array_like=True, gc=False):
+    definitions: dict[str, Definition]  # by qualified name; the module's own is under ""
+    imports: dict[str, str]  # the names that one import alone binds
+    stars: list[str]  # the modules of `from module import *`
+    listed: list[str]  # the names in `__all__`
+    all_listed: bool  # `__all__` exists, and none of it is computed
+    passed_on: list[str]  # imported names with no use here but to be imported from here
+    used: list[str]  # the global names it reads, if it has star imports
+
+
+def qualified(owner: str, name: str) -> str:
+    return f"{owner}.{name}" if owner and name else owner or name
+
+
+def owner_of(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def last(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def is_private(name: str) -> bool:
+    return name.startswith("_") and not is_special(name)
+
+
+def is_telling(attribute: str) -> bool:
+    """Whether a name is rare enough to find its definition by, on an object of unknown class."""
+    return is_private(attribute) or attribute.isupper()

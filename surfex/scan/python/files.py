@@ -1,0 +1,63 @@
+"""The facts of each file: kept from an earlier scan, or read when first needed."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import msgpack
+
+from surfex.model.errors import SurfexError
+from surfex.model.items import Location
+from surfex.scan.language import Sources
+from surfex.scan.python.facts import Definition, Facts
+from surfex.scan.python.memory import Memory
+from surfex.scan.python.store import Record
+
+_decode = msgpack.Decoder(Facts).decode
+
+
+def _read(source: bytes) -> bytes | str:
+    from surfex.scan.python.syntax.reading import read
+
+    return read(source)
+
+
+class Files:
+    def __init__(self, sources: Sources, records: dict[str, Record], memory: Memory) -> None:
+        self.records = records
+        self.reader: Callable[[bytes], bytes | str] = _read
+        self._sources = sources
+        self._memory = memory
+        self._facts: dict[str, Facts] = {}
+        self._blob = memory.question(self._blob_of)
+
+    def facts(self, path: str) -> Facts:
+        """A file that reads another's facts, and asks no narrower question, depends on them all."""
+        if path != self._memory.asker:
+            self._blob(path)
+        if path not in self._facts:
+            self.read([path])
+            self.check(path)
+            self._facts[path] = _decode(self.records[path].facts)
+        return self._facts[path]
+
+    def check(self, path: str) -> None:
+        if fault := self.records[path].fault:
+            raise SurfexError(f"{path}:{fault}")
+
+    def definition(self, path: str, name: str) -> Definition:
+        return self.facts(path).definitions[name]
+
+    def location(self, path: str, name: str) -> Location:
+        spans = self.definition(path, name).spans
+        return Location(path, spans[0][0], spans[-1][1])
+
+    def read(self, paths: Iterable[str]) -> None:
+        if unread := [path for path in paths if path not in self.records]:
+            snapshot = self._sources.snapshot
+            jobs = [snapshot.read(path) for path in unread]
+            results = self._sources.workers.map(self.reader, jobs, "Reading Python")
+            for path, result in zip(unread, results, strict=True):
+                facts, fault = (b"", result) if isinstance(result, str) else (result, "")
+                self.records[path] = Record(snapshot.files[path], facts, fault)
+
+    def _blob_of(self, path: str) -> str:
+        return self._sources.snapshot.files[path]

@@ -1,0 +1,190 @@
+"""Import names from paths, and paths from import names."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import basename, dirname, join, normpath
+from typing import Literal, NamedTuple
+
+from surfex.model.errors import SurfexError
+from surfex.scan.language import Sources
+from surfex.scan.python.facts import owner_of, qualified
+from surfex.scan.python.memory import LAYOUT, Memory
+from surfex.scan.python.settings import Settings, read_settings
+from surfex.scan.python.store import PROJECT_FILES
+
+INIT = "__init__.py"
+
+
+class Place(NamedTuple):
+    """What an import finds: a file to read, a package to look further in, or neither."""
+
+    kind: Literal["file", "package", "outside"]
+    name: str  # the file's path, or else the absolute import name
+
+
+def is_package(path: str) -> bool:
+    return basename(path) == INIT
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Innermost first, ending with the project's root."""
+    while path:
+        path = dirname(path)
+        yield path
+
+
+class Layout:
+    def __init__(self, sources: Sources, memory: Memory) -> None:
+        self._snapshot = sources.snapshot
+        self._files = sources.snapshot.files
+        self._roots: dict[str, str] = {}
+        self.tests = dict.fromkeys(sources.tests)
+        self.code = dict.fromkeys(
+            path
+            for path in sources.code
+            if path not in self.tests and basename(path) != "conftest.py"
+        )
+        self._name = memory.question(self._name_of)
+        self._settings = memory.question(self._read_settings)
+        self._exists = memory.question(self._is_file)
+        self._in_code = memory.question(self._find_code)
+        self._in_suite = memory.question(self._find_support)
+
+    def name(self, path: str) -> str:
+        return self._name(LAYOUT, path)
+
+    def settings(self) -> Settings:
+        return self._settings(LAYOUT)
+
+    def exists(self, path: str) -> bool:
+        return self._exists(LAYOUT, path)
+
+    def find(self, importer: str, module: str) -> Place:
+        """Code sees only code. Tests see all but code, which they know by name alone."""
+        if importer not in self.code:
+            return self._in_suite(LAYOUT, dirname(importer), module)
+        if module.startswith("."):
+            module = self.name(_relative(dirname(importer), module) + ".py")
+        return self.find_code(module)
+
+    def find_code(self, module: str) -> Place:
+        return self._in_code(LAYOUT, module)
+
+    @cached_property
+    def modules(self) -> dict[str, str]:
+        modules: dict[str, str] = {}
+        for path in self.code:
+            name = self._name_of(LAYOUT, path)
+            if modules.setdefault(name, path) != path:
+                raise SurfexError(
+                    f"{modules[name]} and {path} are both imported as `{name}`:"
+                    " rename one, or add one to `exclude`"
+                )
+        return modules
+
+    def packages(self) -> set[str]:
+        return {name.partition(".")[0] for name in self._importable}
+
+    @cached_property
+    def _importable(self) -> dict[str, str]:
+        """`modules`, with the other names that a project's own `sys.path` may give them."""
+        others = {}
+        for path in self.code:
+            for root in ("", self._above_packages(path)):
+                others[_dotted(path, root)] = path
+        return others | self.modules
+
+    def _above_packages(self, path: str) -> str:
+        """The folder of a file's outermost package, unless that is a namespace with modules."""
+        packages = [folder for folder in folders_above(path) if join(folder, INIT) in self._files]
+        root = dirname(packages[-1]) if packages else ""
+        return "" if root in self._code_folders else root
+
+    @cached_property
+    def _code_folders(self) -> set[str]:
+        return set(map(dirname, self.code))
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        names: set[str] = set()
+        for name in self._importable:
+            while (name := owner_of(name)) and name not in names:
+                names.add(name)
+        return names
+
+    @cached_property
+    def _suite_folders(self) -> set[str]:
+        paths = (path for path in self._files if path.endswith(".py") and path not in self.code)
+        return {
+            above for folder in set(map(dirname, paths)) for above in folders_above(f"{folder}/")
+        }
+
+    def _name_of(self, _: str, path: str) -> str:
+        folder = dirname(path)
+        if folder not in self._roots:
+            self._roots[folder] = self._root_of(folder)
+        return _dotted(path, self._roots[folder]) or basename(folder) or "__init__"
+
+    def _root_of(self, folder: str) -> str:
+        """The folder that imports start from. Adding an `__init__.py` below it never moves it."""
+        root = current = ""
+        for part in folder.split("/") if folder else ():
+            parent, current = current, join(current, part)
+            if part != "src" and join(current, INIT) in self._files:
+                break
+            if (
+                part == "src"
+                or (part == "lib" and parent == root)
+                or not part.isidentifier()
+                or any(join(current, file) in self._files for file in PROJECT_FILES)
+            ):
+                root = current
+        return root
+
+    def _read_settings(self, _: str) -> Settings:
+        return read_settings(self._snapshot)
+
+    def _is_file(self, _: str, path: str) -> bool:
+        return path in self._files
+
+    def _find_code(self, _: str, module: str) -> Place:
+        if path := self._importable.get(module):
+            return Place("file", path)
+        return Place("package" if module in self._namespaces else "outside", module)
+
+    def _find_support(self, _: str, folder: str, module: str) -> Place:
+        if module.startswith("."):
+            stems = [_relative(folder, module)]
+            module = self._name_of(LAYOUT, f"{stems[0]}.py")
+        else:
+            stems = [join(root, module.replace(".", "/")) for root in self._search_path(folder)]
+        for stem in stems:
+            for path in (join(stem, INIT), f"{stem}.py"):
+                if path in self._files and path not in self.code and module not in self.modules:
+                    return Place("file", path)
+        return Place("outside" if self._suite_folders.isdisjoint(stems) else "package", module)
+
+    def _search_path(self, folder: str) -> list[str]:
+        """Where pytest lets a test import from: the folders above it that are not packages."""
+        above = [
+            each for each in folders_above(f"{folder}/") if join(each, INIT) not in self._files
+        ]
+        added = [normpath(each).removeprefix(".") for each in self.settings().pythonpath]
+        return [*above, *added, "", "src"]
+
+
+def _dotted(path: str, root: str) -> str:
+    parts = path.removeprefix(root).removesuffix(".py").strip("/").split("/")
+    return ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
+
+
+def _relative(folder: str, module: str) -> str:
+    """The path, without `.py`, that a relative import names."""
+    name = module.lstrip(".")
+    for _ in range(len(module) - len(name) - 1):
+        folder = dirname(folder)
+    return join(folder, name.replace(".", "/")).rstrip("/")
+
+
+def submodule(module: str, name: str) -> str:
+    return module + name if module.endswith(".") else qualified(module, name)

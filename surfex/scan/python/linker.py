@@ -1,0 +1,91 @@
+"""Bringing the stored items up to date with a snapshot."""
+
+from collections.abc import Callable
+
+from surfex.model.errors import SurfexError
+from surfex.scan.language import Sources
+from surfex.scan.python.code import CodeDraft, code_in
+from surfex.scan.python.graph import Graph, Node, Vertex
+from surfex.scan.python.memory import INDEX, LAYOUT
+from surfex.scan.python.program import Program
+from surfex.scan.python.store import Record, Store
+from surfex.scan.python.suite.collection import Collection
+from surfex.scan.python.suite.draft import SuiteDraft
+from surfex.scan.python.suite.marks import Marks
+from surfex.scan.python.suite.namespaces import Namespaces
+
+
+class Linker:
+    def __init__(self, sources: Sources, store: Store, spell: Callable[[str], str] = str) -> None:
+        self.program = program = Program(sources, store)
+        self.graph = Graph(self._link, program.memory)
+        self._store = store
+        self._spell = spell
+        self._marks = Marks(program)
+        self._namespaces = Namespaces(program, self._marks)
+        self.collection = Collection(program, self.graph, self._marks, self._namespaces)
+
+    def _link(self, node: Node) -> Vertex:
+        if node[0] in self.program.layout.code:
+            return CodeDraft(self.program, node).link()
+        return SuiteDraft(self.program, self._marks, self._namespaces, self._spell, node).link()
+
+    def update(self, layout: str) -> None:
+        store, memory = self._store, self.program.memory
+        kinds = dict.fromkeys(self.program.layout.code, "code")
+        kinds |= dict.fromkeys(self.program.layout.tests, "tests")
+        before = {path: record.entries for path, record in store.records.items() if record.entries}
+        if moved := layout != store.layout:
+            store.packages = self.program.layout.packages()
+        changed = self._forget(kinds, moved=moved)
+        self._read(kinds)
+        stale = memory.spread(changed, late=False)
+        self._each(stale, kinds, self._contribute)
+        if before != {path: rec.entries for path, rec in store.records.items() if rec.entries}:
+            stale.add(INDEX)
+        self._each(memory.spread(stale, late=True), kinds, self._list_items)
+        store.layout, store.answers = layout, memory.keep()
+
+    def _forget(self, kinds: dict[str, str], *, moved: bool) -> set[str]:
+        """Drop what is known of the files that changed, and name them."""
+        records = self._store.records
+        changed = set(self._store.edited(self.program.sources))
+        files = self.program.sources.snapshot.files
+        if moved and any(r.kind != kinds.get(p, "") for p, r in records.items() if p in files):
+            # A file changed sides, which alters how every other sees it.
+            self._store.answers.clear()
+            records.update(
+                {path: Record(old.blob, old.facts, old.fault) for path, old in records.items()}
+            )
+        for path in changed:
+            del records[path]
+        changed.update(path for path in kinds if path not in records or not records[path].kind)
+        return changed | {LAYOUT} if moved else changed
+
+    def _read(self, kinds: dict[str, str]) -> None:
+        files = self.program.files
+        files.read(kinds)
+        for path, kind in kinds.items():
+            files.records[path].kind = kind
+            files.check(path)
+
+    def _each(self, stale: set[str], kinds: dict[str, str], work: Callable[[str], None]) -> None:
+        for path in sorted(stale & kinds.keys()):
+            with self.program.memory.working_on(path):
+                try:
+                    work(path)
+                except RecursionError:
+                    raise SurfexError(
+                        f"{path}:1: too long a chain of imports, aliases or base classes"
+                    ) from None
+
+    def _contribute(self, path: str) -> None:
+        if path in self.program.layout.code:
+            self._store.records[path].entries = self.program.index.entries(path)
+
+    def _list_items(self, path: str) -> None:
+        record = self._store.records[path]
+        if record.kind == "code":
+            record.code = code_in(self.program, self.graph, path)
+        else:
+            record.tests = self.collection.tests(path)

@@ -1,0 +1,62 @@
+"""The pytest settings that decide what a test is."""
+
+import shlex
+import tomllib
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from surfex.model.errors import SurfexError
+from surfex.model.ports import Snapshot
+from surfex.scan.python.store import PYTEST_FILES
+
+
+class Settings(NamedTuple):
+    python_functions: tuple[str, ...] = ("test",)
+    python_classes: tuple[str, ...] = ("Test",)
+    pythonpath: tuple[str, ...] = ()
+    usefixtures: tuple[str, ...] = ()
+
+
+def matches(name: str, patterns: tuple[str, ...]) -> bool:
+    """As in pytest, a pattern is a prefix or a glob."""
+    return name.startswith(patterns) or any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def read_settings(snapshot: Snapshot) -> Settings:
+    for file in PYTEST_FILES:
+        if file in snapshot.files:
+            try:
+                table = _table(file, snapshot.read(file).decode("utf-8-sig", "replace"))
+                if table is not None:
+                    return Settings(**{k: _words(table[k]) for k in Settings._fields if k in table})
+            except (ValueError, TypeError, AttributeError, RecursionError) as error:
+                raise SurfexError(f"{file}: can't read the pytest settings: {error}") from None
+    return Settings()
+
+
+def _words(value: Any) -> tuple[str, ...]:
+    return tuple(shlex.split(value) if isinstance(value, str) else map(str, value))
+
+
+def _table(file: str, text: str) -> Any:
+    """The file's settings, or None if pytest would look further."""
+    fallback: dict[str, str] | None = {} if "pytest" in file else None
+    if "pytest" not in text:
+        return fallback
+    if file == "pyproject.toml":
+        table = tomllib.loads(text).get("tool", {}).get("pytest")
+        return table.get("ini_options", table) if table else None
+    if file.endswith(".toml"):
+        return tomllib.loads(text).get("pytest", fallback)
+    return _ini_section(text, "tool:pytest" if file == "setup.cfg" else "pytest", fallback)
+
+
+def _ini_section(text: str, section: str, fallback: object) -> object:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise ValueError(error) from None
+    return dict(parser[section]) if section in parser else fallback

@@ -1,0 +1,47 @@
+"""What is kept between scans. It is one value, so that its parts always agree."""
+
+from msgspec import Struct
+
+from surfex.model.items import Code, Test
+from surfex.scan.digest import digest
+from surfex.scan.language import Sources
+
+# In pytest's order of precedence.
+PYTEST_FILES = (
+    *("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"),
+    *("pyproject.toml", "tox.ini", "setup.cfg"),
+)
+PROJECT_FILES = ("pyproject.toml", "setup.cfg", "manage.py")
+
+Entry = tuple[str, str, str, str]  # see `index`
+
+
+class Record(Struct, array_like=True, gc=False):
+    """One file that has been read. Its facts stay encoded until something needs them."""
+
+    blob: str
+    facts: bytes
+    fault: str = ""  # why it has no facts
+    kind: str = ""  # "code" or "tests", once its items are listed
+    entries: list[Entry] = []
+    code: list[Code] = []
+    tests: list[Test] = []
+
+
+class Store(Struct, array_like=True):
+    layout: str = ""
+    records: dict[str, Record] = {}
+    answers: dict[str, bytes] = {}
+    packages: set[str] = set()  # the first parts of all import names
+
+    def edited(self, sources: Sources) -> list[str]:
+        files = sources.snapshot.files
+        return [path for path, record in self.records.items() if files.get(path) != record.blob]
+
+
+def layout_digest(sources: Sources) -> str:
+    """Covers all that import names and pytest's settings are made from."""
+    files = sources.snapshot.files
+    paths = [path for path in files if path.endswith((".py", *PROJECT_FILES))]
+    settings = [files.get(path, "") for path in PYTEST_FILES]
+    return digest(*sources.code, "", *sources.tests, "", *sorted(paths), *settings)

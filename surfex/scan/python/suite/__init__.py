@@ -1,0 +1,1 @@
+"""Tests as pytest would collect them, and what their versions cover."""

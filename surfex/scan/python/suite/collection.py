@@ -1,0 +1,122 @@
+"""The tests of a file, by the rules of pytest's collection."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from surfex.model.items import Test
+from surfex.scan.digest import digest
+from surfex.scan.python.facts import last
+from surfex.scan.python.graph import Graph, Node
+from surfex.scan.python.names import Target, Targets, is_class
+from surfex.scan.python.program import Program
+from surfex.scan.python.settings import matches
+from surfex.scan.python.suite.draft import seen_from
+from surfex.scan.python.suite.groups import Group, Groups, Root
+from surfex.scan.python.suite.marks import Marks, Traits
+from surfex.scan.python.suite.namespaces import Namespace, Namespaces, is_unittest
+
+
+class Case(NamedTuple):
+    id: str
+    node: Node
+    traits: Traits
+    roots: list[Root]
+    shown_at: str  # the nearest definition in the test's own file
+
+
+class Collection:
+    def __init__(self, program: Program, graph: Graph, marks: Marks, spaces: Namespaces) -> None:
+        self._program = program
+        self._graph = graph
+        self._marks = marks
+        self._spaces = spaces
+        self._groups = Groups(program, graph, marks, spaces)
+
+    def tests(self, path: str) -> list[Test]:
+        return [self._test(path, case) for case in self.cases(path)]
+
+    def _test(self, path: str, case: Case) -> Test:
+        own = self._graph.summary(*case.node)
+        rests_on, notes = [], own.notes
+        for way, node in case.roots:
+            summary = self._graph.summary(*node)
+            rests_on.append(f"{way} {summary.digest}")
+            notes |= {note for note in summary.notes if note[0] != "call"}
+        noted: dict[str, list[str]] = {"tag": [], "deviation": [], "call": [], "fixture": []}
+        for kind, text in sorted(notes):
+            noted[kind].append(text)
+        spans = self._program.files.definition(path, case.shown_at).spans
+        return Test(
+            *(case.id, digest(own.digest, *sorted(rests_on)), "test"),
+            *(path, spans[0][0], spans[-1][1]),
+            tags=tuple(dict.fromkeys((*case.traits.tags, *noted["tag"]))),
+            deviation=next(iter((*case.traits.deviations, *noted["deviation"])), None),
+            calls=tuple(noted["call"]),
+        )
+
+    def cases(self, path: str) -> Iterator[Case]:
+        members = self._spaces.own(path, "")
+        if self._spaces.wanted(members.get("__test__")) is not False:
+            module = self._groups.of_module(path)
+            functions = self._groups.of_functions(module, path)
+            names = self._program.names
+            members = {name: names.entered(target) for name, target in members.items()}
+            for name, target in members.items():
+                if is_class(target):
+                    yield from self._in_class(path, f"{path}::{name}", module, (target,))
+                elif self._is_test(name, target, self._program.layout.settings().python_functions):
+                    yield self._case(path, f"{path}::{name}", functions, (), target)
+
+    def _in_class(self, path: str, id: str, around: Group, classes: Targets) -> Iterator[Case]:
+        cls = classes[-1]
+        lineage = self._program.names.lineage(cls.path, cls.name)
+        members = self._collected(id.rpartition("::")[2], lineage)
+        if not members:
+            return
+        group = self._groups.of_class(around, cls)
+        for name, target in members.items():
+            if not is_class(target):
+                yield self._case(path, f"{id}::{name}", group, classes, target)
+            elif target not in classes:
+                yield from self._in_class(path, f"{id}::{name}", group, (*classes, target))
+
+    def _collected(self, name: str, lineage: Targets) -> Namespace:
+        """The tests and the nested classes that pytest takes from a class."""
+        wanted = self._spaces.wanted(self._program.names.member(lineage, "__test__"))
+        if wanted is False or not (wanted or self._spaces.is_test_class(name, lineage)):
+            return {}
+        members = self._spaces.inherited(lineage)
+        if self._is_abstract(members):
+            return {}
+        if is_unittest(lineage):
+            tests = {n: t for n, t in members.items() if self._is_test(n, t, ("test",))}
+            return tests or {n: t for n, t in members.items() if n == "runTest"}
+        if "__init__" in members or "__new__" in members:
+            return {}
+        patterns = self._program.layout.settings().python_functions
+        return {n: t for n, t in members.items() if is_class(t) or self._is_test(n, t, patterns)}
+
+    def _is_abstract(self, members: Namespace) -> bool:
+        return any(
+            last(mark.name) == "abstractmethod"
+            for name, (role, path, qualified, _) in members.items()
+            if role == "function" and not name.startswith("test")
+            for marks in self._marks.on(path, qualified)
+            for mark in marks
+        )
+
+    def _is_test(self, name: str, target: Target, patterns: tuple[str, ...]) -> bool:
+        if target.role not in ("function", "constant"):
+            return False
+        wanted = self._spaces.wanted(self._program.names.own_member(target, "__test__"))
+        named = matches(name, patterns) if wanted is None else wanted
+        return named and self._spaces.is_function(target)
+
+    def _case(self, path: str, id: str, group: Group, classes: Targets, test: Target) -> Case:
+        inherited = classes and test.path not in self._program.layout.code
+        node = seen_from(classes[-1], test) if inherited else (test.path, test.name, "")
+        traits = self._marks.traits(test.path, test.name)
+        requests = (*traits.requests, *self._groups.lookups(node))
+        roots = self._groups.roots(group, Traits(requests=requests, given=traits.given))
+        shown_at = next((each.name for each in (test, *classes[::-1]) if each.path == path), "")
+        return Case(id, node, traits.join(group.traits), roots, shown_at)

@@ -1,0 +1,170 @@
+"""Linking a test, a fixture or a helper. Code under test is known by its name alone."""
+
+import builtins
+import sys
+from collections.abc import Callable
+
+from surfex.scan.python.draft import Draft
+from surfex.scan.python.facts import CALLED, last, owner_of
+from surfex.scan.python.graph import Node
+from surfex.scan.python.names import Target, Targets, is_class
+from surfex.scan.python.program import Program
+from surfex.scan.python.settings import matches
+from surfex.scan.python.suite.marks import SKIPS, TAGS, Marks, mark_name, traits_of, unreadable
+from surfex.scan.python.suite.namespaces import Namespaces
+
+# The view of a class or a module from a test in it. Any other view names the class of `self`.
+HEADER = "header"
+
+
+def seen_from(cls: Target, member: Target) -> Node:
+    """A method as it runs in a class that may have inherited it."""
+    foreign = "." in member.name and (member.path, owner_of(member.name)) != cls[1:3]
+    return member.path, member.name, f"{cls.name}:{cls.path}" if foreign else ""
+
+
+def imported_as(program: Program, path: str, name: str) -> list[str]:
+    """The full names that an unresolved one may have, given the file's star imports."""
+    head = name.partition(".")[0]
+    stars = program.names.stars(path)
+    places = [program.layout.find(path, module) for module in stars]
+    if stars and not hasattr(builtins, head) and not _is_imported(program, path, head):
+        return [f"{place.name}.{name}" for place in places if place.kind != "file"]
+    return [name] if "." in name or not hasattr(builtins, name) else []
+
+
+def _is_imported(program: Program, path: str, package: str) -> bool:
+    refs = program.files.facts(path).imports.values()
+    return any(ref.replace(":", ".").partition(".")[0] == package for ref in refs)
+
+
+class SuiteDraft(Draft):
+    def __init__(
+        self,
+        program: Program,
+        marks: Marks,
+        namespaces: Namespaces,
+        spell: Callable[[str], str],
+        node: Node,
+    ) -> None:
+        super().__init__(program, node)
+        self._marks = marks
+        self._namespaces = namespaces
+        self._spell = spell
+        self._line = self.definition.spans[0][0]  # where a stray tag would be; 0 if all are read
+
+    def write(self) -> None:
+        if self.view == HEADER:
+            self.text.clear()
+            for base in self._bases_outside():
+                self.use(base, 0)
+        else:
+            self._add_definition()
+        if self.definition.decorators:
+            self._add_decorators()
+
+    def _add_definition(self) -> None:
+        if self.definition.parameters:
+            self.add_parameters(public=False)
+        if self.definition.value and all(
+            m.name for m in self._marks.assigned(self.path, self.name)
+        ):
+            self._line = 0
+        self.add(self.definition.body)
+        if self.definition.lookups:
+            self.notes.update(("fixture", name) for name in self.definition.lookups)
+        if self.definition.role == "class":
+            self.add_members(self._helpers())
+        for statement in self.fillers("filled"):
+            self.cover(statement)
+        for target in self.fillers("decorated"):
+            self.edge(target.name, target.path, target.name)
+
+    def _bases_outside(self) -> list[Target]:
+        bases = self.names.bases(self.path, self.name) if self.name else ()
+        return [base for base in bases if not is_class(base) and base.name != "object"]
+
+    def _helpers(self) -> list[str]:
+        if not self._is_test_class(Target("class", self.path, self.name)):
+            return self.definition.members
+        patterns = ("test", *self.program.layout.settings().python_functions)
+        return [name for name in self.definition.members if not matches(name, patterns)]
+
+    def _is_test_class(self, cls: Target) -> bool:
+        return self._namespaces.is_test_class(
+            last(cls.name), self.names.lineage(cls.path, cls.name)
+        )
+
+    def _add_decorators(self) -> None:
+        """Tags never count. A skip counts on one row, or skipping the red row would pass."""
+        read = self._marks.on(self.path, self.name)
+        for decorator, marks in zip(self.definition.decorators, read, strict=True):
+            ignored = TAGS if decorator.on_row else TAGS + SKIPS
+            if not all(mark.name in ignored for mark in marks):
+                self._line = 0 if any(mark.name in TAGS for mark in marks) else decorator.line
+                self.text.append(f"@{decorator.place}")
+                self.add(decorator.fragment)
+            if decorator.on_row:
+                for traits in map(traits_of, marks):
+                    self.notes.update(("tag", tag) for tag in traits.tags)
+                    self.notes.update(("deviation", ref) for ref in traits.deviations)
+
+    def use(self, target: Target, how: int) -> None:
+        if target.role == "outside":
+            self._use_outside(target.name, how)
+        elif target.role in ("package", "module"):
+            self.text.append(self._spell(self.names.spelled(target)))
+        elif target.role == "class" and self._is_own_test_class(target):
+            self.text.append(f"<class>{target.rest}")
+        else:
+            self._cover(target, how)
+
+    def _is_own_test_class(self, cls: Target) -> bool:
+        inside = cls.path == self.path and self.name.startswith(f"{cls.name}.")
+        return inside and self._is_test_class(cls)
+
+    def _use_outside(self, name: str, how: int) -> None:
+        self.text.append(self._spell(name))
+        if self._line and mark_name(name) in TAGS:
+            raise unreadable(self.path, self._line, name)
+        for full in imported_as(self.program, self.path, name):
+            self._note_call(full, how)
+
+    def _note_call(self, name: str, how: int) -> None:
+        package = name.partition(".")[0]
+        ours = self.program.layout.find_code(package).kind != "outside"
+        if not ours and (package in ("pytest", name) or package in sys.stdlib_module_names):
+            return
+        if how & CALLED or last(name).isupper():
+            self.notes.add(("call", name))
+        if ours and (target := self.names.in_code(name)[0]).role == "constant":
+            self.notes.add(("call", name.removesuffix(f".{target.rest}")))
+
+    def _cover(self, target: Target, how: int) -> None:
+        view = ""
+        if "." in target.name and "." in self.name:
+            lineage = self._lineage()
+            if Target("class", target.path, owner_of(target.name)) in lineage:
+                view = seen_from(lineage[0], target)[2]
+        self.cover(target, how, view)
+
+    def _lineage(self) -> Targets:
+        """The classes of `self`, but for those that are code."""
+        name, _, path = self.view.partition(":")
+        return self.names.kin(*(path, name) if path else (self.path, owner_of(self.name)))
+
+    def use_member(self, ref: str, how: int) -> None:
+        found = self.members(self._lineage(), ref) if "." in self.name else []
+        self.text.append(ref[0] if found else ref)
+        for target in found:
+            self._cover(target, how)
+
+    def use_hint(self, classes: Targets, chain: str, how: int) -> None:
+        """A helper class is covered whole where it is named, so only calls are left to note."""
+        for cls in classes:
+            if cls.role == "outside" and how & CALLED and last(cls.name)[:1].isupper():
+                for name in imported_as(self.program, self.path, cls.name):
+                    self._note_call(f"{name}.{chain}", how)
+        may_be_self = "." in self.name and (not classes or classes[0].name == "type")
+        if may_be_self and (found := self.names.member(self._lineage(), chain)):
+            self._cover(found, how)

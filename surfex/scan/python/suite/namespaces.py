@@ -1,0 +1,98 @@
+"""What pytest finds in a module or a class: tests, test classes and fixtures."""
+
+from typing import NamedTuple
+
+from surfex.scan.python.facts import last
+from surfex.scan.python.names import Target, Targets, is_class
+from surfex.scan.python.program import Program
+from surfex.scan.python.settings import matches
+from surfex.scan.python.suite.marks import Marks
+
+Namespace = dict[str, Target]
+
+
+class Fixture(NamedTuple):
+    name: str  # "" if it goes by the name it is bound to
+    autouse: bool
+
+
+class Namespaces:
+    def __init__(self, program: Program, marks: Marks) -> None:
+        self._program = program
+        self._names = program.names
+        self._marks = marks
+        self.own = program.memory.question(self._own)
+        self.fixture = program.memory.question(self._fixture)
+        self.fixtures = program.memory.question(self._fixtures)
+        self._is_callable = program.memory.question(self._is_assigned_a_function)
+
+    def _own(self, path: str, owner: str) -> Namespace:
+        """What a module binds or imports, or what a class binds itself."""
+        names = self._names.members(path, owner)
+        if owner:
+            return {name: self._member(path, f"{owner}.{name}") for name in names}
+        if self._names.stars(path):
+            names = names + self._names.star_names(path)
+        return {name: self._names.direct(path, name)[0] for name in names}
+
+    def _member(self, path: str, name: str) -> Target:
+        binding = self._names.binding(path, name)
+        assert binding
+        own = Target(binding.role, path, name)
+        aliased = self._names.resolve(path, binding.alias)[0] if binding.alias else own
+        return aliased if aliased.role in ("function", "class") and not aliased.rest else own
+
+    def inherited(self, lineage: Targets) -> Namespace:
+        classes = [self.own(cls.path, cls.name) for cls in reversed(lineage) if is_class(cls)]
+        return {name: target for own in classes for name, target in own.items()}
+
+    def _fixture(self, path: str, name: str) -> Fixture | None:
+        definition = self._program.files.definition(path, name)
+        if definition.role == "constant":
+            called = definition.value and definition.value.kind == "call" and definition.value.items
+            positional = called and called[0].kind != "keyword"
+            marks = self._marks.assigned(path, name) if positional else []
+        else:
+            marks = [mark for each in self._marks.on(path, name) for mark in each]
+        for mark in marks:
+            if mark.is_fixture:
+                return Fixture(mark.keyword("name") or "", mark.keyword("autouse") is not False)
+        return None
+
+    def _fixtures(self, path: str, owner: str) -> dict[str, tuple[Target, bool]]:
+        """Each fixture that a module or a class offers, and whether it is used unasked."""
+        found = {}
+        for name, target in self.own(path, owner).items():
+            defined = target.role in ("function", "constant") and not target.rest
+            if defined and (fixture := self.fixture(target.path, target.name)):
+                found[fixture.name or name] = target, fixture.autouse
+        return found
+
+    def is_function(self, target: Target) -> bool:
+        role, path, name, rest = target
+        callable = role == "function" or (role == "constant" and self._is_callable(path, name))
+        return callable and not rest and not self.fixture(path, name)
+
+    def _is_assigned_a_function(self, path: str, name: str) -> bool:
+        value = self._program.files.definition(path, name).value
+        if not value or value.kind != "call":
+            return False
+        role, source, maker, rest = self._names.resolve(path, value.text)[0]
+        if role == "function" and not rest:
+            return self._program.files.definition(source, maker).makes_function
+        return maker in ("functools.partial", "functools.partialmethod")
+
+    def wanted(self, target: Target | None) -> bool | None:
+        """What a `__test__` attribute says, if there is one."""
+        if not target or target.role != "constant":
+            return None
+        return self._marks.constant(target.path, target.name) is not False
+
+    def is_test_class(self, name: str, lineage: Targets) -> bool:
+        patterns = self._program.layout.settings().python_classes
+        return matches(name, patterns) or is_unittest(lineage)
+
+
+def is_unittest(lineage: Targets) -> bool:
+    """A library's base can't be read, so it goes by its name."""
+    return any(cls.role == "outside" and last(cls.name).endswith("TestCase") for cls in lineage)

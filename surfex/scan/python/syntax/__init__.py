@@ -1,0 +1,1 @@
+"""One file's bytes to its facts. Only this package imports `ast`."""

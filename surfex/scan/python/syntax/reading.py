@@ -1,0 +1,44 @@
+"""Parsing a file, and saying why it can't be parsed."""
+
+import ast
+import sys
+import warnings
+from collections.abc import Callable
+
+import msgspec
+
+from surfex.model import limits
+from surfex.scan.python.syntax.outline import outline
+
+
+def read(source: bytes, edit: Callable[[ast.Module], None] | None = None) -> bytes | str:
+    """A file's encoded facts, or else its fault as `line: cause`."""
+    if len(source) > limits.FILE_BYTES:
+        return f"1: larger than {limits.FILE_BYTES >> 20} MiB: split it or add it to `exclude`"
+    if b"\0" in source:
+        line = source.count(b"\n", 0, source.index(b"\0")) + 1
+        return f"{line}: holds a NUL byte: save it as UTF-8"
+    try:
+        tree = _parse(source)
+        if edit:
+            edit(tree)
+        return msgspec.msgpack.encode(outline(tree, len(source.splitlines())))
+    except SyntaxError as error:
+        python = "Python {}.{}".format(*sys.version_info)
+        return f"{error.lineno or 1}: {error.msg} (as read by {python})"
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return f"{line}: not valid {error.encoding}: save it as UTF-8 or add a `coding:` line"
+    except (RecursionError, MemoryError):
+        return "1: nested too deeply to read: simplify it or add it to `exclude`"
+
+
+def _parse(source: bytes) -> ast.Module:
+    from importlib.util import decode_source
+
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            # Decoded first, as only some Pythons check the bytes of a comment.
+            return ast.parse(decode_source(source))
+        except LookupError as error:
+            raise SyntaxError(str(error)) from None

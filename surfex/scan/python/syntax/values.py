@@ -1,0 +1,93 @@
+"""Reading simple expressions off the tree."""
+
+import ast
+from collections.abc import Callable
+
+from surfex.scan.python.facts import Value
+
+OTHER = Value("other")
+_DEPTH = 6
+
+
+def split_chain(node: ast.expr) -> tuple[ast.expr, str]:
+    """`f().a.b` as `f()` and ".a.b"."""
+    attributes = ""
+    while type(node) is ast.Attribute:
+        attributes = f".{node.attr}{attributes}"
+        node = node.value
+    return node, attributes
+
+
+def dotted(node: ast.expr) -> str:
+    """`a.b.c` as text, or "" for any other expression."""
+    base, attributes = split_chain(node)
+    return base.id + attributes if type(base) is ast.Name else ""
+
+
+def root_name(node: ast.expr) -> str:
+    """The dotted name that `a.b[c].d()` starts with."""
+    while True:
+        node, attributes = split_chain(node)
+        if isinstance(node, ast.Subscript):
+            node = node.value
+        elif isinstance(node, ast.Call):
+            node = node.func
+        else:
+            return node.id + attributes if isinstance(node, ast.Name) else ""
+
+
+def text_of(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return node.value.encode(errors="backslashreplace").decode()
+    return None
+
+
+def texts_in(node: ast.AST) -> list[str]:
+    return [text for child in ast.walk(node) if (text := text_of(child))]
+
+
+def elements(node: ast.expr) -> list[ast.expr]:
+    """What a list, a tuple or a sum of them holds. Anything else is its own one element."""
+    if isinstance(node, ast.List | ast.Tuple):
+        return [inner for element in node.elts for inner in elements(element)]
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return elements(node.left) + elements(node.right)
+    return elements(node.value) if isinstance(node, ast.Starred) else [node]
+
+
+def unquoted(annotation: ast.expr | None) -> ast.expr | None:
+    if annotation and (text := text_of(annotation)):
+        try:
+            return ast.parse(text.strip(), mode="eval").body
+        except (SyntaxError, ValueError):
+            pass
+    return annotation
+
+
+def value_of(node: ast.AST, qualify: Callable[[str], str], depth: int = _DEPTH) -> Value:
+    def each(*nodes: ast.AST) -> tuple[Value, ...]:
+        return tuple([value_of(inner, qualify, depth - 1) for inner in nodes])
+
+    match node:
+        case ast.Constant(value):
+            text = text_of(node)
+            flag = str(value) if value is None or isinstance(value, bool) else ""
+            return Value("literal", flag) if text is None else Value("text", text)
+        case ast.Name() | ast.Attribute() if name := dotted(node):
+            return Value("name", qualify(name))
+        case _ if not depth:
+            return OTHER
+        case ast.Call(func, args, keywords) if name := dotted(func):
+            without_table = args[:1] if name.endswith("parametrize") else args
+            return Value("call", qualify(name), each(*without_table, *keywords))
+        case ast.keyword(name, value):
+            return Value("keyword", name or "", each(value))
+        case ast.List(items) | ast.Tuple(items):
+            return Value("list", "", each(*items))
+        case ast.Starred(value) | ast.FormattedValue(value, -1, None):
+            return value_of(value, qualify, depth)
+        case ast.JoinedStr(values):
+            return Value("sum", "", each(*values))
+        case ast.BinOp(left, ast.Add(), right):
+            return Value("sum", "", each(left, right))
+    return OTHER
