@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import _lru_cache_wrapper
 from types import CodeType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from surfex.runs.observe.tracer import OwnFiles, Place
 
@@ -16,7 +17,6 @@ _MOST_DECORATORS = 20
 
 @dataclass
 class _Cache:
-    wrapper: Any
     functions: set[Place]  # the cached function, with the decorators between it and the cache
     hits: int
     callees: set[Place] | None = None  # what every miss that was seen ran
@@ -27,54 +27,50 @@ class Caches:
 
     def __init__(self, own: OwnFiles) -> None:
         self._own = own
-        self._caches: dict[int, _Cache] = {}
+        self._caches: WeakKeyDictionary[Any, _Cache] = WeakKeyDictionary()
         self._modules: set[str] = set()
-        self._module_count = 0
 
-    def __bool__(self) -> bool:
+    def exist(self) -> bool:
+        if len(sys.modules) != len(self._modules):
+            self._discover()
         return bool(self._caches)
 
     def begin(self) -> None:
-        self.discover()
-        for cache in self._caches.values():
-            cache.hits = cache.wrapper.cache_info().hits
+        for wrapper, cache in self._caches.items() if self.exist() else ():
+            cache.hits = wrapper.cache_info().hits
 
     def end(self, ran: Mapping[Place, CodeType]) -> set[Place]:
         """What would have run since `begin`, had the caches been empty."""
-        self.discover()
         spared: set[Place] = set()
-        for cache in self._caches.values():
+        for wrapper, cache in self._caches.items() if self.exist() else ():
             if cache.functions <= ran.keys():
                 callees = _named_from(cache.functions, ran)
                 cache.callees = callees if cache.callees is None else cache.callees & callees
-        for cache in self._caches.values():
-            if cache.wrapper.cache_info().hits > cache.hits:
+            if wrapper.cache_info().hits > cache.hits:
                 spared |= cache.callees or cache.functions
         return spared
 
-    def discover(self) -> None:
-        if len(sys.modules) == self._module_count:
-            return
+    def _discover(self) -> None:
         modules = sys.modules.copy()
-        new = [modules[name] for name in modules.keys() - self._modules]
-        self._modules, self._module_count = set(modules), len(modules)
-        if any(self._own[file_of(module) or "<none>"] for module in new):
+        files = [attribute_of(modules[name], "__file__") for name in modules.keys() - self._modules]
+        self._modules = set(modules)
+        if any(file and self._own[file] for file in files):
             for wrapper in gc.get_referrers(_lru_cache_wrapper):
-                if type(wrapper) is _lru_cache_wrapper and id(wrapper) not in self._caches:
+                if type(wrapper) is _lru_cache_wrapper and wrapper not in self._caches:
                     self._watch(wrapper)
 
     def _watch(self, wrapper: Any) -> None:
         if functions := {place for place in _wrapped(wrapper) if self._own[place[0]]}:
-            self._caches[id(wrapper)] = _Cache(wrapper, functions, wrapper.cache_info().hits)
+            self._caches[wrapper] = _Cache(functions, wrapper.cache_info().hits)
 
 
-def file_of(module: object) -> str | None:
-    """A module's file, without waking a module that loads itself when first touched."""
+def attribute_of(module: object, name: str) -> str | None:
+    """A module's name or file, without waking a module that loads itself when first touched."""
     try:
-        file = object.__getattribute__(module, "__dict__").get("__file__")
+        value = object.__getattribute__(module, "__dict__").get(name)
     except AttributeError:
         return None
-    return file if isinstance(file, str) else None
+    return value if isinstance(value, str) else None
 
 
 def _wrapped(function: object) -> Iterator[Place]:

@@ -38,6 +38,11 @@ class Observer:
         """Whether another profiler kept some calls from being seen."""
         return not self._started or bool(self._profiler and self._profiler.displaced)
 
+    @property
+    def files(self) -> set[str]:
+        """Those of the user's code that ran in this process."""
+        return {file for file, own in self.own.copy().items() if own}
+
     def include(self, packages: set[str]) -> None:
         """Follow these packages even where they are installed."""
         self.own.packages += sorted(packages)
