@@ -74,7 +74,8 @@ def _finish(process: subprocess.Popen[bytes], input: bytes = b"") -> Result:
 
 def _output(result: Result) -> bytes:
     if result.returncode:
-        raise SurfexError(f"git {result.args[1]} failed: {complaint(result)}")
+        name = result.args[3 if result.args[1] == "-c" else 1]
+        raise SurfexError(f"git {name} failed: {complaint(result)}")
     return result.stdout
 
 

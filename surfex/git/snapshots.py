@@ -28,9 +28,9 @@ def at(repo: Repo, revision: str, prefix: str) -> Snapshot:
 def staged(repo: Repo, prefix: str) -> Snapshot:
     """Exactly what `git commit` would commit."""
     # Unlike `ls-files`, a diff against nothing can leave out what is only intended to be added.
-    # `-r` opens the folders of a sparse index.
-    diff = ("diff-index", "--cached", "--ita-invisible-in-index", "-r", "-z", EMPTY_TREE)
-    fields = iter(_records(repo, *diff, "--", prefix or "."))
+    diff = ("diff-index", "--cached", "--ita-invisible-in-index", "-z", EMPTY_TREE)
+    expanded = ("-c", "index.sparse=false")  # or it overlooks what is inside a sparse folder
+    fields = iter(_records(repo, *expanded, *diff, "--", prefix or "."))
     blobs, start = {}, len(prefix)
     for change, path in zip(fields, fields, strict=True):  # ":000000 MODE 0… BLOB A", "PATH"
         if change.endswith("U"):

@@ -153,6 +153,7 @@ def test_files_outside_a_sparse_cone_come_from_the_index(repo, index):
     assert not (repo.path / "out").exists()
     assert held(staged(repo)) == files
     assert held(staged(repo, "out/deep/")) == held(worktree(repo, "out/deep/")) == {"b": "2"}
+    assert set(snapshots.index_blobs(opened(repo), "out/deep/")) == {"b"}
     repo.write({"in/a": "3"})
     assert held(worktree(repo)) == files | {"in/a": "3"}
 
