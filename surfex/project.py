@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from surfex.workflows.hooks import Hooks
     from surfex.workflows.log import LogTasks
     from surfex.workflows.record import Record
+    from surfex.workflows.review import Review
     from surfex.workflows.runs import Runs
     from surfex.workflows.setup import Setup
     from surfex.workflows.sharing import Sharing
@@ -126,6 +127,12 @@ class Project:
         from surfex.workflows.handoff import Handoff
 
         return Handoff(self._workspace)
+
+    @property
+    def review(self) -> Review:
+        from surfex.workflows.review import Review
+
+        return Review(self.folder)
 
     @property
     def log(self) -> LogTasks:
