@@ -6,7 +6,7 @@ from sys import _getframe, getprofile, setprofile
 from types import CodeType, FrameType
 from typing import Any
 
-from surfex.runs.observe.tracer import IMPORT_SYSTEM, TOP_LEVEL, Tracer
+from surfex.runs.observe.tracer import IMPORT_SYSTEM, TOP_LEVEL, Tracer, is_function
 
 
 class Profiler(Profile):
@@ -17,7 +17,7 @@ class Profiler(Profile):
     """
 
     def __init__(self, tracer: Tracer) -> None:
-        super().__init__(subcalls=False, builtins=False)
+        super().__init__()
         self._tracer = tracer
         self._before: Any = None
         self._import: FrameType | None = None
@@ -27,7 +27,7 @@ class Profiler(Profile):
         sys.meta_path.insert(0, self)
         self._before = getprofile()
         if self._before is None or _is_ours(self._before):
-            self.enable(subcalls=False, builtins=False)
+            self._turn_on()
 
     def pause(self) -> None:
         if self._is_on():
@@ -40,12 +40,16 @@ class Profiler(Profile):
         own, ran = self._tracer.own, self._tracer.ran
         for entry in self.getstats():
             code: CodeType = entry.code  # type: ignore[assignment]
-            if own[code.co_filename] and code.co_name != TOP_LEVEL:
+            if own[code.co_filename] and is_function(code):
                 ran[code.co_filename, code.co_firstlineno] = code
         self.clear()
 
-    def __call__(self, *_: object) -> None:
-        """Reached when a test puts back what `sys.getprofile` gave it."""
+    def __call__(self, frame: FrameType, event: str, argument: object) -> None:
+        """Reached once when a test puts back what `sys.getprofile` gave it."""
+        self._tracer.profile(frame, event, argument)
+        self._turn_on()
+
+    def _turn_on(self) -> None:
         self.enable(subcalls=False, builtins=False)
 
     def find_spec(self, *_: object, **__: object) -> None:
@@ -63,7 +67,7 @@ class Profiler(Profile):
     def _follow_import(self, frame: FrameType, event: str, argument: object) -> None:
         if event == "return" and frame is self._import:
             self._import = None
-            self()
+            self._turn_on()
         elif event == "call" and frame.f_code.co_name == TOP_LEVEL:
             self._tracer.profile(frame, event, argument)
 

@@ -19,6 +19,8 @@ TOP_LEVEL = "<module>"
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _INSTALL_FOLDERS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
 _SEPARATOR = os.sep
+_HAS_OWN_LOCALS = 1  # inspect.CO_OPTIMIZED
+_ANNOTATIONS = ("__annotate__", "<generic parameters")
 _UNRESERVED_TOOLS = (3, 4)  # debuggers, coverage and profilers have the others
 _REPEATS_WORTH_MUTING = 3000  # about what it costs to turn muted functions on again
 
@@ -122,7 +124,7 @@ class Tracer:
         elif place in self.ran:
             self._repeats += 1
             return self._repeats <= _REPEATS_WORTH_MUTING
-        elif not _importing(frame):
+        elif is_function(code) and not _importing(frame):
             self.note_call(place, code)
         return True
 
@@ -137,6 +139,11 @@ class Tracer:
             outer = outer.f_back
         if not outer:  # or else its importer may expect it to fail, as with an optional part
             self.imported[frame.f_globals["__name__"]] = frame.f_code.co_filename
+
+
+def is_function(code: CodeType) -> bool:
+    """Not a module or a class's body, nor the annotations that share a function's first line."""
+    return code.co_flags & _HAS_OWN_LOCALS != 0 and not code.co_name.startswith(_ANNOTATIONS)
 
 
 def _is_import(frame: FrameType) -> bool:

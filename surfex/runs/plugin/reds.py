@@ -65,10 +65,10 @@ class Reds:
         return name not in self._scan.code and self._scan.lookup(name).missing
 
     def _code_behind(self, name: str) -> Iterator[str]:
-        """The item that a name ends in, such as the class of `wren.Mode.FAST`."""
+        """The definition that a name ends in, such as the class of `wren.Mode.FAST`."""
         for prefix in reversed(list(accumulate(name.split("."), "{}.{}".format))):
             if ids := self._scan.code_named(prefix):
-                yield from ids
+                yield from (id for id in ids if self._scan.code[id].role != "module")
                 return
 
     def _is_ours(self, name: str) -> bool:
