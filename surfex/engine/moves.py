@@ -24,6 +24,11 @@ def find_moves(graph: Graph) -> dict[str, Item]:
     new = [
         item for item in graph.scan.items() if item.version in versions and item.id not in related
     ]
+    return match_moves(gone, new)
+
+
+def match_moves(gone: set[End], new: list[Item]) -> dict[str, Item]:
+    """Pair what is gone with what is new, where their versions leave no doubt."""
     # Copies with one version are told apart by their own name, as when their parent is renamed.
     moves = _one_to_one(gone, new, _own_name)
     taken = {item.id for item in moves.values()}
