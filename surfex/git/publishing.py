@@ -62,7 +62,7 @@ class _Offer:
 def publish_pushed(remote: Remote, tips: Collection[str], known: Iterable[str]) -> Exchange:
     """For commits on their way to a remote, which already has those that `known` reach."""
     parcel = Parcel(remote.repo, tips, known=[*known, *remote.tracked().values()])
-    if not (parcel.pins or parcel.tested):
+    if not (parcel.pins or parcel.tested or log.tip(remote.repo)):
         return Exchange([])
     remote.refresh()
     if parcel.known and not remote.tip(log.REF):  # a new home: what git remembers is of the old

@@ -1,0 +1,129 @@
+"""`init` and `doctor`."""
+
+import os
+import shutil
+import tomllib
+
+import pytest
+
+from tests.team.clones import SPEC, Clone
+
+BLOCKING_HINT = "## Sending\n\n```test sending-queues\nit is queued\n```\n"
+
+
+def test_init_in_an_empty_repository_gives_a_project_that_commits_and_requires_hints(repo):
+    assert "starter spec.md" in repo.surfex("init")
+    assert repo.git("commit", "--quiet", "--message", "Adopt") == ""
+
+    repo.write({"spec.md": repo.read("spec.md") + BLOCKING_HINT})
+
+    assert repo.flagged("unmet") == ["spec.md#sending-queues"]
+
+
+def test_init_again_changes_nothing(team):
+    team.ours.surfex("init")
+    config = team.ours.read(".git/config")
+
+    assert "git surfex suggest" in team.ours.surfex("init")
+    assert team.ours.git("status", "--porcelain") == ""
+    assert team.ours.read(".git/config") == config
+
+
+def test_init_keeps_a_config_in_pyproject(repo):
+    repo.write({"pyproject.toml": '[tool.surfex]\nsources = ["a.md"]\n', "a.md": SPEC})
+
+    repo.surfex("init")
+
+    assert sorted(os.listdir(repo.path)) == [".git", ".surfex", "a.md", "pyproject.toml"]
+
+
+def test_init_with_a_broken_config_names_it_and_keeps_it(repo):
+    repo.write({".surfex.toml": "sauces = []\n"})
+
+    assert "sauces" in repo.surfex("init", code=2)
+    assert repo.read(".surfex.toml") == "sauces = []\n"
+
+
+def test_init_does_not_overwrite_a_spec_that_git_ignores(repo):
+    repo.write({".gitignore": "spec.md\n", "spec.md": "Mine\n"})
+
+    assert "git ignores it" in repo.surfex("init", code=2)
+    assert repo.read("spec.md") == "Mine\n"
+
+
+@pytest.mark.parametrize(
+    ("start", "arguments", "root"),
+    [("docs", [], "."), ("lib/src", [], "lib"), (".", ["plain"], "plain")],
+)
+def test_init_chooses_the_projects_root(repo, start, arguments, root):
+    repo.write({"docs/spec.md": SPEC, "lib/setup.py": "", "lib/src/a.py": "", "plain/b.py": ""})
+
+    Clone(repo.path / start).surfex("init", *arguments)
+
+    (config,) = repo.path.rglob(".surfex.toml")
+    assert config.parent == repo.path / root
+    assert tomllib.loads(config.read_text())["require"] == {"test_hint": ["verifies"]}
+
+
+def test_init_above_several_projects_enrols_in_each_and_makes_no_new_one(repo, monkeypatch, home):
+    for name in ("one", "two"):
+        repo.write({f"{name}/spec.md": SPEC})
+        repo.surfex("init", name)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "teammate"))
+
+    repo.surfex("init")
+
+    assert not (repo.path / ".surfex.toml").exists()
+    for name in ("one", "two"):
+        assert repo.read(f"{name}/.surfex/allowed_signers").count("ssh-ed25519") == 2
+
+
+def test_a_remote_that_cannot_be_reached_does_not_undo_init(repo, tmp_path):
+    repo.git("remote", "add", "origin", str(tmp_path / "gone.git"))
+
+    output = repo.surfex("init")
+
+    assert "cannot read the log of origin" in output
+    assert "git surfex fetch" in output
+    assert (repo.path / ".git/hooks/pre-push").exists()
+
+
+def findings(clone):
+    steps = clone.json("doctor")
+    return [
+        (step["level"], step["topic"], step["repair"]) for step in steps if step["level"] != "ok"
+    ]
+
+
+def test_doctor_finds_what_a_fresh_clone_lacks_and_init_repairs_it(team, monkeypatch, home):
+    team.ours.land("ab")
+    team.ours.share()
+    theirs = team.clone()
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "teammate"))
+
+    assert [topic for _, topic, _ in findings(theirs)] == ["key", "hooks", "log"]
+    theirs.surfex("init")
+    assert "problem" not in theirs.surfex("doctor")
+
+    theirs.git("reset", "--hard")
+    theirs.write({".surfex.toml": 'sources = ["gone.md"]'})
+    assert [topic for _, topic, _ in findings(theirs)] == ["config", "signer"]
+
+
+def test_doctor_tells_work_not_yet_pushed_from_work_pushed_without_its_log(team):
+    team.ours.land("ab")
+    assert findings(team.ours.hooked()) == [("note", "log", "git surfex push origin")]
+
+    team.ours.git("push", "--no-verify")
+    assert findings(team.ours) == [("problem", "log", "git surfex push origin")]
+
+    team.ours.surfex("push", "origin")
+    assert findings(team.ours) == []
+
+
+def test_doctor_notices_a_pytest_that_does_not_load_the_plugin(solo, monkeypatch):
+    without = f'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 exec {shutil.which("pytest")} "$@"'
+    solo.hooked().hook("pytest", without, ".git/bin")
+    monkeypatch.setenv("PATH", str(solo.path / ".git/bin"), prepend=os.pathsep)
+
+    assert "does not load Surfex" in solo.surfex("doctor", code=1)
