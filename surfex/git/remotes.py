@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -111,6 +112,8 @@ def fetch(repo: Repo, remote: str | None = None) -> Exchange:
 
     With none named, the usual remote is asked, then the others while a pinned recording is missing.
     """
+    if (kept := _keep_pinned(repo)) and not (remote or names(repo)):
+        return Exchange([Transfer("this clone's own objects", kept)], missing(repo))
     transfers = []
     for name in chosen(repo, remote):
         transfers.append(_fetch_from(Remote.named(repo, name)))
@@ -142,3 +145,14 @@ def _fetch_from(remote: Remote) -> Transfer:
     except SurfexError as error:
         return Transfer(str(remote), failure=str(error))
     return take_in(remote)
+
+
+def _keep_pinned(repo: Repo) -> int:
+    """Put back what is pinned and present but off the ref, as after the ref was deleted."""
+    adrift = history.staged_pins(repo).keys() - log.recordings(repo, log.tip(repo))
+    sound = set[str]()
+    for pin in sorted(adrift - Objects(repo).absent(adrift)):
+        with suppress(SurfexError):  # `status` says what is wrong with it
+            sound |= {recording.id for recording in log.read(repo, [pin], sound)}
+    log.keep(repo, sound)
+    return len(sound)

@@ -4,7 +4,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from surfex.git import history, keys, log, remotes, signers
 from surfex.git.hooks import HookFolder
@@ -96,15 +97,19 @@ def _fetched(repo: Repo) -> Step:
 def _published(remote: Remote) -> Step:
     """By what was last seen of the remote."""
     repo, push = remote.repo, command("push", str(remote))
-    only_here = log.recordings(repo, log.tip(repo)) - remote.recordings()
+    if only_here := log.recordings(repo, log.tip(repo)) - remote.recordings():
+        if count := len(only_here & _pinned(repo, remote.tracked().values())):
+            message = f"unpublished, though branches on {remote} pin them: {count:,}"
+            return Step("log", message, "problem", push)
+        if count := len(only_here & _pinned(repo, ["HEAD"])):
+            message = f"unpublished until you push this branch to {remote}: {count:,}"
+            return Step("log", message, "note", push)
+    return Step("log", f"nothing is waiting to go to {remote}")
 
-    def pinned_by(*tips: str) -> int:
-        return len(only_here & {pin for tip in tips for pin in history.pins_at(repo, tip)})
 
-    if only_here and (count := pinned_by(*set(remote.tracked().values()))):
-        message = f"unpublished, though branches on {remote} pin them: {count:,}"
-        return Step("log", message, "problem", push)
-    if only_here and repo.head() and (count := pinned_by("HEAD")):
-        message = f"unpublished until you push this branch to {remote}: {count:,}"
-        return Step("log", message, "note", push)
-    return Step("log", f"{remote} has all that its branches pin")
+def _pinned(repo: Repo, commits: Iterable[str]) -> set[str]:
+    pins = set[str]()
+    for commit in set(commits):
+        with suppress(SurfexError):  # there is no commit yet, or a partial clone lacks its tree
+            pins |= history.pins_at(repo, commit)
+    return pins

@@ -156,5 +156,6 @@ def _enrol(workspace: Workspace) -> Step:
 
 def _next_step(workspace: Workspace) -> Step:
     if workspace.worktree().pins:
-        return Step("ready", "see where the project stands", repair="git surfex status")
-    return Step("ready", "see what the spec and the tests imply", repair="git surfex suggest")
+        return Step("ready", "commit anything that was staged", repair="git surfex status")
+    message = "commit these files with your spec, then see what it and the tests imply"
+    return Step("ready", message, repair="pytest; git surfex suggest")

@@ -283,3 +283,23 @@ def test_a_ci_clone_with_no_history_key_or_identity_needs_only_fetch(team, home,
     assert ci.note() == team.ours.note()
     assert "up to date" in ci.surfex("push")
     assert not (home / "no-key").exists()
+
+
+def test_fetch_puts_pinned_recordings_back_on_a_deleted_ref(solo):
+    recordings = {solo.relate("ab"), solo.land("cd")}
+    solo.git("update-ref", "-d", LOG)
+
+    solo.surfex("fetch")
+
+    assert solo.kept() == recordings
+
+
+def test_a_password_in_a_url_is_neither_shown_nor_stored(team):
+    url = "https://job:sesame@example.invalid/wren.git"
+    team.ours.land("ab")
+    team.ours.git("config", f"url.{team.remote.path}.insteadOf", url)
+
+    output = team.ours.surfex("push", url) + team.ours.surfex("fetch", url)
+
+    assert "example.invalid/wren.git: published" in output
+    assert "sesame" not in output + team.ours.refs()
