@@ -68,7 +68,7 @@ class Objects:
 
     def write(self, data: bytes, type: ObjectType = "blob") -> str:
         # libgit2 would ignore core.sharedRepository and core.fsync.
-        written = self._repo.git("hash-object", "-w", "-t", type, "--stdin", input=data)
+        written = self._repo.change("hash-object", "-w", "-t", type, "--stdin", input=data)
         return written.decode().strip()
 
     def _headers(self, ids: Iterable[str]) -> dict[str, tuple[str, int]]:

@@ -16,8 +16,12 @@ Result = subprocess.CompletedProcess[bytes]
 # Git gives these to hooks relative to the directory that it starts them in.
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
-_LOCK_SECONDS = 3  # how long another git may hold a lock before we give up
-_LOCK_HELD = re.compile(rb"\.lock': File exists|cannot lock references")  # the second is reftable's
+_PATIENCE_SECONDS = 3  # how long another git may be in our way before we give up
+_IN_THE_WAY = re.compile(
+    rb"\.lock': File exists"
+    rb"|cannot lock references"  # reftable's way to say the same
+    rb"|unable to create temporary file: No such file"  # gc removed an empty folder of objects
+)
 
 
 def run_git(
@@ -122,15 +126,15 @@ class Repo:
         results = [_finish(process) for process in started]
         return [_output(result) for result in results]
 
-    def change(self, *args: str, input: bytes = b"") -> None:
-        """Run a command that takes one of git's locks, waiting while another git holds it."""
-        deadline = time.monotonic() + _LOCK_SECONDS
-        # Detached, so that killing our process group does not leave the lock behind.
+    def change(self, *args: str, input: bytes = b"") -> bytes:
+        """Run a command that writes, trying again while another git is in its way."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        # Detached, so that killing our process group does not leave a lock behind.
         while (result := run_git(self.top, *args, input=input, detached=True)).returncode:
-            if not _LOCK_HELD.search(result.stderr) or time.monotonic() > deadline:
+            if not _IN_THE_WAY.search(result.stderr) or time.monotonic() > deadline:
                 break
             time.sleep(0.02)
-        _output(result)
+        return _output(result)
 
     def ask(self, *args: str) -> str | None:
         """The answer of a git command whose failure means "there is none"."""

@@ -70,4 +70,4 @@ def _update_index(
 
 def _store(repo: Repo, prefix: str, paths: Collection[str]) -> list[str]:
     files = [prefix + path for path in paths]
-    return repo.git("hash-object", "-w", "--", *files).decode().split()
+    return repo.change("hash-object", "-w", "--", *files).decode().split()

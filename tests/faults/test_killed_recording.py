@@ -4,13 +4,14 @@ import signal
 import time
 from collections import Counter
 
+from surfex.git import log
 from tests.faults.recorders import assert_sound, finish, marking, prepare
 from tests.faults.size import scaled
-from tests.git.storage import configured, notes
+from tests.git.storage import configured, notes, opened
 
 
-def seconds_to_record(repo):
-    process = prepare(repo, "timed")
+def seconds_to_record(repo, note):
+    process = prepare(repo, note)
     start = time.monotonic()
     assert finish(process)[0] == 0
     return time.monotonic() - start
@@ -23,22 +24,27 @@ def kill_after(process, seconds):
     return finish(process)[0] == -signal.SIGKILL
 
 
+def kept(repo):
+    return len(log.recordings(opened(repo), log.tip(opened(repo))))
+
+
 def test_a_killed_command_records_all_or_nothing_and_can_be_run_again(repo):
     chance, outcomes = random.Random(0), Counter()
-    configured(repo).surfex(*marking("first"))
-    longest = seconds_to_record(repo)
-    while outcomes.total() < scaled(6, 200):
-        note, before = str(chance.random()), notes(repo)
-        killed = kill_after(prepare(repo, note), chance.uniform(0, longest))
+    start = configured(repo).git("rev-parse", "HEAD")
+    while outcomes.total() < scaled(4, 200):
+        repo.git("reset", "--hard", start)
+        earlier = f"earlier {chance.random()}"  # its pin is staged, and is to be replaced
+        duration, before = seconds_to_record(repo, earlier), kept(repo)
+        # Most kills come late, where the writes are.
+        if not kill_after(prepare(repo, "killed"), chance.triangular(0, duration, duration)):
+            continue
         assert_sound(repo)
-        repo.surfex(*marking(f"{note} again"))
+        repo.surfex(*marking("again"))
         repo.git("commit", "--all", "--message", "Mark")
-        repo.git("clean", "--force")
-        without = sorted([*before, f"{note} again"])
-        assert notes(repo) in (without, sorted([*without, note]))
-        if killed:
-            outcomes["whole" if note in notes(repo) else "not at all"] += 1
-        else:
-            assert note in notes(repo)
-        repo.surfex(*marking(f"{note} staged"))  # so that the next one has a pin to replace
+        whole = ["again", earlier, "killed"]
+        assert notes(repo) in (whole, whole[:2])
+        stage = "kept, not pinned" if kept(repo) == before + 2 else "not kept"
+        outcomes["pinned" if notes(repo) == whole else stage] += 1
+        repo.commit("Add whatever was left lying")
+        assert notes(repo) in (whole, whole[:2])
     print(dict(outcomes))
