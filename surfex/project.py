@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from surfex.model.ports import NoCache
 from surfex.model.status import Checks, Completeness, Status
 
 if TYPE_CHECKING:
+    from surfex.model.changes import Comparison, Explanation, Requirement
     from surfex.model.items import Item
     from surfex.model.work import Event, Scene
     from surfex.workflows.conflicts import Conflicts
@@ -39,6 +40,15 @@ class Project:
         from surfex.workspace.root import Workspace
 
         return Workspace.open(self.folder)
+
+    @property
+    def config_path(self) -> str:
+        """The config's path from the top of the repository. Locations start from its folder."""
+        from surfex.model.config import CONFIG_FILE, PYPROJECT
+
+        workspace = self._workspace
+        own = (workspace.root / CONFIG_FILE).is_file()
+        return workspace.prefix + (CONFIG_FILE if own else PYPROJECT)
 
     def status(
         self,
@@ -74,6 +84,31 @@ class Project:
         """Every spec unit, definition, test and class in the worktree."""
         return list(self._workspace.worktree().scan.items())
 
+    def explain(self, id: str) -> Explanation:
+        """An item's relations, who validated them, and what has changed since."""
+        from surfex.workflows.explain import explain
+
+        return explain(self._workspace.worktree(), id)
+
+    def requirement(self, unit: str) -> Requirement:
+        """The text of a spec unit, of its tests and of its code."""
+        from surfex.workflows.explain import requirement
+
+        return requirement(self._workspace.worktree(), unit)
+
+    def diff(self, first: str, second: str | None = None) -> Comparison:
+        """From one revision to another, or to the worktree. `first` may be `A..B` or `A...B`."""
+        from surfex.workflows.compare import compare
+
+        return compare(self._workspace, first, second)
+
+    def report(self, format: Literal["html", "csv"] = "html") -> str:
+        """The whole worktree as one web page, or its traceability matrix."""
+        from surfex.workflows import report
+
+        state = self._workspace.worktree()
+        return report.matrix(state) if format == "csv" else report.page(state)
+
     def history(self, id: str) -> list[Event]:
         """Every entry about one item, oldest first."""
         from surfex.workflows.past import history
@@ -106,54 +141,63 @@ class Project:
 
     @property
     def record(self) -> Record:
+        """The commands that append to the log."""
         from surfex.workflows.record import Record
 
         return Record(self._workspace)
 
     @property
     def conflicts(self) -> Conflicts:
+        """Listing and settling conflicts."""
         from surfex.workflows.conflicts import Conflicts
 
         return Conflicts(self._workspace)
 
     @property
     def runs(self) -> Runs:
+        """The stored test runs."""
         from surfex.workflows.runs import Runs
 
         return Runs(self._workspace)
 
     @property
     def handoff(self) -> Handoff:
+        """Change drafts, and the generated pages."""
         from surfex.workflows.handoff import Handoff
 
         return Handoff(self._workspace)
 
     @property
     def review(self) -> Review:
+        """Advice on the spec and its tests. It records nothing."""
         from surfex.workflows.review import Review
 
         return Review(self.folder)
 
     @property
     def log(self) -> LogTasks:
+        """Verifying and looking after the log."""
         from surfex.workflows.log import LogTasks
 
         return LogTasks(self.folder)
 
     @property
     def sharing(self) -> Sharing:
+        """Fetching and publishing recordings."""
         from surfex.workflows.sharing import Sharing
 
         return Sharing(self.folder)
 
     @property
     def setup(self) -> Setup:
+        """Setting up and checking a clone."""
         from surfex.workflows.setup import Setup
 
         return Setup(self.folder)
 
     @property
     def hooks(self) -> Hooks:
+        """The work of each git hook."""
         from surfex.workflows.hooks import Hooks
 
         return Hooks(self.folder)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from surfex.model.entries import RELATION_TYPES
+from surfex.project import Project
 from surfex.report.json import json_text
 
 if TYPE_CHECKING:
@@ -41,6 +42,17 @@ def formats(*names: str) -> Callable[[F], F]:
 def relation_type(required: bool = True) -> Callable[[F], F]:
     choices = click.Choice(RELATION_TYPES)
     return click.option("--type", type=choices, required=required, help="The relation's type.")
+
+
+def ids(*kinds: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """Completes an argument with the ids of these kinds, or of all."""
+
+    def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+        items = [item for item in Project().scan() if not kinds or item.kind in kinds]
+        named = [f"{item.kind}:{item.id}" for item in items if typed.startswith(f"{item.kind}:")]
+        return [id for id in named or [item.id for item in items] if id.startswith(typed)]
+
+    return complete
 
 
 def show_recorded(

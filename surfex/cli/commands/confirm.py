@@ -7,7 +7,7 @@ from surfex.project import Project
 
 
 @click.command()
-@click.argument("ends", metavar="[FROM TO]", nargs=-1)
+@click.argument("ends", metavar="[FROM TO]", nargs=-1, shell_complete=options.ids())
 @click.option("--evidence", is_flag=True, help="Record all that the runs and the source justify.")
 @options.relation_type(required=False)
 @options.note

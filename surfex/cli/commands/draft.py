@@ -8,7 +8,7 @@ from surfex.report.terminal import plain
 
 
 @click.command()
-@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=options.ids())
 @click.option("--file", is_flag=True, help="Hand each draft to the config's process command.")
 @options.formats("markdown", "json")
 @click.pass_obj

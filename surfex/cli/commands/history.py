@@ -7,7 +7,7 @@ from surfex.report.listings import history_text
 
 
 @click.command()
-@click.argument("id")
+@click.argument("id", shell_complete=options.ids())
 @options.formats()
 @click.pass_obj
 def command(project: Project, id: str, format: str) -> None:

@@ -5,7 +5,7 @@ from surfex.project import Project
 
 
 @click.command()
-@click.argument("unit")
+@click.argument("unit", shell_complete=options.ids("spec"))
 @click.option("--needs-update", is_flag=True, help="The unit's text is wrong.")
 @click.option("--withdraw", is_flag=True, help="The mark was unfounded.")
 @click.option("--pick", metavar="ID", help="Which mark to withdraw, if the unit has several.")

@@ -6,7 +6,7 @@ from surfex.project import Project
 
 
 @click.command()
-@click.argument("section", required=False)
+@click.argument("section", required=False, shell_complete=options.ids("spec"))
 @options.accept
 @options.note
 @options.everything

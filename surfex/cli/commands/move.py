@@ -6,7 +6,7 @@ from surfex.project import Project
 
 @click.command()
 @click.argument("old")
-@click.argument("new")
+@click.argument("new", shell_complete=options.ids())
 @options.note
 @options.everything
 @click.pass_obj

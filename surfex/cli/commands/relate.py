@@ -5,8 +5,8 @@ from surfex.project import Project
 
 
 @click.command()
-@click.argument("source", metavar="FROM")
-@click.argument("target", metavar="TO")
+@click.argument("source", metavar="FROM", shell_complete=options.ids())
+@click.argument("target", metavar="TO", shell_complete=options.ids())
 @options.relation_type()
 @click.option("--planned", is_flag=True, help="One of the ends does not exist yet.")
 @options.note

@@ -12,7 +12,7 @@ from surfex.report.text import relations_text
 
 
 @click.command()
-@click.argument("ends", metavar="[FROM TO]", nargs=-1)
+@click.argument("ends", metavar="[FROM TO]", nargs=-1, shell_complete=options.ids())
 @options.relation_type(required=False)
 @click.option("--pick", "picks", metavar="TIP", multiple=True, help="Keep the tip with this id.")
 @click.option("--ours", is_flag=True, help="Keep the tip of the branch that was merged into.")

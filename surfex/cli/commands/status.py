@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from surfex.cli import options
-from surfex.model.status import Checks
+from surfex.model.status import Checks, Status
 from surfex.project import Project
 from surfex.report.json import json_text
 from surfex.report.text import status_text
@@ -13,7 +13,7 @@ from surfex.report.text import status_text
 @click.option("--staged", is_flag=True, help="Judge the index, as the pre-commit hook does.")
 @click.option("--rev", "revision", metavar="REV", help="Judge a commit or a tree.")
 @click.option("--all", is_flag=True, help="List current relations too, and cut no list short.")
-@options.formats()
+@options.formats("text", "json", "markdown", "sarif")
 @click.option("--verify", is_flag=True, help="Check every signature again, using no cache.")
 @click.option("--signers-from", metavar="REV", help="Take the list of signers from this revision.")
 @click.option("--evidence", is_flag=True, help="Fail unless the test runs bear the log out.")
@@ -59,5 +59,17 @@ def command(
         merge=merge,
         from_notes=from_notes,
     )
-    click.echo(json_text(status) if format == "json" else status_text(status, checks.all))
+    click.echo(_rendered(project, status, format, checks.all))
     raise SystemExit(0 if status.ok else 1)
+
+
+def _rendered(project: Project, status: Status, format: str, everything: bool) -> str:
+    if format == "sarif":
+        from surfex.report.sarif import sarif
+
+        return json_text(sarif(status, project.config_path))
+    if format == "markdown":
+        from surfex.report.markdown import status_markdown
+
+        return status_markdown(status, everything)
+    return json_text(status) if format == "json" else status_text(status, everything)

@@ -5,7 +5,7 @@ from surfex.project import Project
 
 
 @click.command()
-@click.argument("pair", metavar="[TEST UNIT]", nargs=-1)
+@click.argument("pair", metavar="[TEST UNIT]", nargs=-1, shell_complete=options.ids("test", "spec"))
 @click.option("--helper", metavar="NAME", help="Review one changed fixture or helper instead.")
 @options.note
 @options.everything

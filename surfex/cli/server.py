@@ -1,0 +1,171 @@
+"""The MCP server. Each tool is one call of `Project`, so the command line's rules hold here."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import getmembers, ismethod
+from pathlib import Path
+from threading import Lock
+from typing import Any, Literal
+
+import msgspec
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from surfex import __version__
+from surfex.model.errors import SurfexError
+from surfex.model.status import Checks, Finding, Relation
+from surfex.model.work import Recorded
+from surfex.project import Project
+
+Type = Literal["implements", "verifies", "tests", "refines", "depends_on", "excuses"]
+
+_LISTED = 50  # entries of one list in an answer, since an agent's context is small
+
+
+def serve(folder: Path, read_only: bool) -> None:
+    """While it serves, the SDK turns whatever else is written to stdout over to stderr."""
+    project, turn = Project(folder), Lock()
+    guide = project.info("agent")
+    server = MCPServer("surfex", instructions=guide, version=__version__, log_level="WARNING")
+    for tools in [Reading(project)] if read_only else [Reading(project), Recording(project)]:
+        hints = ToolAnnotations(
+            read_only_hint=isinstance(tools, Reading), destructive_hint=False, open_world_hint=False
+        )
+        for name, method in getmembers(tools, ismethod):
+            if not name.startswith("_"):
+                server.add_tool(_tool(method, turn), annotations=hints, structured_output=False)
+    server.run("stdio")
+
+
+def _tool(method: Callable[..., object], turn: Lock) -> Callable[..., str]:
+    """Answers with JSON, or with a refusal's own words. The SDK calls from many threads."""
+
+    @wraps(method)
+    def call(**arguments: Any) -> str:
+        try:
+            with turn:
+                result = method(**arguments)
+        except (SurfexError, OSError, UnicodeError) as error:
+            raise ToolError(str(error)) from None
+        return result if isinstance(result, str) else msgspec.json.encode(result).decode()
+
+    return call
+
+
+class Reading:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def work_list(self, evidence: bool = False, offset: int = 0) -> object:
+        """What is out of line, failures first, each with its location and the `fix` to run.
+
+        With `evidence`, the stored test runs must bear the log out. `offset` skips entries.
+        """
+        status = self._project.status(Checks(evidence=evidence))
+        work: list[Relation | Finding] = [*status.relations, *status.findings]
+        work.sort(key=lambda each: not each.fails)
+        listed = work[max(offset, 0) :][:_LISTED]
+        return {"ok": status.ok, "counts": status.counts, "total": len(work), "work": listed}
+
+    def explain(self, id: str) -> object:
+        """Why an item's relations stand as they do, with a diff of what changed under them.
+
+        Read this before you confirm or validate anything.
+        """
+        return self._project.explain(id)
+
+    def unit(self, id: str) -> object:
+        """The text of a spec unit, with the source of its tests and of its code."""
+        return self._project.requirement(id)
+
+    def history(self, id: str) -> object:
+        """Every entry of the log about an item, oldest first."""
+        return self._project.history(id)
+
+    def diff(self, first: str, second: str | None = None) -> object:
+        """Requirements and judgements changed from one revision to another, or to the worktree.
+
+        It also lists the relations that merging the two would leave conflicted.
+        """
+        return self._project.diff(first, second)
+
+    def suggest(self) -> object:
+        """The relations, moves and retirements that the source implies. It records nothing."""
+        return _brief(self._project.record.suggest())
+
+    def info(self, topic: str | None = None) -> object:
+        """A page of Surfex's manual, or the list of pages."""
+        return self._project.info(topic)
+
+
+class Recording:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def confirm_evidence(self, note: str | None = None) -> object:
+        """Record what the test runs prove, and say what was held back. Run the tests first."""
+        return _brief(self._project.record.confirm_evidence(note))
+
+    def accept_suggestions(self, note: str | None = None) -> object:
+        """Record what `suggest` lists. This validates no code."""
+        return _brief(self._project.record.suggest(accept=True, note=note))
+
+    def confirm(self, source: str, target: str, type: Type, note: str) -> object:
+        """Renew one relation by your judgement, as after a rewording. Code is never confirmed so.
+
+        The note says which claim you checked against what.
+        """
+        return _brief(self._project.record.confirm(source, target, type, note))
+
+    def validate(self, test: str, unit: str, note: str) -> object:
+        """Record that you reviewed one passing test against its unit, claim by claim."""
+        return _brief(self._project.record.validate(test, unit, note))
+
+    def validate_helper(self, name: str, note: str) -> object:
+        """Record your review of a changed fixture or helper, for the passing tests using it."""
+        return _brief(self._project.record.validate_helper(name, note))
+
+    def relate(
+        self, source: str, target: str, type: Type, note: str | None = None, planned: bool = False
+    ) -> object:
+        """Relate two items. With `planned`, one may not exist yet. Code is only proposed."""
+        return _brief(self._project.record.relate(source, target, type, note, planned))
+
+    def retire(self, source: str, target: str, type: Type, note: str) -> object:
+        """Put a relation to rest for good. Never do this only to make the status pass."""
+        return _brief(self._project.record.retire(source, target, type, note))
+
+    def move(self, old: str, new: str, note: str | None = None) -> object:
+        """Move the relations of a renamed item to its new id."""
+        return _brief(self._project.record.move(old, new, note))
+
+    def mark(self, unit: str, note: str) -> object:
+        """Say that a spec unit is wrong, and why. Rewriting the unit resolves the mark."""
+        return _brief(self._project.record.mark(unit, note))
+
+    def withdraw_mark(self, unit: str, note: str, pick: str | None = None) -> object:
+        """Say that a mark was unfounded. `pick` is its id, if the unit has several."""
+        return _brief(self._project.record.withdraw_mark(unit, note, pick))
+
+    def resolve(self, pick: str, note: str | None = None) -> object:
+        """Settle a conflicted relation by keeping one of its `sides`, given by id."""
+        return _brief(self._project.conflicts.resolve(picks=[pick], note=note))
+
+    def migrate(self, section: str | None = None, note: str | None = None) -> object:
+        """Move implements relations from sections to the blocks and hints in them."""
+        return _brief(self._project.record.migrate(section, accept=True, note=note))
+
+    def baseline(self, note: str, no_tags: bool = False) -> object:
+        """Take an established suite on trust. It can be done only once: ask the user first."""
+        return _brief(self._project.record.baseline(note, no_tags))
+
+
+def _brief(result: Recorded) -> dict[str, object]:
+    return {
+        "recording": result.recording,
+        "steps": result.steps[:_LISTED],
+        "held": result.held[:_LISTED],
+        "totals": {"steps": len(result.steps), "held": len(result.held)},
+        "remarks": result.remarks,
+    }

@@ -1,0 +1,86 @@
+"""How two snapshots differ, in their requirements and in what the log says of them."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import astuple
+
+from surfex.engine.graph import Graph, Link
+from surfex.engine.ledger import Ledger
+from surfex.engine.moves import match_moves
+from surfex.engine.recorder import end_of
+from surfex.model.changes import Judged, UnitChange
+from surfex.model.entries import Logged
+from surfex.model.items import Unit
+from surfex.model.status import Relation
+
+Differ = Callable[[Unit | None, Unit | None], list[str]]
+
+
+def judged(relation: Relation, link: Link, commit: str | None = None) -> Judged:
+    tip = link.tip
+    return Judged(
+        *astuple(relation),
+        by=tip.by,
+        at=tip.at,
+        note=tip.note,
+        trusted=link.trusted,
+        tests=tip.tests,
+        recording=tip.recording,
+        commit=commit,
+    )
+
+
+def unit_changes(old: dict[str, Unit], new: dict[str, Unit], diff: Differ) -> Iterator[UnitChange]:
+    """A heading with no text of its own is no requirement."""
+    old, new = ({id: unit for id, unit in each.items() if unit.has_text} for each in (old, new))
+    gone = {end_of(unit) for id, unit in old.items() if id not in new}
+    moves = match_moves(gone, [unit for id, unit in new.items() if id not in old])
+    origins = {unit.id: id for id, unit in moves.items()}
+    for id, unit in new.items():
+        if id in origins:
+            yield UnitChange("moved", id, unit.location, [], origins[id])
+        elif id not in old:
+            yield UnitChange("added", id, unit.location, diff(None, unit))
+        elif unit.version != old[id].version:
+            yield UnitChange("reworded", id, unit.location, diff(old[id], unit))
+        if id in old and origins.get(unit.within or "", unit.within) != old[id].within:
+            yield UnitChange("moved", id, unit.location, [], old[id].within)
+    for id, unit in old.items():
+        if id not in new and id not in moves:
+            yield UnitChange("removed", id, unit.location, diff(unit, None))
+
+
+def link_changes(old: Graph, new: Graph) -> dict[str, list[Link]]:
+    """The relations that were validated, retired or left open, and the judgements undone."""
+    found: dict[str, list[Link]] = {"validated": [], "retired": [], "open": [], "undone": []}
+    for key, link in new.links.items():
+        before = old.links.get(key)
+        recorded = any(_is_news(tip, old.ledger) for tip in link.tips)
+        if link.state not in ("current", "retired"):
+            if recorded or not before or before.state != link.state:
+                found["open"].append(link)
+        elif recorded:
+            found["validated" if link.state == "current" else "retired"].append(link)
+    found["undone"] = [link for link in old.links.values() if _is_news(link.tip, new.ledger)]
+    return found
+
+
+def new_remarks(old: Graph, new: Graph) -> list[Logged]:
+    """What people recorded that is no relation: marks, withdrawals and endorsements."""
+    tips = (tip for tips in new.facts.values() for tip in tips)
+    remarks = [tip for tip in tips if tip.op != "observe" and _is_news(tip, old.ledger)]
+    return sorted(remarks, key=lambda tip: (tip.at, tip.id))
+
+
+def new_conflicts(merged: Graph, *sides: Ledger) -> list[Link]:
+    """The conflicts that only joining the sides makes."""
+    return [
+        link
+        for link in merged.links.values()
+        if link.state == "conflicted"
+        and all(any(_is_news(tip, side) for tip in link.tips) for side in sides)
+    ]
+
+
+def _is_news(entry: Logged, to: Ledger) -> bool:
+    return entry.recording not in to.recordings

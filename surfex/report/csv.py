@@ -1,0 +1,31 @@
+"""The traceability matrix, for a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Iterable
+from io import StringIO
+
+from surfex.model.trace import Row
+from surfex.report.terminal import plain
+
+_HEADER = ("kind", "id", "role", "file", "line", "state", "spec", "code", "tests", "lacks")
+# Where a cell may start: some locales split a line at semicolons, whatever the quotes say.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])')
+
+
+def matrix_csv(rows: Iterable[Row]) -> str:
+    """A line for each item. A cell with several values has one on each of its lines."""
+    text = StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_HEADER)
+    for row in rows:
+        item = row.item
+        single = (item.kind, item.id, item.role, item.file, str(item.line), row.state)
+        several = (row.units, row.code, row.tests, row.lacks)
+        writer.writerow([*map(_inert, single), *("\n".join(map(_inert, cell)) for cell in several)])
+    return text.getvalue()
+
+
+def _inert(value: str) -> str:
+    """After an apostrophe, a spreadsheet takes a formula for text."""
+    return _FORMULA.sub(r"\1'", plain(value))

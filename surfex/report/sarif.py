@@ -1,0 +1,75 @@
+"""A status as SARIF 2.1.0, which forges and editors show as annotations."""
+
+import os
+import re
+from hashlib import sha256
+from urllib.parse import quote
+
+from surfex import __version__
+from surfex.model.items import Location
+from surfex.model.status import Finding, Relation, Status
+from surfex.report.terminal import plain
+from surfex.report.text import Problem, place_of, subject_of, title_of
+
+Json = dict[str, object]
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_HELP = "`git surfex explain ID` shows what changed, and `git surfex info model` what this means."
+
+
+def sarif(status: Status, config: str) -> Json:
+    """`config` is that file's path in the repository. What has no place is put there."""
+    relations = [each for each in status.relations if each.state not in ("current", "retired")]
+    problems: list[Problem] = [*relations, *status.findings]
+    problems.sort(key=lambda problem: not problem.fails)  # forges keep only so many results
+    titles = {_rule_id(problem): title_of(problem) for problem in problems}
+    rules = [
+        {"id": id, "shortDescription": {"text": title}, "help": {"text": _HELP}}
+        for id, title in titles.items()
+    ]
+    run = {
+        "tool": {"driver": {"name": "Surfex", "version": __version__, "rules": rules}},
+        "results": [_result(problem, config) for problem in problems],
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule_id(problem: Problem) -> str:
+    return problem.state if isinstance(problem, Relation) else problem.flag
+
+
+def _result(problem: Problem, config: str) -> Json:
+    folder, slash, file = config.rpartition("/")
+    place = place_of(problem) or Location(file, 1, 1)
+    ends = problem.ends if isinstance(problem, Relation) else []
+    fix = f". Next: {problem.fix}" if problem.fix else ""
+    return {
+        "ruleId": _rule_id(problem),
+        "level": "error" if problem.fails else "note",
+        "message": _message(f"{subject_of(problem)}: {problem.message}{fix}"),
+        "locations": [_location(folder + slash, place)],
+        "relatedLocations": [
+            {**_location(folder + slash, end.location), "message": _message(end.id)}
+            for end in ends
+            if end.location and end.location != place
+        ],
+        "partialFingerprints": {"surfex/v1": _fingerprint(problem)},
+    }
+
+
+def _location(prefix: str, place: Location) -> Json:
+    artifact = {"uri": quote(os.fsencode(prefix + place.file)), "uriBaseId": "%SRCROOT%"}
+    region = {"startLine": place.line, "endLine": place.end_line}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _message(text: str) -> Json:
+    """In SARIF, brackets make a link and braces a placeholder."""
+    text = re.sub(r"[\[\]]", r"\\\g<0>", plain(text))
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
+
+
+def _fingerprint(problem: Problem) -> str:
+    """The same for one problem in every run, wherever its lines have gone."""
+    other = problem.other if isinstance(problem, Finding) else None
+    return sha256(ascii((_rule_id(problem), subject_of(problem), other)).encode()).hexdigest()[:32]

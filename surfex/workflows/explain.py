@@ -1,0 +1,91 @@
+"""Why one item stands as it does, and what a requirement is tied to."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from surfex.engine import ids, trace
+from surfex.engine.advice import Advisor
+from surfex.engine.comparison import judged
+from surfex.engine.graph import Graph, Link
+from surfex.engine.recorder import end_of
+from surfex.engine.status import SCHEMA, describe
+from surfex.git import notes
+from surfex.model.changes import Explanation, Requirement
+from surfex.model.entries import End, Logged
+from surfex.model.items import Item
+from surfex.model.status import Checks
+from surfex.workflows.hindsight import Hindsight
+from surfex.workflows.status import check
+from surfex.workflows.texts import Texts
+from surfex.workspace.state import State
+
+
+def explain(state: State, typed: str) -> Explanation:
+    """The relations of an item and of the claims in it, and what changed under them."""
+    status = check(state, Checks())
+    item = ids.find(state.scan, typed)
+    subject = end_of(item) if item else ids.logged_end(state.graph(), typed)
+    about = {subject.id, *(_claims_in(state, item) if item else ())}
+    graph = _graph_about(state, about)
+    links = sorted(graph.links.values(), key=lambda link: link.key)
+    workspace, recordings = state.workspace, {link.tip.recording for link in links}
+    commits = notes.commit_of(workspace.repo, workspace.prefix, recordings)
+    # Advice looks further than this graph does, so it comes from the status.
+    advised = {(each.type, each.ends[0].id, each.ends[1].id): each for each in status.relations}
+    relations = [
+        judged(
+            advised.get(link.key) or describe(Advisor(graph), link, Checks()),
+            link,
+            commits.get(link.tip.recording),
+        )
+        for link in links
+    ]
+    hindsight = Hindsight(state, commits)
+    changes = [hindsight.change(end, tip) for end, tip in _outdated(graph, links).items()]
+    findings = [each for each in status.findings if each.id in about or each.other in about]
+    excerpt = Texts(state).excerpt(item) if item else None
+    return Explanation(SCHEMA, subject.kind, subject.id, excerpt, relations, changes, findings)
+
+
+def _claims_in(state: State, item: Item) -> Iterator[str]:
+    for unit in state.scan.units.values():
+        if unit.file == item.file and item in state.scan.enclosing(unit):
+            yield unit.id
+
+
+def _graph_about(state: State, ids: Collection[str]) -> Graph:
+    """Only these items' relations, which is much quicker to make than all of them."""
+    tips = [
+        tip
+        for tip in state.ledger.tips
+        if tip.ends[0].id in ids or tip.ends[-1].id in ids or tip.op == "endorse"
+    ]
+    ledger, trusted = replace(state.ledger, tips=tips), state.tree.selection.trusted
+    return Graph(state.scan, ledger, state.config, state.signers, trusted)
+
+
+def _outdated(graph: Graph, links: list[Link]) -> dict[End, Logged]:
+    """Each recorded version that is not today's, with an entry that has it."""
+    tips = [tip for link in links for tip in link.tips if tip.op == "relate"]
+    return {end: tip for tip in tips for end in _seen(graph, tip) if graph.changed(end)}
+
+
+def _seen(graph: Graph, tip: Logged) -> Iterator[End]:
+    """An entry's ends and, for a test of a claim, the units that were around the claim."""
+    yield from tip.ends
+    if claim := graph.scan.units.get(tip.ends[1].id):
+        for outer, version in zip(graph.scan.enclosing(claim), tip.around, strict=False):
+            yield End("spec", outer.id, version)
+
+
+def requirement(state: State, typed: str) -> Requirement:
+    """A unit's text with its claims, and the text of its tests and its code."""
+    scan, excerpt = state.scan, Texts(state).excerpt
+    unit = ids.unit(scan, typed)
+    tests, code = trace.corners(state.graph(), unit.id)
+    return Requirement(
+        excerpt(unit),
+        [excerpt(scan.tests[id]) for id in tests if id in scan.tests],
+        [excerpt(scan.code[id]) for id in code if id in scan.code],
+    )
