@@ -16,7 +16,7 @@ class Advisor:
     @cached_property
     def run(self) -> str:
         """The command that runs the tests."""
-        python_only = all(test.file.endswith(".py") for test in self.graph.scan.tests.values())
+        python_only = all(test.observed for test in self.graph.scan.tests.values())
         return "pytest" if python_only else "git surfex test"
 
     @cached_property

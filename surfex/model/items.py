@@ -68,6 +68,15 @@ class Test(Item):
     deviation: str | None = None
     calls: tuple[str, ...] = ()  # full names that it calls directly, whether or not they exist
 
+    @property
+    def observed(self) -> bool:
+        """Whether its calls are seen as it runs. In other languages they are read off the source."""
+        return self.file.endswith(".py")
+
+    @property
+    def exercised_it(self) -> str:
+        return f"{self.id} exercised it{'' if self.observed else ' (as read off the source)'}"
+
 
 class CodeClass(Item):
     """A kind of code that the spec deliberately leaves out."""

@@ -14,6 +14,7 @@ from surfex.model.status import Checks
 from surfex.model.work import Draft, Golden
 from surfex.report import goldens
 from surfex.workflows.testing import start
+from surfex.workflows.texts import Texts
 from surfex.workspace.root import Workspace
 from surfex.workspace.state import State
 
@@ -28,7 +29,8 @@ class Handoff:
         wanted = {ids.item(state.scan, typed).id for typed in only}
         graph = state.graph()
         findings = [f for f in judge(graph, Checks()).findings if not wanted or f.id in wanted]
-        return drafts(graph, findings, state.text)
+        texts = Texts(state)
+        return drafts(graph, findings, lambda item: texts.excerpt(item).text)
 
     def file(self, draft: Draft) -> None:
         """Give one draft to the config's `process` command."""

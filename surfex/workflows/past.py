@@ -47,11 +47,11 @@ def history(state: State, typed: str) -> list[Event]:
             *(entry.by, entry.at, entry.note, entry.id in tips),
             *(entry.recording, commits.get(entry.recording)),
         )
-        for entry in _oldest_first(entries)
+        for entry in oldest_first(entries)
     ]
 
 
-def _oldest_first(entries: dict[str, Logged]) -> list[Logged]:
+def oldest_first(entries: dict[str, Logged]) -> list[Logged]:
     """By time, except that no entry comes before its parent, whatever the clocks said."""
     parents = {id: [p for p in entry.parents if p in entries] for id, entry in entries.items()}
     place: dict[str, tuple[str, int]] = {}

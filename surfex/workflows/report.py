@@ -10,7 +10,7 @@ from surfex.model.status import Checks
 from surfex.model.trace import Signature, Trace
 from surfex.report.csv import matrix_csv
 from surfex.report.html import report_html
-from surfex.workflows.past import _oldest_first
+from surfex.workflows.past import oldest_first
 from surfex.workflows.texts import Texts
 from surfex.workspace.state import State
 
@@ -32,7 +32,7 @@ def page(state: State) -> str:
         completeness=completeness,
         rows=trace.matrix(graph, status, completeness),
         texts={it.id: texts.excerpt(it).text for it in state.scan.items() if it.role != "module"},
-        entries=_oldest_first(entries),
+        entries=oldest_first(entries),
         in_force={tip.id for tip in state.ledger.tips},
         signatures=_signatures(state, graph),
     )

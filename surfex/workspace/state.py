@@ -70,11 +70,6 @@ class State:
     def scan(self) -> Scan:
         return self.tree.scan()
 
-    def text(self, item: Item) -> str:
-        """The lines that an item stands on."""
-        lines = self.snapshot.read(item.file).splitlines()[item.line - 1 : item.end_line]
-        return b"\n".join(lines).decode("utf-8-sig", errors="replace")
-
     @cached_property
     def pins(self) -> frozenset[str]:
         return pins.of(self.snapshot)

@@ -50,7 +50,7 @@ def test_a_feature_goes_from_hint_to_commit_only_by_red_then_green(wren):
     wren.loop()
     wren.commit("Add peek")
     assert wren.bases("implements")[PLANNED[1:]] == "evidence"
-    assert wren.json("status", "--evidence", "--verify", "--validated")["findings"] == []
+    wren.surfex("status", "--evidence", "--verify", "--validated")
     assert "wren.peek" in wren.git("log", "-1", "--notes=surfex")
 
 

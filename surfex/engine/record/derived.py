@@ -61,7 +61,8 @@ def record_tests_of(
         if there and (is_settled(there) or (not observed and _ruled_out(recorder, there))):
             continue
         if id not in moving:
-            why = "its run exercised that code" if observed else "it calls that code"
+            seen = observed and test.observed
+            why = "its run exercised that code" if seen else "its source reaches that code"
             recorder.relate("tests", test, graph.scan.code[id], "evidence", why)
 
 
@@ -78,7 +79,7 @@ def _renew_for_untagged(recorder: Recorder, link: Link) -> None:
     if test is None or code is None or code.id not in claims.called_by(recorder.graph, test):
         _retire(recorder, link, "the test is untagged and does not call that code", ())
     elif not is_settled(link):
-        recorder.relate("tests", test, code, "evidence", "it calls that code")
+        recorder.relate("tests", test, code, "evidence", "its source reaches that code")
 
 
 def _retire(recorder: Recorder, link: Link, why: str, moving: Collection[str]) -> None:

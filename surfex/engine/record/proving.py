@@ -114,7 +114,12 @@ class Prover:
         basis: Basis = "evidence" if "evidence" in witnesses else "baseline"
         tests = tuple(sorted(set(witnesses[basis])))
         self.recorder.relate(
-            "implements", code, unit, basis, f"{tests[0]} exercised it", tests=tests
+            "implements",
+            code,
+            unit,
+            basis,
+            self.graph.scan.tests[tests[0]].exercised_it,
+            tests=tests,
         )
         return True
 

@@ -53,7 +53,7 @@ def _review_code(prover: Prover, test: Test, unit: Unit) -> None:
         if obstacle := prover.obstacle(unit):
             recorder.hold("implements", (id, unit.id), obstacle)
         else:
-            code, why = graph.scan.code[id], f"{test.id} exercised it"
+            code, why = graph.scan.code[id], test.exercised_it
             recorder.relate("implements", code, unit, "review", why, tests=(test.id,))
 
 
