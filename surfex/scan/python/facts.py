@@ -11,9 +11,10 @@ A reference is a string in one of these forms:
 The last name after `@` may end in `*`, for `getattr(self, "prefix" + ...)`.
 """
 
+import zlib
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 CALLED = 1
 BY_KEYWORD = 2
@@ -77,6 +78,14 @@ class Facts(Struct, array_like=True, gc=False):
     all_listed: bool  # `__all__` exists, and none of it is computed
     passed_on: list[str]  # imported names with no use here but to be imported from here
     used: list[str]  # the global names it reads, if it has star imports
+
+
+def packed(facts: Facts) -> bytes:
+    return zlib.compress(msgpack.encode(facts), 1)
+
+
+def unpacked(data: bytes) -> Facts:
+    return msgpack.decode(zlib.decompress(data), type=Facts)
 
 
 def qualified(owner: str, name: str) -> str:

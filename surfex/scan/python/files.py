@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from msgspec import msgpack
-
 from surfex.model.errors import SurfexError
 from surfex.model.items import Location
 from surfex.scan.language import Sources
-from surfex.scan.python.facts import Definition, Facts
+from surfex.scan.python.facts import Definition, Facts, unpacked
 from surfex.scan.python.memory import Memory
 from surfex.scan.python.store import Record
 
-_decode = msgpack.Decoder(Facts).decode
 
 
 def _read(source: bytes) -> bytes | str:
@@ -36,7 +33,7 @@ class Files:
         if path not in self._facts:
             self.read([path])
             self.check(path)
-            self._facts[path] = _decode(self.records[path].facts)
+            self._facts[path] = unpacked(self.records[path].facts)
         return self._facts[path]
 
     def check(self, path: str) -> None:

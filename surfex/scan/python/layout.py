@@ -29,7 +29,7 @@ def is_package(path: str) -> bool:
 def folders_above(path: str) -> Iterator[str]:
     """Innermost first, ending with the project's root."""
     while path:
-        path = dirname(path)
+        path = path.rpartition("/")[0]
         yield path
 
 
@@ -44,6 +44,7 @@ class Layout:
             for path in sources.code
             if path not in self.tests and basename(path) != "conftest.py"
         )
+        self.find = memory.question(self._find)
         self._name = memory.question(self._name_of)
         self._settings = memory.question(self._read_settings)
         self._exists = memory.question(self._is_file)
@@ -59,7 +60,7 @@ class Layout:
     def exists(self, path: str) -> bool:
         return self._exists(LAYOUT, path)
 
-    def find(self, importer: str, module: str) -> Place:
+    def _find(self, importer: str, module: str) -> Place:
         """Code sees only code. Tests see all but code, which they know by name alone."""
         if importer not in self.code:
             return self._in_suite(LAYOUT, dirname(importer), module)
@@ -88,15 +89,13 @@ class Layout:
     @cached_property
     def _importable(self) -> dict[str, str]:
         """`modules`, with the other names that a project's own `sys.path` may give them."""
-        others = {}
-        for path in self.code:
-            for root in ("", self._above_packages(path)):
-                others[_dotted(path, root)] = path
+        roots = {folder: {"", self._above_packages(folder)} for folder in self._code_folders}
+        others = {_dotted(path, root): path for path in self.code for root in roots[dirname(path)]}
         return others | self.modules
 
-    def _above_packages(self, path: str) -> str:
-        """The folder of a file's outermost package, unless that is a namespace with modules."""
-        packages = [folder for folder in folders_above(path) if join(folder, INIT) in self._files]
+    def _above_packages(self, folder: str) -> str:
+        """The folder of the outermost package, unless that is a namespace with modules."""
+        packages = [each for each in folders_above(f"{folder}/") if join(each, INIT) in self._files]
         root = dirname(packages[-1]) if packages else ""
         return "" if root in self._code_folders else root
 

@@ -40,6 +40,7 @@ class Linker:
         changed = self._forget(kinds, moved=moved)
         self._read(kinds)
         stale = memory.spread(changed, late=False)
+        self._read_support(changed)
         self._each(stale, kinds, self._contribute)
         if before != {path: rec.entries for path, rec in store.records.items() if rec.entries}:
             stale.add(INDEX)
@@ -68,6 +69,14 @@ class Linker:
         for path, kind in kinds.items():
             files.records[path].kind = kind
             files.check(path)
+
+    def _read_support(self, changed: set[str]) -> None:
+        """Read at once, and so on all cores, what these test files are about to need."""
+        imported = set()
+        for path in changed & self.program.layout.tests.keys():
+            with self.program.memory.working_on(path):
+                imported.update(self.program.names.imported(path))
+        self.program.files.read(sorted(imported))
 
     def _each(self, stale: set[str], kinds: dict[str, str], work: Callable[[str], None]) -> None:
         for path in sorted(stale & kinds.keys()):

@@ -6,6 +6,7 @@ After an edit the questions about the edited file are asked again, and a differe
 its askers stale in turn. Kept answers are only ever compared, never used.
 """
 
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -33,6 +34,7 @@ class Memory:
         self.asker = ""
         self._kept = kept
         self._tables: dict[str, Table] = {}
+        self._altered: set[str] = set()
         self._questions: dict[str, Callable[..., Any]] = {}
         self._late: set[str] = set()
         self._answers: dict[Question, Any] = {}
@@ -80,6 +82,7 @@ class Memory:
             for question, (fingerprint, askers) in list(table.items()):
                 if (late or question[0] not in self._late) and self._again(question) != fingerprint:
                     del table[question]
+                    self._altered.add(subject)
                     pending += askers - stale
                     stale |= askers
         return stale
@@ -95,7 +98,7 @@ class Memory:
     def _table(self, subject: str) -> Table:
         if subject not in self._tables:
             kept = self._kept.get(subject)
-            self._tables[subject] = dict(_decode(kept)) if kept else {}
+            self._tables[subject] = dict(_decode(zlib.decompress(kept))) if kept else {}
         return self._tables[subject]
 
     def keep(self) -> dict[str, bytes]:
@@ -103,14 +106,16 @@ class Memory:
         for question, askers in self._askers.items():
             if question in self._answers:
                 table = self._table(question[1])
-                if question in table:
+                if question not in table:
+                    table[question] = _fingerprint(self._answers[question]), set()
+                if not askers <= table[question][1]:
                     table[question][1].update(askers)
-                else:
-                    table[question] = _fingerprint(self._answers[question]), askers
-        tables = {path: msgpack.encode(list(t.items())) for path, t in self._tables.items() if t}
-        return {
-            path: kept for path, kept in self._kept.items() if path not in self._tables
-        } | tables
+                    self._altered.add(question[1])
+        for subject in self._altered:
+            self._kept.pop(subject, None)
+            if table := self._tables[subject]:
+                self._kept[subject] = zlib.compress(msgpack.encode(list(table.items())), 1)
+        return self._kept
 
 
 def _fingerprint(answer: object) -> bytes:

@@ -54,6 +54,7 @@ class Names:
         self.lineage = memory.question(self._lineage)
         self.members = memory.question(self._members)
         self.resolve = memory.question(self._resolve)
+        self._within = memory.question(self._attribute_of)
         self.parameters = memory.question(self._parameters)
         self.statements = memory.question(self._statements)
         self.imported = memory.question(self._imported)
@@ -216,20 +217,20 @@ class Names:
 
     def in_code(self, name: str) -> Targets:
         """What a full dotted name stands for among the code."""
-        parts = name.split(".")
-        found: Targets = (outside(name),)
-        for length in range(1, len(parts) + 1):
-            kind, path = self._layout.find_code(".".join(parts[:length]))
-            if kind == "outside":
+        module = owner_of(name)
+        while module:
+            kind, path = self._layout.find_code(module)
+            if kind == "file":
+                found = self._within(path, name[len(module) + 1 :])
+                if not found[0].rest or self._layout.find_code(name).kind != "file":
+                    return found
                 break
-            # A package's own names hide its submodules only if nothing follows them.
-            if kind == "file" and (length < len(parts) or not self._is_exact(found)):
-                found = self._descend((Target("module", path, ""),), parts[length:], frozenset())
-        return found
+            module = owner_of(module)
+        kind, path = self._layout.find_code(name)
+        return (Target("module", path, "") if kind == "file" else outside(name),)
 
-    @staticmethod
-    def _is_exact(targets: Targets) -> bool:
-        return targets[0].role != "outside" and not targets[0].rest
+    def _attribute_of(self, path: str, chain: str) -> Targets:
+        return self._descend((Target("module", path, ""),), chain.split("."), frozenset())
 
     def entered(self, target: Target) -> Target:
         """A test's target, followed into the code."""
@@ -263,26 +264,21 @@ class Names:
 
     def _lineage(self, path: str, name: str) -> Targets:
         """A class and all its bases, each before its own bases and otherwise left to right."""
-        order: list[Target] = []
-        seen: set[Target] = set()
+        return tuple(self._bases_first(Target("class", path, name), set()))[::-1]
 
-        def visit(cls: Target) -> None:
-            if cls not in seen:
-                seen.add(cls)
-                if is_class(cls):
-                    for base in reversed(self.bases(cls.path, cls.name)):
-                        visit(self.entered(base))
-                order.append(cls)
-
-        visit(Target("class", path, name))
-        return tuple(reversed(order))
+    def _bases_first(self, cls: Target, seen: set[Target]) -> Iterator[Target]:
+        if cls not in seen:
+            seen.add(cls)
+            for base in reversed(self.bases(cls.path, cls.name) if is_class(cls) else ()):
+                yield from self._bases_first(self.entered(base), seen)
+            yield cls
 
     def member(self, classes: Targets, chain: str) -> Target | None:
         """`a.b`, with `a` taken from the first of these classes that has it."""
         attribute, _, rest = chain.partition(".")
         for cls in classes:
             if is_class(cls) and (found := self.own_member(cls, attribute)):
-                return found._replace(rest=rest)
+                return found._replace(rest=rest) if rest else found
         return None
 
     def is_attribute(self, path: str, name: str, attribute: str) -> bool:

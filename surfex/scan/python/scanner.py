@@ -83,4 +83,6 @@ def _without_gc() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            gc.freeze()
+            gc.unfreeze()  # they are now the oldest generation, which is not searched soon
             gc.enable()

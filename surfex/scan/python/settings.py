@@ -3,6 +3,7 @@
 import shlex
 import tomllib
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Any, NamedTuple
 
 from surfex.model.errors import SurfexError
@@ -19,7 +20,12 @@ class Settings(NamedTuple):
 
 def matches(name: str, patterns: tuple[str, ...]) -> bool:
     """As in pytest, a pattern is a prefix or a glob."""
-    return name.startswith(patterns) or any(fnmatchcase(name, pattern) for pattern in patterns)
+    return name.startswith(patterns) or any(fnmatchcase(name, glob) for glob in _globs(patterns))
+
+
+@cache
+def _globs(patterns: tuple[str, ...]) -> list[str]:
+    return [pattern for pattern in patterns if set(pattern) & set("*?[")]
 
 
 def read_settings(snapshot: Snapshot) -> Settings:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from surfex.model.items import Test
 from surfex.scan.digest import digest
-from surfex.scan.python.facts import last
 from surfex.scan.python.graph import Graph, Node
 from surfex.scan.python.names import Target, Targets, is_class
 from surfex.scan.python.program import Program
@@ -86,7 +85,7 @@ class Collection:
         if wanted is False or not (wanted or self._spaces.is_test_class(name, lineage)):
             return {}
         members = self._spaces.inherited(lineage)
-        if self._is_abstract(members):
+        if self._spaces.is_abstract(lineage, members):
             return {}
         if is_unittest(lineage):
             tests = {n: t for n, t in members.items() if self._is_test(n, t, ("test",))}
@@ -96,21 +95,12 @@ class Collection:
         patterns = self._program.layout.settings().python_functions
         return {n: t for n, t in members.items() if is_class(t) or self._is_test(n, t, patterns)}
 
-    def _is_abstract(self, members: Namespace) -> bool:
-        return any(
-            last(mark.name) == "abstractmethod"
-            for name, (role, path, qualified, _) in members.items()
-            if role == "function" and not name.startswith("test")
-            for marks in self._marks.on(path, qualified)
-            for mark in marks
-        )
-
     def _is_test(self, name: str, target: Target, patterns: tuple[str, ...]) -> bool:
-        if target.role not in ("function", "constant"):
+        named = matches(name, patterns)
+        if target.role not in ("function", "constant") or not (named or "." not in target.name):
             return False
         wanted = self._spaces.wanted(self._program.names.own_member(target, "__test__"))
-        named = matches(name, patterns) if wanted is None else wanted
-        return named and self._spaces.is_function(target)
+        return (named if wanted is None else wanted) and self._spaces.is_function(target)
 
     def _case(self, path: str, id: str, group: Group, classes: Targets, test: Target) -> Case:
         inherited = classes and test.path not in self._program.layout.code

@@ -24,6 +24,7 @@ class Namespaces:
         self.own = program.memory.question(self._own)
         self.fixture = program.memory.question(self._fixture)
         self.fixtures = program.memory.question(self._fixtures)
+        self._abstract = program.memory.question(self._abstract_methods)
         self._is_callable = program.memory.question(self._is_assigned_a_function)
 
     def _own(self, path: str, owner: str) -> Namespace:
@@ -67,6 +68,20 @@ class Namespaces:
             if defined and (fixture := self.fixture(target.path, target.name)):
                 found[fixture.name or name] = target, fixture.autouse
         return found
+
+    def is_abstract(self, lineage: Targets, members: Namespace) -> bool:
+        classes = filter(is_class, lineage)
+        abstract = (each for cls in classes for each in self._abstract(cls.path, cls.name))
+        return any(members[last(method.name)] == method for method in abstract)
+
+    def _abstract_methods(self, path: str, owner: str) -> list[Target]:
+        definitions = self._program.files.facts(path).definitions
+        return [
+            Target("function", path, f"{owner}.{member}")
+            for member in definitions[owner].members
+            for decorator in definitions[f"{owner}.{member}"].decorators
+            if last(decorator.value.text) == "abstractmethod"
+        ]
 
     def is_function(self, target: Target) -> bool:
         role, path, name, rest = target

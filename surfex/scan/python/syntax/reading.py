@@ -5,9 +5,8 @@ import sys
 import warnings
 from collections.abc import Callable
 
-import msgspec
-
 from surfex.model import limits
+from surfex.scan.python.facts import packed
 from surfex.scan.python.syntax.outline import outline
 
 
@@ -22,7 +21,7 @@ def read(source: bytes, edit: Callable[[ast.Module], None] | None = None) -> byt
         tree = _parse(source)
         if edit:
             edit(tree)
-        return msgspec.msgpack.encode(outline(tree, len(source.splitlines())))
+        return packed(outline(tree, len(source.splitlines())))
     except SyntaxError as error:
         python = "Python {}.{}".format(*sys.version_info)
         return f"{error.lineno or 1}: {error.msg} (as read by {python})"

@@ -1,7 +1,8 @@
 """Deciding what each name in a definition is: a local to number, or a reference to resolve."""
 
 import ast
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from surfex.scan.digest import digest
 from surfex.scan.python.facts import Fragment, is_telling
@@ -68,7 +69,7 @@ class Scope:
 
     def __init__(self, sheet: Sheet, parent: "Scope | None" = None) -> None:
         self.sheet = sheet
-        self.parent = parent or self
+        self.parent: Any = parent  # None only for the module, which is never left
         self.depth: int = parent.depth + 1 if parent else 0
         self.uses: list[Use] = []
         self.bound: set[str] = set()
@@ -88,10 +89,10 @@ class Scope:
             self.sheet.refer(position, name + attributes, how)
         self._keep_imports(self.imports)
 
-    def _keep_imports(self, names: Container[str]) -> None:
-        refs = [ref for name, refs in self.imports.items() if name in names for ref in refs]
-        for ref in sorted(refs):
-            self.sheet.refer(self.sheet.gap(), ref)
+    def _keep_imports(self, names: Iterable[str]) -> None:
+        if names:
+            for ref in sorted(ref for name in names for ref in self.imports[name]):
+                self.sheet.refer(self.sheet.gap(), ref)
 
 
 class ClassScope(Scope):
@@ -115,10 +116,12 @@ class FunctionScope(Scope):
         around = self.parent
         while isinstance(around, ClassScope):
             around = around.parent
-        own = (self.bound | {n for n, refs in self.imports.items() if len(refs) > 1}) - self.outer
-        around.uses += [(EFFECT, name, "", 0) for name in self.bound & self.outer]
-        unused = set(self.imports)
-        numbers: dict[str, int] = {}
+        own, unused = self.bound, set(self.imports)
+        if self.imports or self.outer:
+            around.uses += [(EFFECT, name, "", 0) for name in own & self.outer]
+            own = own.union(name for name in unused if len(self.imports[name]) > 1) - self.outer
+        numbers: dict[str, str] = {}
+        tokens, reads_by_name = self.sheet.tokens, False
         for use in self.uses:
             position, name, attributes, how = use
             if name not in own:
@@ -127,17 +130,19 @@ class FunctionScope(Scope):
                     self._imported(use)
                 else:
                     around.uses.append(use)
+                    reads_by_name = reads_by_name or name in ("locals", "eval")
             elif attributes and name == self.receiver and position != HINT:
                 self.sheet.refer(position, f"@{attributes[1:]}", how)
             elif position >= 0:
-                number = numbers.setdefault(name, len(numbers))
-                self.sheet.tokens[position] = f"{self.depth}/{number}{attributes}"
+                if name not in numbers:
+                    numbers[name] = f"{self.depth}/{len(numbers)}"
+                tokens[position] = numbers[name] + attributes
                 if attributes:
                     self._member(name, attributes, how)
             elif position == HINT:
                 self.sheet.hint_at(attributes.partition(">")[2], how)
-        if any(use[1] in ("locals", "eval") for use in self.uses):
-            self.sheet.tokens += numbers
+        if reads_by_name:
+            tokens += numbers
         self._keep_imports(unused)
 
     def _imported(self, use: Use) -> None:
