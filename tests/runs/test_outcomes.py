@@ -296,7 +296,7 @@ def test_a_flaky_pass_keeps_nothing_of_its_failed_attempt(ran):
 
 
 def test_the_summary_counts_the_tagged_tests_by_outcome(ran):
-    assert "tagged: 5 green, 14 red, 16 in error, which is not red, 4 skipped\n" in ran.output
+    assert "tagged: 5 green, 14 red, 16 in error (not red), 4 skipped\n" in ran.output
 
 
 def test_a_first_conftest_that_lacks_a_name_is_red_for_the_tests_of_its_fixture(project):

@@ -192,7 +192,7 @@ def test_an_export_reads_back_even_as_an_editor_saved_it():
         (b'{"format": 2, "new": 1}', "upgrade Surfex"),
         (b'{"format": 0, "runs": []}', "no format 0"),
         (b'{"format": 1, "runs": [], "x": 1}', "unknown field"),
-        (b'{"x": ' + b"[" * 200_000, "recursion"),
+        (b'{"x": ' + b"[" * 200_000, "not a file of test runs"),
         (encode(JOB).replace(b"failed", b"flaky"), "flaky"),
         (encode(JOB).replace(b"u1", b"\xff"), "not a file of test runs"),
         (encode([run_of("passed", exercised=("wren.gone",))]), "no version of"),

@@ -11,12 +11,12 @@ from surfex.runs.observe.spool import Spool
 from surfex.runs.observe.tracer import OwnFiles, Place, Tracer
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Activity:
     """What one test or fixture did."""
 
-    ran: set[Place] = field(default_factory=set)
-    crashed: set[str] = field(default_factory=set)  # files whose import failed
+    ran: list[Place] = field(default_factory=list)
+    crashed: list[str] = field(default_factory=list)  # files whose import failed
 
 
 class Observer:
@@ -28,6 +28,7 @@ class Observer:
         self._tracer = Tracer(self.own)
         self._profiler = Profiler(self._tracer) if sys.version_info < (3, 12) else None
         self._watched: list[Activity] = []
+        self._places: dict[Place, Place] = {}  # one copy of each, for all the tests that share it
         self._started = self._tracer.start()
         self._active = True
         if hasattr(os, "register_at_fork"):
@@ -45,10 +46,11 @@ class Observer:
 
     def include(self, packages: set[str]) -> None:
         """Follow these packages even where they are installed."""
-        self.own.packages += sorted(packages)
-        self.own.clear()
-        self._tracer.unmute()
-        self._spool.invite(self.own.packages)
+        if self._active:
+            self.own.packages += sorted(packages)
+            self.own.clear()
+            self._tracer.unmute()
+            self._spool.invite(self.own.packages)
 
     def enter(self, activity: Activity) -> None:
         """Until `leave`, credit this activity in place of the one around it."""
@@ -58,7 +60,7 @@ class Observer:
             self._begin_period()
 
     def leave(self) -> None:
-        if self._active:
+        if self._active and self._watched:
             self._end_period()
             self._watched.pop()
             self._begin_period()
@@ -79,20 +81,27 @@ class Observer:
                 self._profiler.resume()
 
     def _end_period(self) -> None:
-        activity = self._watched[-1] if self._watched else Activity()
-        if self._watched:
-            if self._profiler:
-                self._profiler.pause()
-            ran, crashed = self._tracer.take()
-            activity.ran.update(ran, self.caches.end(ran))
-            activity.crashed.update(crashed)
+        if not self._watched:
+            self._hear_children(Activity())
+            return
+        if self._profiler:
+            self._profiler.pause()
+        activity = self._watched[-1]
+        ran, crashed = self._tracer.take()
+        for places in (ran, self.caches.end(ran)):
+            activity.ran += map(self._places.setdefault, places, places)
+        activity.crashed += crashed
+        self._hear_children(activity)
+
+    def _hear_children(self, activity: Activity) -> None:
         for kind, file, detail in self._spool.end():
             if kind == RAN:
-                activity.ran.add((file, int(detail)))
+                place = file, int(detail)
+                activity.ran.append(self._places.setdefault(place, place))
             elif kind == LOADED:
                 self.loaded_by_children.add((detail, file))
             else:
-                activity.crashed.add(file)
+                activity.crashed.append(file)
 
     def _become_child(self) -> None:
         if self._active:

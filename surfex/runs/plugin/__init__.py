@@ -12,9 +12,10 @@ import pytest
 from surfex.runs.plugin.roots import Roots
 
 if TYPE_CHECKING:
+    from surfex.runs.plugin.attempts import Suite
     from surfex.runs.plugin.session import Session
 
-SHARES = "surfex"  # the key under which an xdist worker hands over what it saw
+ACCOUNT = "surfex"  # the key under which an xdist worker hands over what it saw
 
 _ROOTS = pytest.StashKey[Roots]()
 _SESSION = pytest.StashKey["Session"]()
@@ -45,15 +46,15 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     """Scan before any of the project is imported, so that no edit falls between the two."""
     here = early_config.invocation_params.dir
     for argument in early_config.known_args_namespace.file_or_dir or ["."]:
-        _session_for(early_config, here / argument.partition("::")[0])
+        _suite_around(early_config, here / argument.partition("::")[0])
     try:
         yield
     except Exception as error:
         # Pytest ends here, with no session, if a first conftest.py can't be imported.
         path = getattr(error, "path", None)
-        if isinstance(path, Path) and (session := _session_for(early_config, path)):
-            session.note_collection_error(path.parent, error)
-            print(*session.finish(), sep="\n", file=sys.stderr)
+        if isinstance(path, Path) and (suite := _suite_around(early_config, path)):
+            suite.note_uncollected(path.parent, error)
+            sys.stderr.writelines(f"{line}\n" for line in _session(early_config).finish())
         raise
 
 
@@ -77,30 +78,29 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 def pytest_collectstart(collector: pytest.Collector) -> None:
     """A run that starts above its projects meets them here."""
     if isinstance(collector, pytest.Directory | pytest.File):
-        _session_for(collector.config, collector.path)
+        _suite_around(collector.config, collector.path)
 
 
-def pytest_itemcollected(item: pytest.Item) -> None:
-    deviation = item.get_closest_marker("deviation")
-    if deviation and _roots(item.config)[item.path]:
-        reason = " ".join(map(str, ("deviation", *deviation.args)))
-        item.add_marker(pytest.mark.xfail(reason=reason, strict=False), append=False)
+def pytest_collection_finish(session: pytest.Session) -> None:
+    for item in session.items:
+        deviation = item.get_closest_marker("deviation")
+        if deviation and _roots(item.config)[item.path]:
+            reason = " ".join(map(str, ("deviation", *deviation.args)))
+            item.add_marker(pytest.mark.xfail(reason=reason, strict=False), append=False)
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_testnodedown(node: Any) -> None:
     """The controller collects nothing, so its workers may be the first to tell it of a project."""
-    if shares := getattr(node, "workeroutput", {}).get(SHARES):
-        _session(node.config).receive(node, shares)
+    if account := getattr(node, "workeroutput", {}).get(ACCOUNT):
+        _session(node.config).receive(node, account)
 
 
-def _session_for(config: pytest.Config, path: Path) -> Session | None:
-    """The session, with the project around this path open, if there is evidence to keep."""
-    if not (_records(config) and _roots(config)[path]):
-        return None
-    session = _session(config)
-    session.open(path)
-    return session
+def _suite_around(config: pytest.Config, path: Path) -> Suite | None:
+    """Scan the project around a path, if there is one and evidence is to be kept."""
+    return (
+        _session(config).suite_around(path) if _roots(config)[path] and _records(config) else None
+    )
 
 
 def _session(config: pytest.Config) -> Session:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from surfex.runs.observe.tracer import TOP_LEVEL
 
-Stage = Literal["collect", "setup", "call", "teardown"]
+Stage = Literal["collect", "setup", "call", "teardown", "elsewhere"]
 
 # unittest, and `request.getfixturevalue`, run fixtures in what pytest reports as the call.
 _FIXTURE_RUNNERS: dict[str, Stage] = {

@@ -74,6 +74,7 @@ class Projects:
         self.roots = roots
         self.scanned: dict[Path, Project] = {}
         self.faults: dict[Path, str] = {}  # why each of the others could not be scanned
+        self._identities: dict[tuple[object, str], tuple[Project, str] | None] = {}
 
     def around(self, path: Path) -> Project | None:
         root = self.roots[path]
@@ -86,11 +87,15 @@ class Projects:
                 self.faults[root] = describe(error)
         return self.scanned.get(root)
 
-    def identify(self, node: pytest.Item) -> tuple[Project, str] | None:
+    def identify(self, node: pytest.Item | pytest.Collector) -> tuple[Project, str] | None:
         """An item's project, and its id there: the same for all of its parameters."""
-        if not (isinstance(node, pytest.Function) and (project := self.around(node.path))):
+        if not isinstance(node, pytest.Function):
             return None
-        return project, project.id_of(node.path, *classes_of(node), node.originalname)
+        key = node.parent, node.originalname
+        if key not in self._identities:
+            project, names = self.around(node.path), (*classes_of(node), node.originalname)
+            self._identities[key] = project and (project, project.id_of(node.path, *names))
+        return self._identities[key]
 
 
 def classes_of(node: pytest.Item | pytest.Collector) -> list[str]:

@@ -21,7 +21,8 @@ class Reds:
         self._awaited: dict[str, bool] = {}
 
     def is_red(self, test: Test, failure: Failure) -> bool:
-        if failure.stage == "teardown" or any(map(self._project.is_code, failure.importing)):
+        crashed = any(map(self._project.is_code, failure.importing))
+        if crashed or failure.stage in ("teardown", "elsewhere"):
             return False
         missing = self._found_missing(failure)
         if failure.stage == "call":

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from surfex.model.items import Test
@@ -11,18 +10,9 @@ from surfex.model.runs import Outcome, Result, Run
 from surfex.runs.plugin.attempts import Attempt, Trial
 from surfex.runs.plugin.projects import Project
 from surfex.runs.plugin.reds import Reds
+from surfex.runs.summary import printable
 
 _WEIGHTIEST_FIRST: tuple[Outcome, ...] = ("failed", "error", "passed", "skipped")
-
-
-class Share(Struct):
-    """What one process saw of one project. Under xdist, each worker has a share of the run."""
-
-    store: str
-    label: str  # the project's folder in its repository
-    run: Run
-    unscanned: dict[str, bool]  # the tests, or tags, that the scan lacks, and whether it is tags
-    displaced: bool = False
 
 
 class Judge:
@@ -30,27 +20,27 @@ class Judge:
         self._project = project
         self._reds = Reds(project)
 
-    def result(self, test: Test, trial: Trial, observed: bool) -> Result | None:
-        """With all the cases that ran, for `joined` to tell whether any are left."""
+    def result(self, test: Test, trial: Trial, sound: bool) -> Result | None:
+        """It lists the cases that ran, for `joined` to tell whether any are left."""
         attempts = {name: a for name, a in trial.attempts.items() if a.finished or a.failures}
         if not attempts:
             return None  # deselected, or interrupted
         outcome = _weightiest(self._outcome(test, attempt) for attempt in attempts.values())
         result = Result(test.id, test.version, outcome)
-        result.cases, result.case_count = tuple(attempts), len(trial.cases)
+        result.cases, result.case_count = tuple(map(printable, attempts)), len(trial.cases)
         if test.tags:
             scan = self._project.scan
             result.units = {id: scan.lineage(scan.units[id]) for id in scan.declared(test)}
-            if observed and outcome in ("passed", "failed"):
-                result.exercised = self._exercised(a for a in attempts.values() if _ran(a))
-            if observed and outcome == "failed":
+            if sound and outcome in ("passed", "failed"):
+                result.exercised = self._exercised(a for a in attempts.values() if not a.skipped)
+            if sound and outcome == "failed":
                 failures = [failure for a in attempts.values() for failure in a.failures]
                 result.named = self._reds.named(test, failures)
         return result
 
     def _outcome(self, test: Test, attempt: Attempt) -> Outcome:
         if not attempt.failures:
-            return "passed" if _ran(attempt) else "skipped"
+            return "skipped" if attempt.skipped else "passed"
         crashed = (file for activity in attempt.activities for file in activity.crashed)
         if any(map(self._project.is_code, crashed)):
             return "error"
@@ -62,10 +52,6 @@ class Judge:
         path_of = self._project.path_of
         places = [(path, line) for file, line in ran if (path := path_of(file))]
         return tuple(sorted(self._project.python.exercised(places))) if places else ()
-
-
-def _ran(attempt: Attempt) -> bool:
-    return bool(attempt.failures) or (attempt.passed and not attempt.excused)
 
 
 def joined(runs: list[Run]) -> Run:

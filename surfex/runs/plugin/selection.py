@@ -1,6 +1,5 @@
 """`--verifies` and `--deviations`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -8,8 +7,7 @@ import pytest
 from surfex.engine import ids
 from surfex.git.repo import Repo
 from surfex.model.errors import SurfexError
-from surfex.model.items import Test
-from surfex.model.scan import Scan
+from surfex.runs.choice import verified
 from surfex.runs.plugin.projects import Project, Projects
 from surfex.workspace.root import Workspace
 
@@ -26,7 +24,7 @@ def select(config: pytest.Config, projects: Projects) -> None:
         for project in candidates
         for test in project.scan.tests.values()
         if not deviations or test.deviation is not None
-        if not verifies or any((project, id) in units for id in _verified(project.scan, test))
+        if not verifies or any((project, id) in units for id in verified(project.scan, test))
     }
     config.pluginmanager.register(Selection(projects, wanted))
 
@@ -74,9 +72,3 @@ def _units(projects: list[Project], typed: str) -> list[tuple[Project, str]]:
     if not found:
         raise ids.unknown(projects[0].scan, typed, ["spec"])
     return found
-
-
-def _verified(scan: Scan, test: Test) -> Iterator[str]:
-    for id in scan.declared(test):
-        yield id
-        yield from (unit.id for unit in scan.enclosing(scan.units[id]))

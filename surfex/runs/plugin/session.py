@@ -1,29 +1,20 @@
-"""Follows one pytest process through its hooks, and stores the run."""
+"""Follows one pytest process through its hooks."""
 
 import os
-import sys
-from collections import defaultdict
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from pathlib import Path
 
 import msgspec
 import pytest
 
-from surfex.model.runs import Run
-from surfex.runs.observe.observer import Activity, Observer
-from surfex.runs.plugin import SHARES, summary
-from surfex.runs.plugin.attempts import Attempt, Trial
-from surfex.runs.plugin.failures import Failure, read_failure
-from surfex.runs.plugin.projects import Project, Projects, classes_of, describe
-from surfex.runs.plugin.provenance import loaded_modules, why_void
-from surfex.runs.plugin.results import Judge, Share, joined
+from surfex.runs import summary
+from surfex.runs.observe.observer import Observer
+from surfex.runs.plugin import ACCOUNT
+from surfex.runs.plugin.accounts import Account, account_of, store
+from surfex.runs.plugin.attempts import ATTEMPT, Suite, Trial
+from surfex.runs.plugin.projects import Project, Projects, classes_of
 from surfex.runs.plugin.roots import Roots
 from surfex.runs.plugin.watch import Watch
-from surfex.runs.store import RunStore
-
-_ATTEMPT = pytest.StashKey[Attempt]()
-_Handed = tuple[list[Share], list[str]]  # by a worker: its shares, and what went wrong
 
 
 class Session:
@@ -32,34 +23,29 @@ class Session:
         self._config = config
         self._environment = dict(os.environ)
         self._observer: Observer | None = None
-        self._trials: dict[Project, dict[str, Trial]] = {}
-        self._tests: dict[pytest.Item, tuple[Trial, bool]] = {}  # and whether it is tagged
-        self._unscanned: dict[Project, dict[str, bool]] = defaultdict(dict)
-        self._handed: dict[object, _Handed] = {}
-        self._failed_at_workers: dict[object, list[str]] = {}
+        self._suites: dict[Project, Suite] = {}
+        self._trials: dict[pytest.Item, Trial] = {}
+        self._accounts: dict[object, Account] = {}  # by xdist worker
+        self._failed: dict[object, list[str]] = {}  # node ids, by xdist worker
         self._lines: list[str] = []
 
-    def open(self, path: Path) -> None:
-        """Start observing at once, as a conftest.py may start threads or processes."""
+    def suite_around(self, path: Path) -> Suite | None:
         project = self.projects.around(path)
-        if project is None or project in self._trials:
-            return
-        self._trials[project] = defaultdict(Trial)
-        if any(test.tags for test in project.scan.tests.values()):
-            if self._observer is None:
-                self._observer = Observer()
-                self._config.add_cleanup(self._observer.close)
-            self._observer.include(project.packages)
+        return project and self._suite_of(project)
 
-    def note_collection_error(self, path: Path, error: BaseException | None, *classes: str) -> None:
-        """None of these tests will run. Without an error, they were skipped."""
-        failures = [read_failure("collect", error)] if error else []
-        if (project := self.projects.around(path)) in self._trials and project:
-            for test in project.tests_under(path, *classes):
-                self._trials[project][test.id].attempts[""] = Attempt(failures, finished=True)
+    def _suite_of(self, project: Project) -> Suite:
+        if project not in self._suites:
+            self._suites[project] = Suite(project)
+            if any(test.tags for test in project.scan.tests.values()):
+                self._observe(project)
+        return self._suites[project]
 
-    def receive(self, worker: object, data: bytes) -> None:
-        self._handed[worker] = msgspec.msgpack.decode(data, type=_Handed)
+    def _observe(self, project: Project) -> None:
+        """From the start, as a conftest.py may start the threads or processes that tests use."""
+        if self._observer is None:
+            self._observer = Observer()
+            self._config.add_cleanup(self._observer.close)
+        self._observer.include(project.packages)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
@@ -72,150 +58,85 @@ class Session:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         """Innermost, to count each test's parameters before `--lf` or a node id drops some."""
         report = yield
-        if not report.passed:
-            excinfo = getattr(getattr(report, "call", None), "excinfo", None)
-            error = (excinfo.value if excinfo else Exception()) if report.failed else None
-            self.note_collection_error(collector.path, error, *classes_of(collector))
+        if not report.passed and (suite := self.suite_around(collector.path)):
+            suite.note_uncollected(collector.path, _error_behind(report), *classes_of(collector))
         for node in report.result:
-            if isinstance(node, pytest.Item) and (found := self.projects.identify(node)):
-                self._trials[found[0]][found[1]].cases.add(_case_of(node))
+            if found := self.projects.identify(node):
+                self._suite_of(found[0]).trials[found[1]].cases.add(node.name)
         return report
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
-            if found := self.projects.identify(item):
-                self._match(item, *found)
-        if self._observer and any(tagged for _, tagged in self._tests.values()):
-            self._config.pluginmanager.register(Watch(self._observer, self._activities))
+            found = self.projects.identify(item)
+            if found and (trial := self._suite_of(found[0]).match(item, found[1])):
+                self._trials[item] = trial
+        if self._observer and any(trial.tagged for trial in self._trials.values()):
+            self._config.pluginmanager.register(Watch(self._observer))
         elif self._observer:
             self._observer.close()
 
-    def _match(self, item: pytest.Item, project: Project, id: str) -> None:
-        test, marked = project.scan.tests.get(id), item.get_closest_marker("verifies") is not None
-        if test:
-            self._tests[item] = self._trials[project][id], bool(test.tags)
-        if marked and not (test and test.tags):
-            self._unscanned[project][id] = True
-        elif not test and id.partition("::")[0] in project.test_files:
-            self._unscanned[project].setdefault(id, False)
-
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
-        if item in self._tests:
-            trial, tagged = self._tests[item]
-            attempt = Attempt(activities=[Activity()] if tagged else [])
-            trial.attempts[_case_of(item)] = item.stash[_ATTEMPT] = attempt
+        if trial := self._trials.get(item):
+            trial.begin(item)
         return (yield)
-
-    def _activities(self, item: pytest.Item) -> list[Activity] | None:
-        attempt = item.stash.get(_ATTEMPT, None)
-        return attempt.activities if attempt and attempt.activities else None
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if attempt := item.stash.get(_ATTEMPT, None):
+        if attempt := item.stash.get(ATTEMPT, None):
             attempt.note(item, call, report)
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if worker := getattr(report, "node", None):
-            failed = self._failed_at_workers.setdefault(worker, [])
-            failed += [report.nodeid] if report.failed else []
+            self._failed.setdefault(worker, []).extend([report.nodeid] if report.failed else [])
+
+    def receive(self, worker: object, account: bytes) -> None:
+        self._accounts[worker] = msgspec.msgpack.decode(account, type=Account)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
         if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput[SHARES] = msgspec.msgpack.encode(self._own_shares())
+            self._config.workeroutput[ACCOUNT] = msgspec.msgpack.encode(self._account())
         else:
             self._lines = self.finish()
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for line in self._lines:
-            terminalreporter.write_line(line, yellow=": recorded " not in line)
+            terminalreporter.write_line(line, yellow=not summary.is_good_news(line))
 
     def finish(self) -> list[str]:
         """Store the run of each project, and say what happened."""
         lines = self._note_lost_workers()
-        by_store = defaultdict(list)
-        for shares, faults in (self._own_shares(), *self._handed.values()):
-            lines += faults
-            for share in shares:
-                by_store[share.store].append(share)
-        for shares in by_store.values():
-            lines += [summary.line(shares[0].label, text) for text in _store(shares)]
-        return list(dict.fromkeys(lines))
+        return lines + store([self._account(), *self._accounts.values()])
 
     def _note_lost_workers(self) -> list[str]:
         """What a lost worker saw is gone, but its failures must not leave older greens standing."""
-        lost = self._failed_at_workers.keys() - self._handed.keys()
-        for nodeid in (id for worker in lost for id in self._failed_at_workers[worker]):
+        lost = self._failed.keys() - self._accounts.keys()
+        for nodeid in (id for worker in lost for id in self._failed[worker]):
             file, _, name = nodeid.partition("::")
-            self.open(path := self._config.rootpath / file)
-            if project := self.projects.around(path):
-                trial = self._trials[project][project.id_of(path, name.partition("[")[0])]
-                trial.attempts[nodeid] = Attempt([Failure("teardown")])
-        return [summary.line("", "an xdist worker was cut short: its passes are lost")] * bool(lost)
+            if suite := self.suite_around(path := self._config.rootpath / file):
+                suite.note_lost_failure(path, name)
+        return [summary.line("an xdist worker was cut short: its passes are lost")] if lost else []
 
-    def _own_shares(self) -> _Handed:
+    def _account(self) -> Account:
         if self._observer:
             self._observer.close()
-        shares, faults = [], dict(self.projects.faults)
-        with _environment(self._environment):
-            for project, trials in self._trials.items():
-                try:
-                    if any(trial.attempts for trial in trials.values()) or self._unscanned[project]:
-                        shares.append(self._share(project, trials))
-                except Exception as error:  # nothing of ours may change the exit code
-                    faults[project.root] = describe(error)
-        return shares, [summary.line("", f"no evidence was kept: {why}") for why in faults.values()]
-
-    def _share(self, project: Project, trials: dict[str, Trial]) -> Share:
-        scan, judge, void = project.scan, Judge(project), self._why_void(project)
-        results = [
-            result
-            for id, trial in trials.items()
-            if id in scan.tests and (result := judge.result(scan.tests[id], trial, not void))
-        ]
-        return Share(
-            store=str(project.workspace.data / "runs"),
-            label=project.workspace.prefix.rstrip("/"),
-            run=Run(scan.code_versions, results, void, scan.code_fingerprint),
-            unscanned=self._unscanned[project],
-            displaced=bool(self._observer and self._observer.displaced),
-        )
-
-    def _why_void(self, project: Project) -> str:
-        if sys.flags.optimize and self._config.known_args_namespace.assertmode == "plain":
-            return "with `python -O` and `--assert=plain`, no assert runs"
-        loaded = loaded_modules() | (self._observer.loaded_by_children if self._observer else set())
-        return why_void(project, loaded, self._observer.files if self._observer else set())
+        # Git must find the repository whatever the tests have left in the environment.
+        with pytest.MonkeyPatch.context() as patch:
+            for name in os.environ.keys() - self._environment.keys():
+                patch.delenv(name)
+            for name, value in self._environment.items() - os.environ.items():
+                patch.setenv(name, value)
+            suites, faults = self._suites.values(), self.projects.faults.values()
+            return account_of(suites, faults, self._observer, self._config)
 
 
-def _case_of(item: pytest.Item) -> str:
-    return item.name.encode(errors="backslashreplace").decode()
-
-
-def _store(shares: list[Share]) -> list[str]:
-    run = joined([share.run for share in shares])
-    try:
-        if run.results:
-            RunStore(Path(shares[0].store)).add(run)
-    except Exception as error:
-        return [f"no evidence was kept: {describe(error)}"]
-    return list(summary.remarks(run, shares))
-
-
-@contextmanager
-def _environment(variables: dict[str, str]) -> Iterator[None]:
-    """Git must find the repository whatever the tests have left in the environment."""
-    left = dict(os.environ)
-    os.environ.clear()
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(left)
+def _error_behind(report: pytest.CollectReport) -> BaseException | None:
+    if report.skipped:
+        return None
+    excinfo = getattr(getattr(report, "call", None), "excinfo", None)
+    return excinfo.value if excinfo else Exception()
