@@ -6,7 +6,7 @@ import shlex
 import subprocess
 
 from surfex.model.commands import command
-from tests.recipes import HINT, MODULE, SENDING
+from tests.recipes import HINT, MODULE, SEND, SENDING
 
 
 def on_terminal(repo, *args, typed=b"", **env):
@@ -30,6 +30,7 @@ def test_a_problem_has_its_place_its_cause_and_the_next_command(wren):
     wren.edit(MODULE, "queue.append(message)", "queue += [message]")
     assert (
         "  wren/__init__.py:4  wren.send implements spec.md#sending: the code changed\n"
+        f"  wren/__init__.py:4  {SEND} tests wren.send: the code changed\n"
         "    next: pytest && git surfex confirm --evidence\n"
     ) in wren.surfex("status", code=1)
 
