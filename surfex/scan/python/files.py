@@ -10,7 +10,6 @@ from surfex.scan.python.memory import Memory
 from surfex.scan.python.store import Record
 
 
-
 def _read(source: bytes) -> bytes | str:
     from surfex.scan.python.syntax.reading import read
 

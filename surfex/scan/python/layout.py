@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from posixpath import basename, dirname, join, normpath
+from posixpath import join, normpath
 from typing import Literal, NamedTuple
 
 from surfex.model.errors import SurfexError
@@ -22,6 +22,14 @@ class Place(NamedTuple):
     name: str  # the file's path, or else the absolute import name
 
 
+def dirname(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def basename(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
 def is_package(path: str) -> bool:
     return basename(path) == INIT
 
@@ -29,7 +37,7 @@ def is_package(path: str) -> bool:
 def folders_above(path: str) -> Iterator[str]:
     """Innermost first, ending with the project's root."""
     while path:
-        path = path.rpartition("/")[0]
+        path = dirname(path)
         yield path
 
 
@@ -84,14 +92,17 @@ class Layout:
         return modules
 
     def packages(self) -> set[str]:
-        return {name.partition(".")[0] for name in self._importable}
+        return {name.partition(".")[0] for name in (*self.modules, *self._other_names)}
 
     @cached_property
-    def _importable(self) -> dict[str, str]:
-        """`modules`, with the other names that a project's own `sys.path` may give them."""
-        roots = {folder: {"", self._above_packages(folder)} for folder in self._code_folders}
-        others = {_dotted(path, root): path for path in self.code for root in roots[dirname(path)]}
-        return others | self.modules
+    def _other_names(self) -> dict[str, str]:
+        """The names that a project's own `sys.path` may give its modules."""
+        return {
+            _dotted(path, root): path
+            for folder, paths in self._code_folders.items()
+            for root in sorted({"", self._above_packages(folder)} - {self._root_of(folder)})
+            for path in paths
+        }
 
     def _above_packages(self, folder: str) -> str:
         """The folder of the outermost package, unless that is a namespace with modules."""
@@ -100,13 +111,16 @@ class Layout:
         return "" if root in self._code_folders else root
 
     @cached_property
-    def _code_folders(self) -> set[str]:
-        return set(map(dirname, self.code))
+    def _code_folders(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for path in self.code:
+            folders.setdefault(dirname(path), []).append(path)
+        return folders
 
     @cached_property
     def _namespaces(self) -> set[str]:
         names: set[str] = set()
-        for name in self._importable:
+        for name in (*self.modules, *self._other_names):
             while (name := owner_of(name)) and name not in names:
                 names.add(name)
         return names
@@ -147,7 +161,7 @@ class Layout:
         return path in self._files
 
     def _find_code(self, _: str, module: str) -> Place:
-        if path := self._importable.get(module):
+        if path := self.modules.get(module) or self._other_names.get(module):
             return Place("file", path)
         return Place("package" if module in self._namespaces else "outside", module)
 

@@ -61,7 +61,7 @@ class Lookup:
         package, rest = name, ""
         while layout.find_code(package).kind == "outside" and "." in package:
             package, _, rest = package.rpartition(".")
-        if layout.find_code(package).kind != "package":
+        if not rest or layout.find_code(package).kind != "package":
             return False
         suffix = f"{package}.{rest}".replace(".", "/")
         ours = any(module.startswith(f"{package}.") for module in layout.modules)

@@ -165,6 +165,6 @@ class SuiteDraft(Draft):
             if cls.role == "outside" and how & CALLED and last(cls.name)[:1].isupper():
                 for name in imported_as(self.program, self.path, cls.name):
                     self._note_call(f"{name}.{chain}", how)
-        may_be_self = "." in self.name and (not classes or classes[0].name == "type")
+        may_be_self = "." in self.name and not classes
         if may_be_self and (found := self.names.member(self._lineage(), chain)):
             self._cover(found, how)

@@ -24,7 +24,7 @@ class Binding(NamedTuple):
 class Body:
     names: dict[str, list[Binding]] = field(default_factory=dict)
     marks: list[ast.expr] = field(default_factory=list)  # from `pytestmark`
-    listed: list[ast.expr] = field(default_factory=list)  # from `__all__`
+    listed: list[ast.expr] | None = None  # from `__all__`
     stars: list[str] = field(default_factory=list)
     statements: int = 0
 
@@ -56,7 +56,7 @@ class Body:
         if marks := idioms.extension_of("pytestmark", node):
             self.marks += elements(marks)
         elif listed := idioms.extension_of("__all__", node):
-            self.listed += elements(listed)
+            self.listed = [*(self.listed or ()), *elements(listed)]
         elif branches := list(_branches(node)):
             self._branch(node, guards, branches)
         elif assigned := list(_assignments(node)):

@@ -37,8 +37,8 @@ def outline(tree: ast.Module, lines: int) -> Facts:
         definitions,
         imports,
         body.stars,
-        listed=[name for node in body.listed for name in _listed(node)],
-        all_listed=bool(body.listed) and all(map(text_of, body.listed)),
+        listed=[name for node in body.listed or () for name in _listed(node)],
+        all_listed=body.listed is not None and all(map(text_of, body.listed)),
         passed_on=[name for name in imports if _is_passed_on(name, imported[name][0], used)],
         used=sorted(used) if body.stars else [],
     )

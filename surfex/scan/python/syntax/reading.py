@@ -4,6 +4,7 @@ import ast
 import sys
 import warnings
 from collections.abc import Callable
+from importlib.util import decode_source
 
 from surfex.model import limits
 from surfex.scan.python.facts import packed
@@ -18,10 +19,11 @@ def read(source: bytes, edit: Callable[[ast.Module], None] | None = None) -> byt
         line = source.count(b"\n", 0, source.index(b"\0")) + 1
         return f"{line}: holds a NUL byte: save it as UTF-8"
     try:
-        tree = _parse(source)
-        if edit:
-            edit(tree)
-        return packed(outline(tree, len(source.splitlines())))
+        with warnings.catch_warnings(action="ignore"):
+            tree = _parse(source)
+            if edit:
+                edit(tree)
+            return packed(outline(tree, len(source.splitlines())))
     except SyntaxError as error:
         python = "Python {}.{}".format(*sys.version_info)
         return f"{error.lineno or 1}: {error.msg} (as read by {python})"
@@ -33,11 +35,8 @@ def read(source: bytes, edit: Callable[[ast.Module], None] | None = None) -> byt
 
 
 def _parse(source: bytes) -> ast.Module:
-    from importlib.util import decode_source
-
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            # Decoded first, as only some Pythons check the bytes of a comment.
-            return ast.parse(decode_source(source))
-        except LookupError as error:
-            raise SyntaxError(str(error)) from None
+    try:
+        # Decoded first, as only some Pythons check the bytes of a comment.
+        return ast.parse(decode_source(source))
+    except LookupError as error:
+        raise SyntaxError(str(error)) from None

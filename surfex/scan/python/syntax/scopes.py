@@ -81,6 +81,13 @@ class Scope:
         self.bound.add(name)
         self.sheet.tokens.append(name)
 
+    def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for name, ref in imported_names(node):
+            self.imports.setdefault(name, set()).add(ref)
+        for alias in node.names:
+            if "." in alias.name and not alias.asname:  # runs more than the package it binds
+                self.imports[alias.name] = {f"{alias.name}:"}
+
     def note_class(self, name: str, cls: str) -> None:
         self.classes[name] = cls if self.classes.get(name, cls) == cls else ""
 

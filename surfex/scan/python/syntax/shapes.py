@@ -19,7 +19,6 @@ from surfex.scan.python.syntax.scopes import (
     FunctionScope,
     Scope,
     Sheet,
-    imported_names,
     instance_use,
     use_of,
 )
@@ -142,8 +141,7 @@ class Writer:
         kept = []
         for node in statements:
             if type(node) is ast.Import or type(node) is ast.ImportFrom:
-                for name, ref in imported_names(node):
-                    self.scope.imports.setdefault(name, set()).add(ref)
+                self.scope.note_import(node)
             elif type(node) is ast.Global or type(node) is ast.Nonlocal:
                 self.scope.outer.update(node.names)
             elif not idioms.is_filler(node):
@@ -162,7 +160,7 @@ class Writer:
         maker = dotted(base.func) if type(base) is ast.Call else ""
         if maker == "super" and attributes:
             self.sheet.refer(self.sheet.gap(), f"^{attributes[1:]}", how)
-        elif maker and attributes:
+        elif maker not in ("", "type") and attributes:
             self.scope.uses.append(instance_use(maker, attributes, how))
         else:
             self.sheet.hint_at(attributes, how)

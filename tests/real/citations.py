@@ -1,0 +1,29 @@
+"""Whether each citation reported as broken in a project's own docs names nothing at run time."""
+
+from tests.real.projects import run
+
+RESOLVE = """
+import pkgutil, sys
+for name in sys.stdin.read().split():
+    try:
+        pkgutil.resolve_name(name)
+        print(name)
+    except (ImportError, AttributeError):
+        pass
+"""
+
+
+def broken_citations(project):
+    from surfex.scan.markdown import read_units
+
+    pages = [path for path in project.files if path.startswith("docs/") and path.endswith(".md")]
+    units = [unit for path in pages for unit in read_units(path, project.files[path])]
+    scanner = project.scanner()
+    cited = {each.name: scanner.lookup(each.name) for unit in units for each in unit.citations}
+    broken = sorted(name for name, named in cited.items() if named.missing)
+    yield "names cited in the docs that are items", sum(bool(each.ids) for each in cited.values())
+    yield "cited names reported broken", broken
+    yield (
+        "of those, real at run time",
+        run(project.python, "-c", RESOLVE, input=" ".join(broken)).split(),
+    )

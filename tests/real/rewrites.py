@@ -1,0 +1,119 @@
+"""Rewrites that change no behaviour, and so must change no version."""
+
+import ast
+import sys
+import tempfile
+from itertools import groupby
+from pathlib import Path
+
+from tests.real.projects import run
+from tests.scan.python.snapshots import Snapshot
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def false_alarms(project):
+    sources = {path: data for path, data in project.files.items() if path.endswith(".py")}
+    rewrites = {
+        "ruff format at 60 columns": ruff("format", "--line-length=60"),
+        "import sorting": ruff("check", "--select=I", "--fix"),
+        "comments, docstrings, locals and order": each_tree(redocument, rename_locals, reorder),
+        "CRLF": lambda files: {path: data.replace(b"\n", b"\r\n") for path, data in files.items()},
+    }
+    for name, rewrite in rewrites.items():
+        rewritten = rewrite(sources)
+        assert rewritten != sources, f"{name} changed no file"
+        versions = project.scan(Snapshot(project.files | rewritten))
+        yield f"false alarms from {name}", project.differing(versions)
+
+
+def ruff(*arguments):
+    def rewrite(files):
+        with tempfile.TemporaryDirectory() as folder:
+            for path, data in files.items():
+                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, path).write_bytes(data)
+            run(
+                sys.executable,
+                "-m",
+                "ruff",
+                *arguments,
+                "--isolated",
+                *files,
+                cwd=folder,
+                check=False,
+            )
+            return {path: Path(folder, path).read_bytes() for path in files}
+
+    return rewrite
+
+
+def each_tree(*edits):
+    """Unparsing also drops every comment and all of the layout."""
+
+    def rewrite(data):
+        try:
+            tree = ast.parse(data)
+        except SyntaxError:
+            return data
+        for edit in edits:
+            edit(tree)
+        return ast.unparse(ast.fix_missing_locations(tree)).encode()
+
+    return lambda files: {path: rewrite(data) for path, data in files.items()}
+
+
+def redocument(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.Module, ast.ClassDef, *FUNCTIONS)):
+            documented = ast.get_docstring(node) is not None
+            node.body[:documented] = [ast.Expr(ast.Constant("Other words."))]
+
+
+def reorder(tree):
+    """Reverse each run of functions, keeping those of one name in their order."""
+    for owner in (tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))):
+        runs = groupby(owner.body, lambda node: isinstance(node, FUNCTIONS))
+        owner.body = [
+            node
+            for are_functions, nodes in runs
+            for node in (sorted(nodes, key=lambda f: f.name[::-1]) if are_functions else nodes)
+        ]
+
+
+def rename_locals(tree):
+    classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
+    for function in (node for owner in (tree, *classes) for node in owner.body):
+        if isinstance(function, FUNCTIONS):
+            names = own_variables(function) - pinned_names(function)
+            for node in (inner for statement in function.body for inner in ast.walk(statement)):
+                if isinstance(node, ast.Name) and node.id in names:
+                    node.id = f"renamed_{node.id[::-1]}"
+
+
+def own_variables(function):
+    names, pending = set(), list(function.body)
+    for node in pending:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif not isinstance(node, (ast.ClassDef, ast.Lambda, *FUNCTIONS, *COMPREHENSIONS)):
+            pending += ast.iter_child_nodes(node)
+    return names
+
+
+def pinned_names(function):
+    """Names that are spelled somewhere other than as a variable, and so can't be renamed alone."""
+    names = set()
+    for node in ast.walk(function):
+        match node:
+            case ast.Name("locals" | "eval"):
+                return own_variables(function)
+            case ast.Global(declared) | ast.Nonlocal(declared):
+                names.update(declared)
+            case ast.ClassDef():
+                names |= own_variables(node)
+            case ast.Constant(str(text)):
+                names.update("".join(c if c.isalnum() or c == "_" else " " for c in text).split())
+        names.update(getattr(node, key, None) for key in ("arg", "name", "asname", "rest"))
+    return names
