@@ -19,8 +19,9 @@ def broken_citations(project):
     pages = [path for path in project.files if path.startswith("docs/") and path.endswith(".md")]
     units = [unit for path in pages for unit in read_units(path, project.files[path])]
     scanner = project.scanner()
-    cited = {each.name: scanner.lookup(each.name) for unit in units for each in unit.citations}
-    broken = sorted(name for name, named in cited.items() if named.missing)
+    citations = [each for unit in units for each in unit.citations]
+    cited = {each.name: scanner.lookup(each.name) for each in citations}
+    broken = sorted({c.name for c in citations if cited[c.name].missing and not c.guessed})
     yield "names cited in the docs that are items", sum(bool(each.ids) for each in cited.values())
     yield "cited names reported broken", broken
     yield (

@@ -100,7 +100,12 @@ class Reach:
 
     def _is_boundary(self, definition):
         """A function or a class that may be a code item, which its users name and don't cover."""
-        if definition.path not in self.code or isinstance(definition.node, ast.Assign):
+        namesakes = [
+            each.node
+            for each in self.definitions[definition.path]
+            if (each.owner, each.name) == (definition.owner, definition.name)
+        ]
+        if definition.path not in self.code or all(isinstance(n, ast.Assign) for n in namesakes):
             return False
         module = module_of(definition.path)
         exported = any(

@@ -4,7 +4,7 @@ from surfex.model.items import Code
 from surfex.scan.python.draft import Draft, is_framework
 from surfex.scan.python.facts import is_private, is_telling, owner_of, qualified
 from surfex.scan.python.graph import Graph
-from surfex.scan.python.names import Target, Targets
+from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.program import Program
 
 # The view from a decorator, which leaves out the other definitions that it registers.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from surfex.scan.python.facts import owner_of
-from surfex.scan.python.names import Target
+from surfex.scan.python.imports import Target
 from surfex.scan.python.program import Program
 from surfex.scan.python.suite.draft import imported_as
 

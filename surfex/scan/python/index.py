@@ -14,9 +14,10 @@ from functools import cached_property
 
 from surfex.scan.python.facts import Definition, Facts, is_private, last, owner_of
 from surfex.scan.python.files import Files
+from surfex.scan.python.imports import Target
 from surfex.scan.python.layout import Layout, is_package
 from surfex.scan.python.memory import INDEX, Memory
-from surfex.scan.python.names import Names, Target
+from surfex.scan.python.names import Names
 from surfex.scan.python.store import Entry
 
 ITEM_ROLES = ("function", "class", "constant")
@@ -161,9 +162,7 @@ class Index:
 
     def _resolved(self, path: str, name: str, refs: Iterable[str]) -> list[Target]:
         targets = (
-            target
-            for ref in refs
-            for target in self._names.resolve(path, ref.replace("@", f"{owner_of(name)}."))
+            self._names.resolve(path, ref.replace("@", f"{owner_of(name)}."))[0] for ref in refs
         )
         return [target for target in targets if target.role in ITEM_ROLES]
 

@@ -8,8 +8,9 @@ from posixpath import basename, dirname, join
 from surfex.model.items import Named
 from surfex.scan.python.draft import is_framework
 from surfex.scan.python.facts import is_special, last
+from surfex.scan.python.imports import Target
 from surfex.scan.python.layout import is_package
-from surfex.scan.python.names import Target, is_class
+from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 
 _FILE_NAME = re.compile(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from surfex.scan.python.facts import qualified
 from tests.scan.python.snapshots import changed_by, differing, versions
 
 SHOP = {
@@ -117,11 +118,16 @@ def test_an_edit_changes_the_items_that_use_it(old, new, expected):
         ("_x = 1\ndef g():\n  global _x\n  _x += 5", "= 1", "= 2", {"g"}),
         ("_x = 1\ndef g(_x): return _x\ndef h(): [_x for _x in _x]", "1", "2", {"h"}),
         ("def _h(): return 1\ndef g(): return f'{_h()}'", "1", "2", {"g"}),
+        ("class _E(Enum):\n  A = 1\ndef g(): return _E.A", "Enum", "Flag", {"g"}),
+        ("class _K:\n  A = 1\n  B = 2\ndef g(): return _K.A", "2", "3", set()),
+        ("class _K:\n  def __new__(c): c(1)\n  def of(c): c()\ndef g(): _K.of()", "1", "2", {"g"}),
+        ("class B:\n  def of(c): c()\nclass S(B): ...\ndef g(): S.of()", "S.of", "B.of", {"g"}),
+        ("def __getattr__(name): return 1", "1", "2", {""}),
         ("__all__ = ['g']\ndef g(): ...", "['g']", "['g', 'h']", set()),
     ],
 )
 def test_what_a_name_stands_for_is_covered(source, old, new, expected):
-    assert changed_by({"m.py": source}, old, new) == {f"m.{id}" for id in expected}
+    assert changed_by({"m.py": source}, old, new) == {qualified("m", id) for id in expected}
 
 
 @pytest.mark.parametrize(

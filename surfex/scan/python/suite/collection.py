@@ -6,7 +6,8 @@ from typing import NamedTuple
 from surfex.model.items import Test
 from surfex.scan.digest import digest
 from surfex.scan.python.graph import Graph, Node
-from surfex.scan.python.names import Target, Targets, is_class
+from surfex.scan.python.imports import Target, Targets
+from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.draft import seen_from

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from surfex.scan.python.draft import Draft
 from surfex.scan.python.facts import CALLED, last, owner_of
 from surfex.scan.python.graph import Node
-from surfex.scan.python.names import Target, Targets, is_class
+from surfex.scan.python.imports import Target, Targets
+from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.marks import SKIPS, TAGS, Marks, mark_name, traits_of, unreadable

@@ -7,8 +7,9 @@ from posixpath import join
 from surfex.scan.python.draft import is_framework
 from surfex.scan.python.facts import is_special
 from surfex.scan.python.graph import Graph, Node
+from surfex.scan.python.imports import Target
 from surfex.scan.python.layout import INIT, folders_above
-from surfex.scan.python.names import Target, is_class
+from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.draft import HEADER, seen_from

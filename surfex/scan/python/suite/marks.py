@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from surfex.model.errors import SurfexError
 from surfex.scan.python.facts import Value, last, qualified
-from surfex.scan.python.names import Seen
+from surfex.scan.python.imports import Seen
 from surfex.scan.python.program import Program
 
 VERIFIES = "mark.verifies"

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from surfex.scan.python.facts import last
-from surfex.scan.python.names import Target, Targets, is_class
+from surfex.scan.python.imports import Target, Targets
+from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.marks import Marks
