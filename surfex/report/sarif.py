@@ -13,7 +13,9 @@ from surfex.report.text import Problem, place_of, subject_of, title_of
 
 Json = dict[str, object]
 
-_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
 _HELP = "`git surfex explain ID` shows what changed, and `git surfex info model` what this means."
 
 

@@ -1,10 +1,9 @@
 """Finds the text that an item had at a recorded version, and says what has changed since."""
 
 from collections import ChainMap
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
 from typing import TypeVar
 
 from surfex.git import log, notes, snapshots
@@ -18,7 +17,7 @@ from surfex.workspace.state import State
 
 T = TypeVar("T")
 
-_ANCESTORS = 8  # how far to follow a version through moves and settled conflicts
+_COMMITS_TRIED = 8  # each can cost a whole scan
 
 
 class Borrowed:
@@ -74,40 +73,41 @@ class Hindsight:
         item = self._state.scan.by_kind[end.kind].get(end.id)
         now, version = (_Version(self._state, item), item.version) if item else (None, None)
         change = Change(end.kind, end.id, end.version or "", version, None, [])
-        for revision, past in self._candidates(tip, now):
+        for revision, past in self._candidates(self._revisions(end, tip), now):
             with suppress(SurfexError):  # not every commit can be read
                 if old := _find(past, end):
                     change.since, change.edits = revision, _edits(_Version(past, old), now)
                     break
         return change
 
-    def _candidates(self, tip: Logged, now: _Version | None) -> Iterator[tuple[str, State]]:
+    def _candidates(
+        self, revisions: Iterable[str], now: _Version | None
+    ) -> Iterator[tuple[str, State]]:
         """Rewinding the item's own files is quick, and is enough unless a helper's file left."""
         files = frozenset(part.location.file for part in now.parts.values()) if now else None
-        for revision in self._revisions(tip):
+        for revision in revisions:
             for only in (files, None) if files else (None,):
                 with suppress(SurfexError):
                     yield revision, self._state_at(revision, only)
 
-    def _revisions(self, tip: Logged) -> Iterator[str]:
-        """Where an entry was committed or made, and then where those that it repeats were."""
+    def _revisions(self, end: End, tip: Logged) -> Iterator[str]:
+        """Where an entry was committed or made. A move or a resolve only repeats a version, so
+        then where the first entries with that version were."""
         yield self._commits.get(tip.recording, INDEX)
         yield from filter(None, [tip.commit])
-        recordings = [entry.recording for entry in islice(self._ancestors(tip), _ANCESTORS)]
-        commits = notes.commit_of(self._workspace.repo, self._workspace.prefix, recordings)
-        yield from dict.fromkeys(commits[id] for id in recordings if id in commits)
-
-    def _ancestors(self, tip: Logged) -> Iterator[Logged]:
-        queue = list(tip.parents)
-        for id in queue:
-            if entry := self._entries.get(id):
-                yield entry
-                queue += entry.parents
+        having = [
+            entry.recording
+            for entry in self._entries
+            if any(each.version == end.version for each in entry.ends)
+        ]
+        commits = notes.commit_of(self._workspace.repo, self._workspace.prefix, having)
+        yield from [*dict.fromkeys(commits[id] for id in having if id in commits)][:_COMMITS_TRIED]
 
     @cached_property
-    def _entries(self) -> dict[str, Logged]:
+    def _entries(self) -> list[Logged]:
         recordings = log.read(self._workspace.repo, self._state.pins)
-        return {entry.id: entry for recording in recordings for entry in recording.entries}
+        entries = (entry for recording in recordings for entry in recording.entries)
+        return sorted(entries, key=lambda entry: entry.at)
 
     def _state_at(self, revision: str, only: frozenset[str] | None) -> State:
         if (revision, only) not in self._scanned:
@@ -125,10 +125,16 @@ class Hindsight:
 
 def _find(past: State, end: End) -> Item | None:
     """The item at this version. A moved relation keeps a version from under another id."""
-    items = past.scan.by_kind[end.kind]
-    if named := items.get(end.id):
-        return named if named.version == end.version else None
-    return next((item for item in items.values() if item.version == end.version), None)
+    alike = [item for item in _items(past, end.kind) if item.version == end.version]
+    return min(alike, key=lambda item: item.id != end.id, default=None)
+
+
+def _items(past: State, kind: str) -> Iterable[Item]:
+    """Old code can be found without reading the old spec."""
+    if kind in ("spec", "class"):
+        return past.scan.by_kind[kind].values()
+    found = (each.code() if kind == "code" else each.tests() for each in past.scanners.values())
+    return [item for items in found for item in items]
 
 
 def _edits(old: _Version, new: _Version | None) -> list[Edit]:

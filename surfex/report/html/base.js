@@ -30,7 +30,7 @@ const relations = records(data.relations);
 const stamps = records(data.stamps);
 
 // A reference is an item's number, or the id of something that is planned or gone.
-const idOf = (ref) => items[ref]?.id ?? ref;
+const idOf = (ref) => (typeof ref === "number" ? items[ref].id : ref);
 const endIds = (record) => record.ends.map(idOf);
 
 const relationsById = once(() => grouped(relations, endIds));
@@ -58,7 +58,8 @@ const html = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const address = (view, id) => (id ? `#${view}/${encodeURIComponent(id)}` : `#${view}`);
+// No element has such an id, so the browser moves neither the focus nor the scroll by itself.
+const address = (view, id = "") => `#/${view}${id && `/${encodeURIComponent(id)}`}`;
 
 const badge = (state, tone) => html("span", { class: `badge ${tone}` }, words(state));
 

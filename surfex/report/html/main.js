@@ -1,10 +1,10 @@
-// The address says what is shown, as #VIEW/ID, so links and the back button work.
+// The address says what is shown, as #/VIEW/ID, so links and the back button work.
 
 const VIEWS = { spec: showSpec, matrix: showMatrix, problems: showProblems };
 const panel = select("aside");
 
 function route() {
-  const [name, id = ""] = location.hash.slice(1).split(/\/(.*)/);
+  const [name, id = ""] = location.hash.slice(2).split(/\/(.*)/);
   const view = Object.hasOwn(VIEWS, name) ? name : "spec";
   try {
     return [view, decodeURIComponent(id)];
@@ -50,7 +50,7 @@ function step(by) {
 }
 
 function search() {
-  location.hash = "matrix";
+  location.hash = address("matrix");
   show();
   select("#search").focus();
 }
@@ -59,7 +59,7 @@ const KEYS = {
   "/": search,
   j: () => step(1),
   k: () => step(-1),
-  Escape: () => (location.hash = route()[0]),
+  Escape: () => (location.hash = address(route()[0])),
 };
 
 function onKey(event) {
@@ -74,18 +74,18 @@ function onKey(event) {
   }
 }
 
-function setTheme(dark) {
-  document.documentElement.classList.toggle("dark", dark);
-}
-
+const root = document.documentElement;
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
-systemDark.addEventListener("change", () => setTheme(systemDark.matches));
-select("#theme").addEventListener("click", () => setTheme(undefined));
+const followSystem = () => root.classList.toggle("dark", systemDark.matches);
+
+systemDark.addEventListener("change", followSystem);
+select("#theme").addEventListener("click", () => root.classList.toggle("dark"));
 select("#kind").addEventListener("input", () => resetFilters());
 for (const name of ["#search", "#state", "#file"]) select(name).addEventListener("input", fillMatrix);
 addEventListener("hashchange", show);
 addEventListener("keydown", onKey);
 
-setTheme(systemDark.matches);
+followSystem();
 showHeader();
+select("main").focus(); // so that the arrow keys scroll it
 show();

@@ -82,7 +82,7 @@ class SpecPages:
         file = _resolved(path, file) if file else path
         id = f"{file}#{unquote(anchor)}"
         found = id if id in self._ids else self._first.get(file)
-        return {"href": f"#spec/{quote(found, safe='')}"} if found else {"title": unquote(target)}
+        return {"href": f"#/spec/{quote(found, safe='')}"} if found else {"title": unquote(target)}
 
     def _image(self, path: str, source: str, text: str) -> str:
         file = _resolved(path, source)

@@ -20,7 +20,7 @@ function scoreCard([kind, { complete, total, percent }]) {
     select("#kind").value = kind in KINDS ? kind : "spec";
     resetFilters(complete < total ? "Not complete" : "All states");
   };
-  return html("a", { class: under ? "score under" : "score", href: "#matrix", click: open },
+  return html("a", { class: under ? "score under" : "score", href: address("matrix"), click: open },
     html("span", {}, KINDS[kind] ?? "Complete"),
     html("strong", {}, `${percent}%`),
     html("progress", { value: percent, max: 100, "aria-hidden": true }),

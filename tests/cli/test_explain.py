@@ -1,0 +1,136 @@
+"""`explain`: what changed under a relation, who validated it, and what comes next."""
+
+import pytest
+
+from tests import recipes
+from tests.recipes import HINT, LIMIT, LIMITS, MODULE, RECEIVING, RECV, SEND, SENDING
+
+
+def edits(repo, id):
+    """The changed lines of each definition, by the item whose version it is in."""
+    return {
+        (change["id"], edit["name"]): [line for line in edit["diff"] if line[0] in "+-"]
+        for change in repo.json("explain", id)["changes"]
+        for edit in change["edits"]
+    }
+
+
+def test_a_changed_constant_is_named_with_its_diff_the_validator_and_the_next_command(wren):
+    commit = wren.git("rev-parse", "--short=12", "HEAD")
+    wren.edit(MODULE, "512", "1024")
+    wren.commit("Raise the limit")
+    wren.edit(MODULE, "queue.pop(0)", "queue.pop()")
+    shown = wren.surfex("explain", LIMITS)
+    assert (
+        f"wren.max_len changed since commit {commit}\n"
+        "  wren/__init__.py:1  wren._LIMIT, which it uses\n"
+        "    @@ -1 +1 @@\n    -_LIMIT = 512\n    +_LIMIT = 1024\n\n"
+        f"dangling  wren.max_len implements {LIMITS}\n"
+        "  validated by evidence: Tester <tester@example.invalid>"
+    ) in shown
+    assert f"by the test {LIMIT}" in shown
+    assert shown.endswith("next: pytest && git surfex confirm --evidence\n")
+    assert "pop" not in shown
+
+
+def test_a_settled_item_shows_its_claims_relations_and_no_change(wren):
+    explained = wren.json("explain", "sending")
+    assert explained["changes"] == []
+    assert {each["type"] for each in explained["relations"]} == {
+        "implements",
+        "refines",
+        "verifies",
+    }
+    assert {each["commit"] for each in explained["relations"]} == {wren.git("rev-parse", "HEAD")}
+    assert "given an empty queue" in explained["item"]["text"]
+
+
+def test_a_weakened_fixture_is_named(wren):
+    wren.edit("tests/conftest.py", "return []", "return list()")
+    assert edits(wren, RECV) == {
+        (RECV, "tests/conftest.py::queue"): ["-    return []", "+    return list()"]
+    }
+
+
+def test_a_helper_whose_file_is_gone_is_found_in_the_whole_old_commit(wren):
+    wren.write({"wren/_limits.py": "LIMIT = 512\n"})
+    wren.edit(MODULE, "_LIMIT = 512", "from wren._limits import LIMIT as _LIMIT")
+    wren.loop()
+    wren.commit()
+    (wren.path / "wren/_limits.py").unlink()
+    wren.edit(MODULE, "from wren._limits import LIMIT as _LIMIT", "_LIMIT = 9")
+    found = edits(wren, "wren.max_len")
+    assert ["-LIMIT = 512"] in found.values()
+    assert found["wren.max_len", "wren._LIMIT"] == ["+_LIMIT = 9"]
+
+
+def test_a_sections_diff_leaves_out_its_claims_and_reaches_their_tests(wren):
+    wren.edit("spec.md", "holds it\n```\n", "has it\n```\n\nIt never blocks.\n")
+    assert edits(wren, SEND) == {
+        (SENDING, SENDING): ["+", "+", "+It never blocks."],
+        (HINT, HINT): [
+            "-given an empty queue, when a message is sent, the queue holds it",
+            "+given an empty queue, when a message is sent, the queue has it",
+        ],
+    }
+
+
+def test_a_moved_relation_is_compared_with_the_text_under_the_old_id(wren):
+    wren.edit("spec.md", "## Limits\n\nA message is at most", "## Sizes\n\nA message is under")
+    wren.commit("Rename and reword")
+    wren.surfex("move", LIMITS, "spec.md#Messaging/Sizes")
+    wren.commit("Move the relations")
+    [lines] = edits(wren, "spec.md#Messaging/Sizes").values()
+    assert "-A message is at most 512 bytes, which `wren.max_len` returns." in lines
+
+
+def test_an_item_that_is_gone_shows_what_it_was(wren):
+    wren.edit(MODULE, "def recv(queue):\n    return queue.pop(0)\n", "")
+    assert wren.json("explain", "wren.recv")["item"] is None
+    assert edits(wren, "wren.recv") == {
+        ("wren.recv", "wren.recv"): ["-def recv(queue):", "-    return queue.pop(0)"]
+    }
+
+
+@pytest.mark.parametrize("staged", [True, False])
+def test_before_a_commit_the_old_text_is_the_indexs_or_is_said_to_be_lost(wren, staged):
+    wren.edit("spec.md", "takes the next", "takes the oldest")
+    wren.surfex("confirm", RECV, RECEIVING, "--type", "verifies", "--note", "same \x1b[2Jorder")
+    if staged:
+        wren.git("add", "spec.md")
+    wren.edit("spec.md", "takes the oldest", "takes the newest")
+    shown = wren.surfex("explain", RECV)
+    assert ("since the index" in shown) == ("-`wren.recv` takes the oldest" in shown) == staged
+    assert ("neither the index nor" in shown) != staged
+    assert "note: same \\x1b[2Jorder" in shown
+
+
+def test_an_import_that_points_elsewhere_is_said_to(wren):
+    wren.edit(MODULE, "_LIMIT = 512", "from math import floor as _round")
+    wren.edit(MODULE, "return _LIMIT", "return _round(512.0)")
+    wren.loop()
+    wren.commit()
+    wren.edit(MODULE, "floor", "ceil")
+    assert "reads the same, but a name in it now refers" in wren.surfex("explain", "wren.max_len")
+
+
+def test_a_coding_line_and_crlf_give_the_same_diff_as_a_clean_file(wren):
+    source = "# coding: latin-1\n" + recipes.CODE.replace("512", 'len("é")')
+    wren.write({MODULE: source.replace("\n", "\r\n").encode("latin-1")})
+    assert edits(wren, "wren.max_len") == {
+        ("wren.max_len", "wren._LIMIT"): ["-_LIMIT = 512", '+_LIMIT = len("é")']
+    }
+
+
+def test_a_shallow_clone_explains_what_it_can(wren, tmp_path):
+    wren.edit(MODULE, "512", "1024")
+    wren.commit()
+    clone = wren.clone(tmp_path / "shallow", "--depth=1")
+    clone.surfex("fetch")
+    assert "this clone is shallow" in clone.surfex("explain", "wren.max_len")
+
+
+def test_an_item_with_no_log_and_no_commit_has_its_findings(repo):
+    repo.write({".surfex.toml": 'sources = ["spec.md"]\n', "spec.md": "# One\n\nText.\n"})
+    assert "new  spec.md#One: it is in no relation" in repo.surfex("explain", "One")
+    assert "did you mean spec.md#One" in repo.surfex("explain", "spec.md#Once", code=2)
