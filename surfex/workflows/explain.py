@@ -1,6 +1,6 @@
 """Why one item stands as it does, and what a requirement is tied to."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -10,12 +10,11 @@ from surfex.engine.comparison import judged
 from surfex.engine.graph import Graph, Link
 from surfex.engine.recorder import end_of
 from surfex.engine.status import SCHEMA, describe
-from surfex.git import notes
-from surfex.model.changes import Explanation, Requirement
+from surfex.model.changes import Explanation, Judged, Requirement
 from surfex.model.entries import End, Logged
 from surfex.model.items import Item
-from surfex.model.status import Checks
-from surfex.workflows.hindsight import Hindsight
+from surfex.model.status import Checks, Status
+from surfex.workflows.hindsight import Hindsight, commits_of
 from surfex.workflows.status import check
 from surfex.workflows.texts import Texts
 from surfex.workspace.state import State
@@ -29,23 +28,23 @@ def explain(state: State, typed: str) -> Explanation:
     about = {subject.id, *(_claims_in(state, item) if item else ())}
     graph = _graph_about(state, about)
     links = sorted(graph.links.values(), key=lambda link: link.key)
-    workspace, recordings = state.workspace, {link.tip.recording for link in links}
-    commits = notes.commit_of(workspace.repo, workspace.prefix, recordings)
-    # Advice looks further than this graph does, so it comes from the status.
-    advised = {(each.type, each.ends[0].id, each.ends[1].id): each for each in status.relations}
-    relations = [
-        judged(
-            advised.get(link.key) or describe(Advisor(graph), link, Checks()),
-            link,
-            commits.get(link.tip.recording),
-        )
-        for link in links
-    ]
+    commits = commits_of(state)
+    relations = [*_judged(graph, links, status, commits)]
     hindsight = Hindsight(state, commits)
     changes = [hindsight.change(end, tip) for end, tip in _outdated(graph, links).items()]
     findings = [each for each in status.findings if each.id in about or each.other in about]
     excerpt = Texts(state).excerpt(item) if item else None
     return Explanation(SCHEMA, subject.kind, subject.id, excerpt, relations, changes, findings)
+
+
+def _judged(
+    graph: Graph, links: list[Link], status: Status, commits: Mapping[str, str]
+) -> Iterator[Judged]:
+    """Advice looks further than this graph does, so it comes from the status."""
+    advised = {(each.type, each.ends[0].id, each.ends[1].id): each for each in status.relations}
+    for link in links:
+        relation = advised.get(link.key) or describe(Advisor(graph), link, Checks())
+        yield judged(relation, link, commits.get(link.tip.recording))
 
 
 def _claims_in(state: State, item: Item) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """Finds the text that an item had at a recorded version, and says what has changed since."""
 
 from collections import ChainMap
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from surfex.git import log, notes, snapshots
@@ -18,6 +19,13 @@ from surfex.workspace.state import State
 T = TypeVar("T")
 
 _COMMITS_TRIED = 8  # each can cost a whole scan
+_REWINDS = 4  # past this, one scan of a whole commit is cheaper than more of them
+_ALL = frozenset[str]()  # of a commit's files
+
+
+def commits_of(state: State) -> dict[str, str]:
+    """The commit that brought in each recording of the view, where one is known."""
+    return notes.commit_of(state.workspace.repo, state.workspace.prefix, state.ledger.recordings)
 
 
 class Borrowed:
@@ -45,13 +53,38 @@ class _Rewound:
         return (self._past if path in self._paths else self._present).read(path)
 
 
+class _Moment:
+    """One snapshot, in which items are looked for by version."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.texts = state, Texts(state)
+        self._by_version: dict[str, dict[str, list[Item]]] = {}
+
+    def find(self, end: End) -> Item | None:
+        """A moved relation keeps a version from under another id."""
+        if end.kind not in self._by_version:
+            index = self._by_version[end.kind] = {}
+            with suppress(SurfexError):  # not every commit can be read
+                for item in self._items(end.kind):
+                    index.setdefault(item.version, []).append(item)
+        alike = self._by_version[end.kind].get(end.version or "", [])
+        return min(alike, key=lambda item: item.id != end.id, default=None)
+
+    def _items(self, kind: str) -> Iterator[Item]:
+        if kind in ("spec", "class"):
+            yield from self.state.scan.by_kind[kind].values()
+            return
+        for scanner in self.state.scanners.values():  # which spares reading the spec
+            yield from scanner.code() if kind == "code" else scanner.tests()
+
+
 class _Version:
     """An item in one snapshot, with the definitions that go into its version."""
 
-    def __init__(self, state: State, item: Item) -> None:
-        self.item, self._texts = item, Texts(state)
+    def __init__(self, moment: _Moment, item: Item) -> None:
+        self.item, self._texts = item, moment.texts
         if item.kind in ("code", "test"):
-            parts = state.scanner_of(item).parts(item)
+            parts = moment.state.scanner_of(item).parts(item)
         else:
             parts = {item.id: Part(item.version, item.location)}
         # Its own comes first and has no name, as a moved item had another.
@@ -65,76 +98,59 @@ class _Version:
 
 class Hindsight:
     def __init__(self, state: State, commits: Mapping[str, str]) -> None:
-        self._state, self._workspace = state, state.workspace
-        self._commits = commits  # by recording
-        self._scanned: dict[tuple[str, frozenset[str] | None], State] = {}
+        self._present, self._workspace = _Moment(state), state.workspace
+        self._commits = commits  # of the view's recordings
+        self._moments: dict[tuple[str, frozenset[str]], _Moment | None] = {}
 
     def change(self, end: End, tip: Logged) -> Change:
-        item = self._state.scan.by_kind[end.kind].get(end.id)
-        now, version = (_Version(self._state, item), item.version) if item else (None, None)
-        change = Change(end.kind, end.id, end.version or "", version, None, [])
-        for revision, past in self._candidates(self._revisions(end, tip), now):
-            with suppress(SurfexError):  # not every commit can be read
-                if old := _find(past, end):
-                    change.since, change.edits = revision, _edits(_Version(past, old), now)
-                    break
-        return change
-
-    def _candidates(
-        self, revisions: Iterable[str], now: _Version | None
-    ) -> Iterator[tuple[str, State]]:
-        """Rewinding the item's own files is quick, and is enough unless a helper's file left."""
-        files = frozenset(part.location.file for part in now.parts.values()) if now else None
-        for revision in revisions:
-            for only in (files, None) if files else (None,):
-                with suppress(SurfexError):
-                    yield revision, self._state_at(revision, only)
+        item = self._present.state.scan.by_kind[end.kind].get(end.id)
+        now, version = (_Version(self._present, item), item.version) if item else (None, None)
+        said = end.kind, end.id, end.version or "", version
+        for revision in self._revisions(end, tip):
+            for past in self._moments_of(revision, now):
+                if old := past.find(end):
+                    return Change(*said, revision, _edits(_Version(past, old), now))
+        return Change(*said, None, [])
 
     def _revisions(self, end: End, tip: Logged) -> Iterator[str]:
-        """Where an entry was committed or made. A move or a resolve only repeats a version, so
-        then where the first entries with that version were."""
+        """Where an entry was committed or made, and then where its version was first recorded."""
         yield self._commits.get(tip.recording, INDEX)
         yield from filter(None, [tip.commit])
-        having = [
-            entry.recording
-            for entry in self._entries
-            if any(each.version == end.version for each in entry.ends)
-        ]
-        commits = notes.commit_of(self._workspace.repo, self._workspace.prefix, having)
-        yield from [*dict.fromkeys(commits[id] for id in having if id in commits)][:_COMMITS_TRIED]
+        yield from islice(self._commits_by_version.get(end.version, ()), _COMMITS_TRIED)
 
     @cached_property
-    def _entries(self) -> list[Logged]:
-        recordings = log.read(self._workspace.repo, self._state.pins)
-        entries = (entry for recording in recordings for entry in recording.entries)
-        return sorted(entries, key=lambda entry: entry.at)
+    def _commits_by_version(self) -> dict[str | None, dict[str, None]]:
+        """Oldest first, since a move or a resolve only repeats a version."""
+        recordings = log.read(self._workspace.repo, self._present.state.pins)
+        entries = [e for each in recordings if each.id in self._commits for e in each.entries]
+        found: dict[str | None, dict[str, None]] = {}
+        for entry in sorted(entries, key=lambda entry: entry.at):
+            for end in entry.ends:
+                found.setdefault(end.version, {})[self._commits[entry.recording]] = None
+        return found
 
-    def _state_at(self, revision: str, only: frozenset[str] | None) -> State:
-        if (revision, only) not in self._scanned:
-            repo, prefix = self._workspace.repo, self._workspace.prefix
-            if revision == INDEX:
-                snapshot = snapshots.staged(repo, prefix)
-            else:
-                snapshot = snapshots.at(repo, revision, prefix)
-            if only and only <= snapshot.files.keys():
-                snapshot = _Rewound(self._state.snapshot, snapshot, only)
-            state = State(self._workspace, snapshot, Borrowed(self._workspace.cache))
-            self._scanned[revision, only] = state
-        return self._scanned[revision, only]
+    def _moments_of(self, revision: str, now: _Version | None) -> Iterator[_Moment]:
+        """Rewinding the item's own files is quick, and is enough unless a helper's file left."""
+        own = frozenset(part.location.file for part in now.parts.values()) if now else _ALL
+        worth_it = (revision, own) in self._moments or len(self._moments) < _REWINDS
+        for files in dict.fromkeys((own if worth_it else _ALL, _ALL)):
+            if (revision, files) not in self._moments:
+                self._moments[revision, files] = self._moment(revision, files)
+            yield from filter(None, [self._moments[revision, files]])
 
-
-def _find(past: State, end: End) -> Item | None:
-    """The item at this version. A moved relation keeps a version from under another id."""
-    alike = [item for item in _items(past, end.kind) if item.version == end.version]
-    return min(alike, key=lambda item: item.id != end.id, default=None)
-
-
-def _items(past: State, kind: str) -> Iterable[Item]:
-    """Old code can be found without reading the old spec."""
-    if kind in ("spec", "class"):
-        return past.scan.by_kind[kind].values()
-    found = (each.code() if kind == "code" else each.tests() for each in past.scanners.values())
-    return [item for items in found for item in items]
+    def _moment(self, revision: str, files: frozenset[str]) -> _Moment | None:
+        repo, prefix = self._workspace.repo, self._workspace.prefix
+        try:
+            staged = revision == INDEX
+            past = (
+                snapshots.staged(repo, prefix) if staged else snapshots.at(repo, revision, prefix)
+            )
+        except SurfexError:  # a commit that was rebased away, or an index with conflicts
+            return None
+        if not files <= past.files.keys():
+            return None
+        snapshot = _Rewound(self._present.state.snapshot, past, files) if files else past
+        return _Moment(State(self._workspace, snapshot, Borrowed(self._workspace.cache)))
 
 
 def _edits(old: _Version, new: _Version | None) -> list[Edit]:

@@ -4,12 +4,13 @@ from surfex.engine import trace
 from surfex.engine.completeness import measure
 from surfex.engine.graph import Graph
 from surfex.engine.status import judge
-from surfex.git import log, notes
+from surfex.git import log
 from surfex.git.sshkeys import fingerprint
 from surfex.model.status import Checks
 from surfex.model.trace import Signature, Trace
 from surfex.report.csv import matrix_csv
 from surfex.report.html import report_html
+from surfex.workflows.hindsight import commits_of
 from surfex.workflows.past import oldest_first
 from surfex.workflows.texts import Texts
 from surfex.workspace.state import State
@@ -40,9 +41,8 @@ def page(state: State) -> str:
 
 
 def _signatures(state: State, graph: Graph) -> dict[str, Signature]:
-    workspace, recordings = state.workspace, state.ledger.recordings
-    commits = notes.commit_of(workspace.repo, workspace.prefix, recordings)
+    commits = commits_of(state)
     return {
         id: Signature(fingerprint(signed.key), id not in graph.untrusted, commits.get(id))
-        for id, signed in recordings.items()
+        for id, signed in state.ledger.recordings.items()
     }

@@ -3,7 +3,9 @@
 import pytest
 
 from tests import recipes
+from tests.cli.test_diff import parallel_branches
 from tests.recipes import HINT, LIMIT, LIMITS, MODULE, RECEIVING, RECV, SEND, SENDING
+from tests.sandbox import Sandbox
 
 
 def edits(repo, id):
@@ -134,3 +136,31 @@ def test_an_item_with_no_log_and_no_commit_has_its_findings(repo):
     repo.write({".surfex.toml": 'sources = ["spec.md"]\n', "spec.md": "# One\n\nText.\n"})
     assert "new  spec.md#One: it is in no relation" in repo.surfex("explain", "One")
     assert "did you mean spec.md#One" in repo.surfex("explain", "spec.md#Once", code=2)
+
+
+def test_a_class_of_code_shows_its_new_reason_and_every_changed_member(repo):
+    rule = '[classes]\nplumbing = "wiring"\n[[rules]]\nclass = "plumbing"\n'
+    modules = {f"sub/app/m{n}.py": f"class A:\n    size = {n}\n" for n in range(7)}
+    config = f'sources = ["spec.md"]\ncode = ["app/*.py"]\n{rule}'
+    repo.write({"sub/.surfex.toml": config, "sub/spec.md": "# One\n", **modules})
+    project = Sandbox(repo.path / "sub")
+    project.surfex("init")
+    project.surfex("suggest", "--accept")
+    repo.commit("Excuse it all", "--no-verify")
+    project.edit(".surfex.toml", "wiring", "glue")
+    for path in modules:
+        repo.edit(path, "size", "length")
+    project.append("app/m0.py", "print(A)\n")
+    found = edits(project, "class:plumbing")
+    assert found["plumbing", "plumbing"] == ['-plumbing = "wiring"', '+plumbing = "glue"']
+    assert "+print(A)" in found["app.m0", "app.m0"]
+    for n in range(7):
+        assert found[(f"app.m{n}.A",) * 2] == [f"-    size = {n}", f"+    length = {n}"]
+
+
+def test_a_conflict_shows_each_side_and_how_to_keep_it(copy_of):
+    repo = copy_of(parallel_branches)
+    repo.git("merge", "--no-edit", "other")
+    shown = repo.surfex("explain", RECEIVING).partition("conflicted")[2]
+    assert shown.count("keep it: git surfex resolve") == 2
+    assert "note: independent after all" in shown
