@@ -39,10 +39,13 @@ class Caches:
         for wrapper, cache in self._caches.items() if self.exist() else ():
             cache.hits = wrapper.cache_info().hits
 
-    def end(self, ran: Mapping[Place, CodeType]) -> set[Place]:
-        """What would have run since `begin`, had the caches been empty."""
+    def end(self, codes: list[CodeType]) -> set[Place]:
+        """What would have run since `begin`, beside these, had the caches been empty."""
         spared: set[Place] = set()
-        for wrapper, cache in self._caches.items() if self.exist() else ():
+        if not self.exist():
+            return spared
+        ran = {(code.co_filename, code.co_firstlineno): code for code in codes}
+        for wrapper, cache in self._caches.items():
             if cache.functions <= ran.keys():
                 callees = _named_from(cache.functions, ran)
                 cache.callees = callees if cache.callees is None else cache.callees & callees

@@ -2,21 +2,30 @@
 
 import os
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from types import CodeType
 
 from surfex.runs.observe.caches import Caches
 from surfex.runs.observe.child import LOADED, RAN
 from surfex.runs.observe.profiler import Profiler
 from surfex.runs.observe.spool import Spool
-from surfex.runs.observe.tracer import OwnFiles, Place, Tracer
+from surfex.runs.observe.tracer import OwnFiles, Place, Tracer, place_of
 
 
 @dataclass(eq=False, slots=True)
 class Activity:
     """What one test or fixture did."""
 
-    ran: list[Place] = field(default_factory=list)
+    codes: list[CodeType] = field(default_factory=list)  # what ran in this process
+    places: list[Place] = field(default_factory=list)  # what ran in a child, or was cached
     crashed: list[str] = field(default_factory=list)  # files whose import failed
+
+
+def places_in(activities: Collection[Activity]) -> set[Place]:
+    codes = {id(code): code for activity in activities for code in activity.codes}
+    places = {place for code in codes.values() if (place := place_of(code))}
+    return places.union(*(activity.places for activity in activities))
 
 
 class Observer:
@@ -28,7 +37,6 @@ class Observer:
         self._tracer = Tracer(self.own)
         self._profiler = Profiler(self._tracer) if sys.version_info < (3, 12) else None
         self._watched: list[Activity] = []
-        self._places: dict[Place, Place] = {}  # one copy of each, for all the tests that share it
         self._started = self._tracer.start()
         self._active = True
         if hasattr(os, "register_at_fork"):
@@ -84,20 +92,18 @@ class Observer:
         if not self._watched:
             self._hear_children(Activity())
             return
-        if self._profiler:
-            self._profiler.pause()
-        activity = self._watched[-1]
-        ran, crashed = self._tracer.take()
-        for places in (ran, self.caches.end(ran)):
-            activity.ran += map(self._places.setdefault, places, places)
+        profiled = self._profiler.pause() if self._profiler else []
+        heard, crashed = self._tracer.take()
+        activity, codes = self._watched[-1], profiled + heard
+        activity.codes += codes
+        activity.places += self.caches.end(codes)
         activity.crashed += crashed
         self._hear_children(activity)
 
     def _hear_children(self, activity: Activity) -> None:
         for kind, file, detail in self._spool.end():
             if kind == RAN:
-                place = file, int(detail)
-                activity.ran.append(self._places.setdefault(place, place))
+                activity.places.append((file, int(detail)))
             elif kind == LOADED:
                 self.loaded_by_children.add((detail, file))
             else:

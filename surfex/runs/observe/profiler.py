@@ -2,15 +2,18 @@
 
 import sys
 from cProfile import Profile
+from operator import attrgetter
 from sys import _getframe, getprofile, setprofile
 from types import CodeType, FrameType
 from typing import Any
 
-from surfex.runs.observe.tracer import IMPORT_SYSTEM, TOP_LEVEL, Tracer, is_function
+from surfex.runs.observe.tracer import IMPORT_SYSTEM, TOP_LEVEL, Tracer
+
+_code_of = attrgetter("code")
 
 
 class Profiler(Profile):
-    """Counts calls in C and hands them to the tracer afterwards.
+    """Counts calls in C.
 
     It can't tell what an import ran, so it stands first among the import system's finders, finding
     nothing, and lets the tracer listen for as long as each import lasts.
@@ -25,24 +28,22 @@ class Profiler(Profile):
 
     def resume(self) -> None:
         sys.meta_path.insert(0, self)
-        self._before = getprofile()
-        if self._before is None or _is_ours(self._before):
+        self._before = getprofile() if _is_ours(getprofile()) else None
+        if getprofile() is self._before:
             self._turn_on()
 
-    def pause(self) -> None:
+    def pause(self) -> list[CodeType]:
+        """Stop, and tell what ran of the user's code."""
         if self._is_on():
             self.disable()
-            setprofile(self._before if _is_ours(self._before) else None)
+            setprofile(self._before)
         else:
             self.displaced = True  # a thread has one profiler, and the user's comes first
         if self in sys.meta_path:
             sys.meta_path.remove(self)
-        own, ran = self._tracer.own, self._tracer.ran
-        for entry in self.getstats():
-            code: CodeType = entry.code  # type: ignore[assignment]
-            if own[code.co_filename] and is_function(code):
-                ran[code.co_filename, code.co_firstlineno] = code
+        own, codes = self._tracer.own, map(_code_of, self.getstats())
         self.clear()
+        return [code for code in codes if own[code.co_filename]]
 
     def __call__(self, frame: FrameType, event: str, argument: object) -> None:
         """Reached once when a test puts back what `sys.getprofile` gave it."""

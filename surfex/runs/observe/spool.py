@@ -6,7 +6,14 @@ from mmap import mmap
 from os import fsdecode
 from tempfile import mkstemp
 
-from surfex.runs.observe.child import HEADER_BYTES, VARIABLE, ChildTracer
+from surfex.runs.observe.child import (
+    BETWEEN_PERIODS,
+    HEADER_BYTES,
+    NEWS,
+    PERIOD,
+    VARIABLE,
+    ChildTracer,
+)
 from surfex.runs.observe.tracer import OwnFiles
 
 
@@ -28,14 +35,15 @@ class Spool:
 
     def begin(self) -> None:
         self._periods += 1
-        self._header[:] = self._periods.to_bytes(HEADER_BYTES)
+        self._header[PERIOD] = self._periods.to_bytes(PERIOD.stop)
 
     def end(self) -> list[tuple[str, str, str]]:
         """The records that have arrived since the last time."""
-        self._header[:] = (0).to_bytes(HEADER_BYTES)
-        if not (data := self._file.read()):
+        self._header[PERIOD] = BETWEEN_PERIODS
+        if not self._header[NEWS]:
             return []
-        fields = (self._unfinished + data).split(b"\0")
+        self._header[NEWS] = False
+        fields = (self._unfinished + self._file.read()).split(b"\0")
         whole = (len(fields) - 1) // 3 * 3
         self._unfinished = b"\0".join(fields[whole:])
         texts = map(fsdecode, fields[:whole])

@@ -7,6 +7,7 @@ could have replaced.
 import os
 import sys
 import threading
+from builtins import id
 from importlib._bootstrap import _module_locks  # type: ignore[attr-defined]
 from sys import _getframe, setprofile
 from types import CodeType, FrameType
@@ -22,7 +23,8 @@ _SEPARATOR = os.sep
 _HAS_OWN_LOCALS = 1  # inspect.CO_OPTIMIZED
 _ANNOTATIONS = ("__annotate__", "<generic parameters")
 _UNRESERVED_TOOLS = (3, 4)  # debuggers, coverage and profilers have the others
-_REPEATS_WORTH_MUTING = 3000  # about what it costs to turn muted functions on again
+_MUTE = sys.monitoring.DISABLE if sys.version_info >= (3, 12) else None
+_CALLS_WORTH_MUTING = 10_000  # about what it costs to turn muted functions on again
 
 
 def installed_as(file: str) -> str | None:
@@ -52,16 +54,16 @@ class Tracer:
 
     def __init__(self, own: OwnFiles) -> None:
         self.own = own
-        self.ran: dict[Place, CodeType] = {}
+        self.ran: dict[int, CodeType] = {}  # by identity: code objects are slow to hash
         self.imported: dict[str, str] = {}  # files by module, less those that another one imported
-        self._repeats = 0
+        self._calls = 0
         self._tool: int | None = None
 
     def start(self) -> bool:
         """Whether it could. Python 3.11 can only hear threads that start from now on."""
         if sys.version_info >= (3, 12):
             monitoring = sys.monitoring
-            self._tool = next((id for id in _UNRESERVED_TOOLS if not monitoring.get_tool(id)), None)
+            self._tool = next((n for n in _UNRESERVED_TOOLS if not monitoring.get_tool(n)), None)
             if self._tool is None:
                 return False
             monitoring.use_tool_id(self._tool, "surfex")
@@ -90,50 +92,51 @@ class Tracer:
         elif threading.getprofile() == self.profile:
             threading.setprofile(None)
 
-    def take(self) -> tuple[dict[Place, CodeType], list[str]]:
+    def take(self) -> tuple[list[CodeType], list[str]]:
         """What ran since the last time, and the files whose import failed."""
         ran, self.ran = self.ran, {}
         imported, self.imported = self.imported, {}
-        if self._repeats > _REPEATS_WORTH_MUTING:
+        if self._calls > _CALLS_WORTH_MUTING:
             self.unmute()
-        self._repeats = 0
-        failed = [file for name, file in imported.copy().items() if name not in sys.modules]
-        return ran.copy(), failed  # copies, as another thread may be about to add to them
+        self._calls = 0
+        # Each is copied in one step, as another thread may be about to add to it.
+        failed = [file for name, file in [*imported.items()] if name not in sys.modules]
+        return [*ran.values()], failed
 
     def unmute(self) -> None:
         if sys.version_info >= (3, 12):
             sys.monitoring.restart_events()
 
     def profile(self, frame: FrameType, event: str, _: object) -> None:
-        if event == "call" and self.own[frame.f_code.co_filename]:
-            self.hear(frame)
-
-    if sys.version_info >= (3, 12):
-
-        def _monitor(self, code: CodeType, _: int, mute: object = sys.monitoring.DISABLE) -> object:
-            if self.own[code.co_filename] and self.hear(_getframe(1)):
-                return None
-            return mute
-
-    def hear(self, frame: FrameType) -> bool:
-        """Note a call. False if this function need not be heard again until the next `take`."""
-        code = frame.f_code
-        place = code.co_filename, code.co_firstlineno
-        if code.co_name == TOP_LEVEL:
-            self.note_module(frame)
-        elif place in self.ran:
-            self._repeats += 1
-            return self._repeats <= _REPEATS_WORTH_MUTING
-        elif is_function(code) and not _importing(frame):
-            self.note_call(place, code)
-        return True
-
-    def note_call(self, place: Place, code: CodeType) -> None:
-        self.ran[place] = code
-
-    def note_module(self, frame: FrameType) -> None:
-        if not _is_import(frame):
+        if event != "call" or not self.own[frame.f_code.co_filename]:
             return
+        if not (_module_locks and self.is_importing(frame)):
+            self.hear(frame.f_code)
+
+    def _monitor(self, code: CodeType, _: int) -> object:
+        if not self.own[code.co_filename]:
+            return _MUTE
+        # No lock means no import, which spares nearly every call a look at the stack.
+        if _module_locks and self.is_importing(_getframe(1)):
+            return None
+        return self.hear(code)
+
+    def hear(self, code: CodeType) -> object:
+        """Note a call. After many, a function is muted until the next `take`."""
+        self.ran[id(code)] = code
+        self._calls += 1
+        return _MUTE if self._calls > _CALLS_WORTH_MUTING else None
+
+    def is_importing(self, frame: FrameType) -> bool:
+        if _is_import(frame):
+            self.note_import(frame)
+            return True
+        outer = frame.f_back
+        while outer and outer.f_code.co_filename != IMPORT_SYSTEM:
+            outer = outer.f_back
+        return outer is not None
+
+    def note_import(self, frame: FrameType) -> None:
         outer = frame.f_back
         while outer and not (self.own[outer.f_code.co_filename] and _is_import(outer)):
             outer = outer.f_back
@@ -141,19 +144,13 @@ class Tracer:
             self.imported[frame.f_globals["__name__"]] = frame.f_code.co_filename
 
 
-def is_function(code: CodeType) -> bool:
-    """Not a module or a class's body, nor the annotations that share a function's first line."""
-    return code.co_flags & _HAS_OWN_LOCALS != 0 and not code.co_name.startswith(_ANNOTATIONS)
+def place_of(code: CodeType) -> Place | None:
+    """None for a module, a class's body, and the annotations that share a function's first line."""
+    if code.co_flags & _HAS_OWN_LOCALS and not code.co_name.startswith(_ANNOTATIONS):
+        return code.co_filename, code.co_firstlineno
+    return None
 
 
 def _is_import(frame: FrameType) -> bool:
     """Whether this is a module's top level, run by `import` and not as a script."""
     return frame.f_code.co_name == TOP_LEVEL and frame.f_globals.get("__name__") in _module_locks
-
-
-def _importing(frame: FrameType | None) -> bool:
-    if not _module_locks:  # which spares nearly every call the walk
-        return False
-    while frame and frame.f_code.co_filename != IMPORT_SYSTEM:
-        frame = frame.f_back
-    return frame is not None

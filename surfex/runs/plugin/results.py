@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from surfex.model.items import Test
 from surfex.model.runs import Outcome, Result, Run
+from surfex.runs.observe.observer import places_in
 from surfex.runs.plugin.attempts import Attempt, Trial
 from surfex.runs.plugin.projects import Project
 from surfex.runs.plugin.reds import Reds
@@ -48,9 +49,8 @@ class Judge:
 
     def _exercised(self, attempts: Iterable[Attempt]) -> tuple[str, ...]:
         activities = {activity for attempt in attempts for activity in attempt.activities}
-        ran = set().union(*(activity.ran for activity in activities))
         path_of = self._project.path_of
-        places = [(path, line) for file, line in ran if (path := path_of(file))]
+        places = [(path, line) for file, line in places_in(activities) if (path := path_of(file))]
         return tuple(sorted(self._project.python.exercised(places))) if places else ()
 
 
