@@ -67,7 +67,7 @@ def link_changes(old: Graph, new: Graph) -> dict[str, list[Link]]:
 
 def new_remarks(old: Graph, new: Graph) -> list[Logged]:
     """What people recorded that is no relation: marks, withdrawals and endorsements."""
-    tips = (tip for tips in new.facts.values() for tip in tips)
+    tips = (tip for fact in new.facts.values() for tip in fact.tips)
     remarks = [tip for tip in tips if tip.op != "observe" and _is_news(tip, old.ledger)]
     return sorted(remarks, key=lambda tip: (tip.at, tip.id))
 

@@ -32,6 +32,8 @@ class Evidence:
         self._scan = scan
         self.void = next((job[-1].void for job in jobs if job and job[-1].void), "")
         self._jobs = [_by_test(job) for job in jobs]
+        results = (result for job in jobs for run in job for result in run.results)
+        self._ever_red = {result.test for result in results if result.outcome == "failed"}
         self._showings: dict[str, Showing] = {}
 
     def showing(self, test: Test) -> Showing:
@@ -62,8 +64,10 @@ class Evidence:
                 return {id: run.code.get(id) for id in (*result.exercised, *result.named)}
         return None
 
-    def discriminates(self, test: Test, logged_reds: Iterable[Mapping[str, str | None]]) -> bool:
+    def discriminates(self, test: Test, logged_reds: Sequence[Mapping[str, str | None]]) -> bool:
         """Whether it is green now, after a red that a change to the code put right."""
+        if not logged_reds and test.id not in self._ever_red:
+            return False
         showing, now = self.showing(test), self._scan.code_versions
         if not showing.green:
             return False
@@ -92,34 +96,29 @@ class Evidence:
         ]
 
     def _weigh(self, test: Test) -> Showing:
-        last = [ran for history in self._histories(test) for ran in self._last(test, history)]
-        fresh = [result for run, result in last if self._is_fresh(test, run, result)]
-        results = fresh or [result for _, result in last]
-        if not results:
-            return Showing("absent")
-        # A failure in any job outweighs a pass in another.
-        for outcomes in (("failed", "error"), ("passed",)):
-            if chosen := [result for result in results if result.outcome in outcomes]:
-                whole = chosen[0].outcome != "passed" or _cover_all_cases(chosen)
-                exercised = frozenset(id for result in chosen for id in result.exercised)
-                return Showing(chosen[0].outcome if whole else "partial", bool(fresh), exercised)
-        return Showing("skipped", bool(fresh))
+        fresh: list[Result] = []
+        stale: list[Result] = []
+        for job in self._jobs:
+            for is_fresh, result in self._last_words(test, job.get(test.id, [])):
+                (fresh if is_fresh else stale).append(result)
+        return _combined(fresh or stale, bool(fresh))
 
-    def _last(self, test: Test, history: list[_Ran]) -> list[_Ran]:
-        """A job's last result, with the earlier ones that a partial pass leaves standing."""
-        last = []
+    def _last_words(self, test: Test, history: list[_Ran]) -> Iterator[tuple[bool, Result]]:
+        """A job's last result, and the earlier ones that a partial pass leaves standing."""
+        passes = []
         for run, result in reversed(history):
-            last.append((run, result))
-            if result.outcome != "passed" or not self._is_fresh(test, run, result):
-                break
-            if _cover_all_cases([result for _, result in last]):
-                break
-        return last
+            if result.version == test.version:
+                is_fresh = self._is_fresh(test, run, result)
+                yield is_fresh, result
+                passes.append(result)
+                if not (is_fresh and result.cases) or _cover_all_cases(passes):
+                    return
 
     def _is_fresh(self, test: Test, run: Run, result: Result) -> bool:
         if result.units and result.outcome in ("passed", "failed"):
             then, now = run.code, self._scan.code_versions
-            return all(then.get(id) == now.get(id) for id in (*result.exercised, *result.named))
+            ids = result.exercised + result.named
+            return list(map(then.get, ids)) == list(map(now.get, ids))
         # Nothing was observed, so any change may matter, and a test tagged since must run again.
         unobserved = bool(test.tags) and result.outcome == "passed"
         return not unobserved and run.fingerprint == self._scan.code_fingerprint
@@ -131,6 +130,18 @@ def _by_test(job: Job) -> dict[str, list[_Ran]]:
         for result in () if run.void else run.results:
             by_test.setdefault(result.test, []).append((run, result))
     return by_test
+
+
+def _combined(results: list[Result], fresh: bool) -> Showing:
+    """A failure in any job outweighs a pass in another, and a pass outweighs a skip."""
+    if len(results) == 1 and not results[0].cases:
+        return Showing(results[0].outcome, fresh, frozenset(results[0].exercised))
+    for outcomes in (("failed", "error"), ("passed",), ("skipped",)):
+        if chosen := [result for result in results if result.outcome in outcomes]:
+            whole = chosen[0].outcome != "passed" or _cover_all_cases(chosen)
+            exercised = frozenset(id for result in chosen for id in result.exercised)
+            return Showing(chosen[0].outcome if whole else "partial", fresh, exercised)
+    return Showing("absent")
 
 
 def _is_full_pass(result: Result) -> bool:

@@ -3,41 +3,17 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from msgspec import Struct
-
-from surfex.engine.ledger import Key, Ledger, key_of
+from surfex.engine.ledger import Key, Ledger, Link, Topic, key_of, topic_of
 from surfex.model.config import Config
 from surfex.model.entries import RELATION_TYPES, End, Logged
+from surfex.model.grammar import END_KINDS
 from surfex.model.items import Item, Location, Test, Unit
 from surfex.model.scan import Scan
 from surfex.model.status import State
 
-_Index = dict[str, list["Link"]]
+__all__ = ["Graph", "Link"]
 
-
-class Link(Struct, gc=False):
-    """A relation and its state."""
-
-    type: str
-    source: str
-    target: str
-    tips: list[Logged]
-    tip: Logged  # the one in force; any one of them in a conflict
-    state: State
-    trusted: bool
-
-    @property
-    def key(self) -> Key:
-        return self.type, self.source, self.target
-
-    @property
-    def joined(self) -> bool:
-        """Whether it stands between two items that exist."""
-        return self.state in ("current", "dangling", "proposed", "conflicted")
-
-    @property
-    def retired_by_hand(self) -> bool:
-        return self.state == "retired" and self.tip.basis == "judgement" and self.trusted
+_Index = dict[str, list[Link]]
 
 
 class Graph:
@@ -51,43 +27,74 @@ class Graph:
     ) -> None:
         self.scan, self.ledger, self.config = scan, ledger, config
         self.trusted_files = trusted_files
-        self.untrusted = _untrusted_recordings(ledger, signers)
-        self.links: dict[Key, Link] = {}
-        self.facts: dict[Key, list[Logged]] = {}  # marks, observations and endorsements
-        self._indexes: dict[tuple[str, bool], _Index] = {}
         self._items = scan.by_kind
-        for entry in ledger.tips:
-            self._admit(entry)
+        links = ledger.links()
+        self.links = {(link.type, link.source, link.target): link for link in links}
+        self.facts = {(fact.type, fact.source, fact.target): fact for fact in ledger.facts()}
+        self.untrusted = self._untrusted_recordings(signers)
+        self._indexes: dict[tuple[str, bool], _Index] = {}
+        self._by_type: dict[str, list[Link]] = {type: [] for type in RELATION_TYPES}
+        for link in links:
+            self._by_type[link.type].append(link)
+        for type in RELATION_TYPES:
+            for link in self._in_doubt(type):
+                self._judge(link)
 
     def add(self, entry: Logged) -> None:
         """Take in an entry that is being recorded."""
-        link = self.links.get(key_of(entry))
-        tips = link.tips if link else self.facts.get(key_of(entry), [])
-        tips[:] = [tip for tip in tips if tip.id not in entry.parents]
-        self._admit(entry)
+        key = key_of(entry)
+        topic = self.links.get(key) or self.facts.get(key)
+        if topic is None:
+            topic = self._admit(topic_of(key, [entry]))
+        else:
+            topic.unpacked = [*(tip for tip in topic.tips if tip.id not in entry.parents), entry]
+        if isinstance(topic, Link):
+            self._judge(topic)
 
-    def _admit(self, entry: Logged) -> None:
-        if entry.type not in RELATION_TYPES:
-            self.facts.setdefault(key_of(entry), []).append(entry)
-            return
-        source, target = entry.ends
-        key = (entry.type, source.id, target.id)
-        if link := self.links.get(key):
-            link.tips.append(entry)
-            self._judge_tips(link)
-            return
-        trusted = entry.recording not in self.untrusted
-        link = self.links[key] = Link(*key, [entry], entry, self.state_of(entry), trusted)
+    def _admit(self, topic: Topic) -> Topic:
+        if not isinstance(topic, Link):
+            self.facts[topic.key] = topic
+            return topic
+        self.links[topic.key] = topic
+        self._by_type[topic.type].append(topic)
         for (type, inward), index in self._indexes.items():
-            if type == link.type:
-                index.setdefault(link.target if inward else link.source, []).append(link)
+            if type == topic.type:
+                index.setdefault(topic.target if inward else topic.source, []).append(topic)
+        return topic
 
-    def _judge_tips(self, link: Link) -> None:
-        link.tips.sort(key=lambda tip: (tip.at, tip.id, tip.recording))
-        link.tip = next(filter(self.trusts, link.tips), link.tips[0])
-        link.trusted = self.trusts(link.tip)
-        agree = len({_judgement(tip) for tip in link.tips}) == 1
-        link.state = self.state_of(link.tip) if agree else "conflicted"
+    def _in_doubt(self, type: str) -> list[Link]:
+        """The relations that cannot be seen to be current without unpacking their tips."""
+        links = self._by_type[type]
+        if self.untrusted or len(END_KINDS[type]) > 1:
+            return links
+        [kinds] = END_KINDS[type]
+        sources, targets = (self.scan.versions(kind).get for kind in kinds)
+        return [
+            link for link in links if link.holds_at != (sources(link.source), targets(link.target))
+        ]
+
+    def _judge(self, link: Link) -> None:
+        tips = link.tips
+        if len(tips) > 1:
+            tips.sort(key=lambda tip: (not self.trusts(tip), tip.at, tip.id, tip.recording))
+        agree = all(_judgement(tip) == _judgement(tips[0]) for tip in tips[1:])
+        link.state = self.state_of(tips[0]) if agree else "conflicted"
+        link.joined = link.state in ("current", "dangling", "proposed") or (
+            link.state == "conflicted" and all(map(self.item, tips[0].ends))
+        )
+        link.basis, link.tests, link.trusted = tips[0].basis, tips[0].tests, self.trusts(tips[0])
+
+    def _untrusted_recordings(self, signers: frozenset[str]) -> set[str]:
+        recordings = self.ledger.recordings
+        untrusted = {id for id, signed in recordings.items() if signed.key not in signers}
+        endorsements = list(self.tips_of("signer")) if untrusted else []
+        while endorsed := {
+            entry.ends[1].id
+            for entry in endorsements
+            if entry.recording not in untrusted and entry.ends[1].id in untrusted
+        }:
+            untrusted -= endorsed
+        return untrusted
 
     def state_of(self, tip: Logged) -> State:
         if tip.op == "retire":
@@ -134,7 +141,14 @@ class Graph:
         return index
 
     def of_type(self, type: str) -> list[Link]:
-        return [link for link in self.links.values() if link.type == type]
+        return self._by_type[type].copy()
+
+    def tips_at(self, key: Key) -> list[Logged]:
+        return self.facts[key].tips if key in self.facts else []
+
+    def tips_of(self, *types: str) -> Iterator[Logged]:
+        """The marks, observations or endorsements of these types."""
+        return (tip for fact in self.facts.values() if fact.type in types for tip in fact.tips)
 
     def live(self, type: str, source: str, target: str) -> Link | None:
         link = self.links.get((type, source, target))
@@ -156,10 +170,11 @@ class Graph:
 
     def into_or_within(self, type: str, unit: str) -> list[Link]:
         """The joined relations to a unit and to the claims in it."""
-        index = self._index(type, inward=True)
-        links = [link for link in index.get(unit, ()) if link.joined]
-        for claim in self.claims.get(unit, ()):
-            links += [link for link in index.get(claim, ()) if link.joined]
+        index, links = self._index(type, True), []
+        for id in (unit, *self.claims.get(unit, ())):
+            for link in index.get(id, ()):
+                if link.joined:
+                    links.append(link)
         return links
 
     @cached_property
@@ -188,11 +203,16 @@ class Graph:
 
     def with_enclosing(self, ids: Sequence[str]) -> list[Unit]:
         units = [self.scan.units[id] for id in ids]
-        around = [outer for unit in units for outer in self.scan.enclosing(unit)]
+        around = [outer for unit in units if unit.within for outer in self.scan.enclosing(unit)]
         return list({unit.id: unit for unit in (*units, *around)}.values())
 
+    @cached_property
+    def trusts_all_tests(self) -> bool:
+        return self.trusted_files.issuperset([test.file for test in self.scan.tests.values()])
+
     def observed(self, type: str, test: str, version: str) -> bool:
-        return any(map(self.trusts, self.facts.get((type, test, version), ())))
+        fact = self.facts.get((type, test, version))
+        return fact is not None and (not self.untrusted or any(map(self.trusts, fact.tips)))
 
     def proven_by(self, test: Test) -> str | None:
         """The basis that this version of a test can give to the code it exercises."""
@@ -204,9 +224,7 @@ class Graph:
 
     def marks(self) -> Iterator[Logged]:
         """The marks and withdrawals on units that still read as they did when marked."""
-        for (type, _, _), tips in self.facts.items():
-            if type == "needs_update":
-                yield from (tip for tip in tips if not self.changed(tip.ends[0]))
+        return (tip for tip in self.tips_of("needs_update") if not self.changed(tip.ends[0]))
 
 
 def _judgement(tip: Logged) -> tuple[object, ...]:
@@ -214,15 +232,3 @@ def _judgement(tip: Logged) -> tuple[object, ...]:
     if tip.op == "retire":
         return tip.op, tip.basis
     return tip.op, tip.basis, tip.ends, tip.around
-
-
-def _untrusted_recordings(ledger: Ledger, signers: frozenset[str]) -> set[str]:
-    untrusted = {id for id, signed in ledger.recordings.items() if signed.key not in signers}
-    endorsements = [tip for tip in ledger.tips if tip.op == "endorse"] if untrusted else []
-    while endorsed := {
-        entry.ends[1].id
-        for entry in endorsements
-        if entry.recording not in untrusted and entry.ends[1].id in untrusted
-    }:
-        untrusted -= endorsed
-    return untrusted

@@ -65,10 +65,11 @@ def _nearest(typed: str, ids: Iterable[str]) -> list[str]:
 def logged_end(graph: Graph, typed: str) -> End:
     """An item, or an end that only the log knows: one that is planned or gone."""
     kinds, id = split_prefix(typed)
-    for tip in graph.ledger.tips:
-        for end in tip.ends:
-            if end.id == id and end.kind in kinds:
-                return end
+    for topic in (*graph.links.values(), *graph.facts.values()):
+        if id in (topic.source, topic.target):
+            for end in topic.tips[0].ends:
+                if end.id == id and end.kind in kinds:
+                    return end
     found = item(graph.scan, typed)
     return End(found.kind, found.id, found.version)
 

@@ -1,13 +1,60 @@
-"""Folds a view's recordings into the entries in force. The order of entries never matters."""
+"""Folds a view's recordings into the entries in force. The order of entries never matters.
+
+A large project has tens of thousands of tips, and a status needs only a few of them whole. So
+they stay packed, beside the little that it takes to see that a relation is current.
+"""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from msgspec import Struct
+from msgspec import Raw, Struct, msgpack
 
-from surfex.model.entries import RELATION_TYPES, Entry, Logged, Recording
+from surfex.model.entries import RELATION_TYPES, Basis, Entry, Logged, Recording
+from surfex.model.status import State
 
 Key = tuple[str, str, str]
+
+_pack = msgpack.Encoder().encode
+_unpack = msgpack.Decoder(list[Logged]).decode
+
+
+class Topic(Struct, array_like=True, omit_defaults=True, gc=False):
+    """The tips about one thing. An entry can supersede only entries of its own topic."""
+
+    type: str
+    source: str
+    target: str  # for a mark or an observation, the version of its one end
+    packed: Raw
+    unpacked: list[Logged] | None
+
+    @property
+    def key(self) -> Key:
+        return self.type, self.source, self.target
+
+    @property
+    def tips(self) -> list[Logged]:
+        if self.unpacked is None:
+            self.unpacked = _unpack(self.packed)
+        return self.unpacked
+
+
+class Link(Topic):
+    """A relation. The graph sets its state, and puts the tip in force first."""
+
+    basis: Basis
+    tests: tuple[str, ...]
+    holds_at: tuple[str, str] | None = None  # at these versions it is current, with no more said
+    state: State = "current"
+    joined: bool = True  # it stands between two items that exist
+    trusted: bool = True
+
+    @property
+    def tip(self) -> Logged:
+        return self.tips[0]
+
+    @property
+    def retired_by_hand(self) -> bool:
+        return self.state == "retired" and self.basis == "judgement" and self.trusted
 
 
 class Signed(Struct, array_like=True, gc=False):
@@ -17,23 +64,50 @@ class Signed(Struct, array_like=True, gc=False):
 
 class Ledger(Struct, gc=False):
     recordings: dict[str, Signed]
-    tips: list[Logged]  # the entries that no entry supersedes
+    packed_links: Raw
+    packed_facts: Raw  # marks, observations and endorsements
     superseded: bytes  # the first 64 bits of every id named as a parent
+
+    def links(self) -> list[Link]:
+        return msgpack.decode(self.packed_links, type=list[Link])
+
+    def facts(self) -> list[Topic]:
+        return msgpack.decode(self.packed_facts, type=list[Topic])
+
+    def about(self, ids: Collection[str]) -> "Ledger":
+        """With only these items' relations."""
+        links = [link for link in self.links() if link.source in ids or link.target in ids]
+        return Ledger(self.recordings, Raw(_pack(links)), self.packed_facts, self.superseded)
+
+    @property
+    def tips(self) -> list[Logged]:
+        """Every entry that no entry supersedes, unpacked."""
+        return [tip for topic in (*self.links(), *self.facts()) for tip in topic.tips]
 
 
 def key_of(entry: Entry) -> Key:
-    """What an entry is about. It can supersede only entries about the same thing."""
     first = entry.ends[0]
     if entry.type in RELATION_TYPES or entry.op == "endorse":
         return entry.type, first.id, entry.ends[1].id
     return entry.type, first.id, first.version or ""
 
 
+def topic_of(key: Key, tips: list[Logged]) -> Topic:
+    packed, tip = Raw(_pack(tips)), tips[0]
+    if tip.type not in RELATION_TYPES:
+        return Topic(*key, packed, None)
+    source, target = tip.ends
+    validated = len(tips) == 1 and tip.op == "relate" and tip.basis != "proposed"
+    holds_at = (source.version or "", target.version or "") if validated else None
+    return Link(*key, packed, None, tip.basis, tip.tests, holds_at)
+
+
 def fold(recordings: Iterable[Recording]) -> Ledger:
-    return _folded(Ledger({}, [], b""), recordings)
+    nothing = Raw(_pack([]))
+    return _folded(Ledger({}, nothing, nothing, b""), recordings)
 
 
-def extend(ledger: Ledger, new: list[Recording], pins: Iterable[str]) -> Ledger | None:
+def extend(ledger: Ledger, new: list[Recording], pins: Collection[str]) -> Ledger | None:
     """The ledger of `pins`, if it is this one plus the new recordings, and that is safe to say."""
     parents = {id: signed.parents for id, signed in ledger.recordings.items()}
     parents |= {recording.id: recording.parents for recording in new}
@@ -49,20 +123,22 @@ def extend(ledger: Ledger, new: list[Recording], pins: Iterable[str]) -> Ledger 
 
 
 def _folded(ledger: Ledger, recordings: Iterable[Recording]) -> Ledger:
-    signed, entries = dict(ledger.recordings), list(ledger.tips)
-    superseders: dict[str, list[Logged]] = {}
+    signed = dict(ledger.recordings)
+    arrived: dict[Key, list[Logged]] = {}
     for recording in recordings:
         signed[recording.id] = Signed(recording.key, recording.parents)
-        entries += recording.entries
         for entry in recording.entries:
-            for parent in entry.parents:
-                superseders.setdefault(parent, []).append(entry)
-    tips = [
-        entry
-        for entry in entries
-        if entry.id not in superseders or key_of(entry) not in map(key_of, superseders[entry.id])
-    ]
-    return Ledger(signed, tips, ledger.superseded + array("Q", map(_short, superseders)).tobytes())
+            arrived.setdefault(key_of(entry), []).append(entry)
+    topics = {topic.key: topic for topic in (*ledger.links(), *ledger.facts())}
+    superseded = array("Q", ledger.superseded)
+    for key, entries in arrived.items():
+        parents = {parent for entry in entries for parent in entry.parents}
+        superseded.extend(map(_short, parents))
+        earlier = topics[key].tips if key in topics else ()
+        topics[key] = topic_of(key, [tip for tip in (*earlier, *entries) if tip.id not in parents])
+    links = [topic for key, topic in topics.items() if key[0] in RELATION_TYPES]
+    facts = [topic for key, topic in topics.items() if key[0] not in RELATION_TYPES]
+    return Ledger(signed, Raw(_pack(links)), Raw(_pack(facts)), superseded.tobytes())
 
 
 def _short(id: str) -> int:

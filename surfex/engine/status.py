@@ -9,7 +9,7 @@ from surfex.engine.advice import Advisor
 from surfex.engine.flags import open_work, policy, sources, standing
 from surfex.engine.graph import Graph, Link
 from surfex.model.commands import command, on_relation
-from surfex.model.entries import End, Logged
+from surfex.model.entries import RELATION_TYPES, End, Logged
 from surfex.model.runs import Job
 from surfex.model.status import Checks, Finding, Relation, RelationEnd, Side, Status
 
@@ -26,9 +26,9 @@ def judge(graph: Graph, checks: Checks, jobs: Sequence[Job] = ()) -> Status:
     relations = [describe(advisor, link, checks) for link in sorted(listed, key=_key)]
     findings = sorted(_findings(advisor, checks, jobs), key=_reading_order)
     counts: dict[str, dict[str, int]] = {}
-    tally = Counter([(link.type, link.state) for link in graph.links.values()])
-    for (type, state), count in sorted(tally.items()):
-        counts.setdefault(type, {})[state] = count
+    for type in RELATION_TYPES:
+        if tally := Counter([link.state for link in graph.of_type(type)]):
+            counts[type] = dict(sorted(tally.items()))
     items = {kind: len(found) for kind, found in graph.scan.by_kind.items()}
     return Status(SCHEMA, _passes(relations, findings), counts, items, relations, findings)
 
@@ -54,9 +54,7 @@ def describe(advisor: Advisor, link: Link, checks: Checks) -> Relation:
     tips = {tip.id: tip for tip in link.tips}
     ends = [_end(graph, end) for end in link.tip.ends]
     sides = [_side(link, tip) for tip in tips.values()] if link.state == "conflicted" else []
-    return Relation(
-        link.type, link.state, link.tip.basis, [*tips], fails, message, fix, ends, sides
-    )
+    return Relation(link.type, link.state, link.basis, [*tips], fails, message, fix, ends, sides)
 
 
 def _held_by_deviation(graph: Graph, link: Link) -> bool:

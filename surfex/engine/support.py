@@ -5,10 +5,11 @@ from surfex.engine.graph import Graph, Link
 
 def on_lapsed_trust(graph: Graph, link: Link) -> bool:
     """Whether it rests on the baseline of tests that `adoption` no longer trusts."""
-    if link.tip.basis != "baseline":
+    if link.basis != "baseline" or graph.trusts_all_tests:
         return False
     tests = [link.source] if link.type == "verifies" else supporters(graph, link)
-    return all(graph.scan.tests[test].file not in graph.trusted_files for test in tests)
+    files = {graph.scan.tests[test].file for test in tests}
+    return bool(files) and files.isdisjoint(graph.trusted_files)
 
 
 def validated(graph: Graph, link: Link) -> bool:
@@ -28,14 +29,12 @@ def exercises(graph: Graph, test: str, code: str) -> bool:
 
 def supporters(graph: Graph, implements: Link) -> list[str]:
     """The tests that were validated against the unit and are known to exercise the code."""
-    return [
-        link.source
-        for link in graph.into_or_within("verifies", implements.target)
-        if (link.tip.basis != "proposed" or link.state == "conflicted")
-        and (
-            link.source in implements.tip.tests or exercises(graph, link.source, implements.source)
-        )
-    ]
+    tests = []
+    for link in graph.into_or_within("verifies", implements.target):
+        test, claimed = link.source, link.basis == "proposed" and link.state != "conflicted"
+        if not claimed and (test in implements.tests or exercises(graph, test, implements.source)):
+            tests.append(test)
+    return tests
 
 
 def only_spec_changed(graph: Graph, verifies: Link) -> bool:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 from functools import cached_property
 from hashlib import sha1
+from itertools import count
 from typing import TYPE_CHECKING, Literal
 
 from surfex.git.repo import Repo, run_git
@@ -17,6 +18,7 @@ ObjectType = Literal["commit", "tree", "blob"]
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 _FEW_READS = 3  # one recording, which git reads sooner than pygit2 is imported
+_reads = count()  # of this process, as the import is
 _TYPE_NAMES = {1: "commit", 2: "tree", 3: "blob", 4: "tag"}
 
 
@@ -39,7 +41,6 @@ class Objects:
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._reads = 0
 
     @cached_property
     def _odb(self) -> "pygit2.Odb":
@@ -50,8 +51,7 @@ class Objects:
 
     def read(self, id: str, type: ObjectType, limit: int) -> bytes:
         """An object's content, checked against its id. Its size is checked before it is read."""
-        self._reads += 1
-        if self._reads <= _FEW_READS and "pygit2" not in sys.modules:
+        if next(_reads) < _FEW_READS and "pygit2" not in sys.modules:
             return self._read_with_git(id, type, limit)
         from pygit2 import GitError
 

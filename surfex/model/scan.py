@@ -33,9 +33,18 @@ class Scan:
     def cited_by(self, unit: Unit) -> list[str]:
         return [id for citation in unit.citations for id in self.code_named(citation.name)]
 
+    def versions(self, kind: str) -> dict[str, str]:
+        if kind not in self._versions:
+            self._versions[kind] = {id: item.version for id, item in self.by_kind[kind].items()}
+        return self._versions[kind]
+
     @cached_property
+    def _versions(self) -> dict[str, dict[str, str]]:
+        return {}
+
+    @property
     def code_versions(self) -> dict[str, str]:
-        return {id: item.version for id, item in self.code.items()}
+        return self.versions("code")
 
     @cached_property
     def code_fingerprint(self) -> str:
@@ -49,6 +58,9 @@ class Scan:
             unit = self.units[unit.within]
             around.append(unit)
         return around
+
+    def section_of(self, unit: Unit) -> Unit:
+        return self.enclosing(unit)[-1] if unit.within else unit
 
     def lineage(self, unit: Unit) -> tuple[str, ...]:
         """The version of a unit, then those of the units around it."""
@@ -75,4 +87,8 @@ class Scan:
 
     def declared(self, test: Test) -> list[str]:
         """The ids of the units that a test's sound tags name."""
-        return [found[0] for tag in test.tags if len(found := self.units_tagged(tag)) == 1]
+        units: list[str] = []
+        for tag in test.tags:
+            if len(found := self.units_tagged(tag)) == 1:
+                units += found
+        return units

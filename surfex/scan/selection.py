@@ -2,38 +2,53 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from hashlib import sha256
 
-from wcmatch import glob
+from msgspec import Struct
 
 from surfex.model.config import GOLDEN_FILES, Areas, Config
 from surfex.model.errors import SurfexError
+from surfex.model.ports import Cache
 
-_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.NEGATE | glob.FORCEUNIX
+_WILDCARD = re.compile(r"[*?\[{]|^!")
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     sources: list[str]
     code: list[str]
     tests: list[str]
     trusted: frozenset[str]  # the test files that `adoption` takes on trust
 
 
-def matching(paths: Collection[str], patterns: Sequence[str], flags: int = 0) -> list[str]:
+def matching(paths: Collection[str], patterns: Sequence[str], dots: bool = False) -> list[str]:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.NEGATE | glob.FORCEUNIX | dots * glob.DOTGLOB
     relative = [pattern.removeprefix("./") for pattern in patterns]
-    return glob.globfilter(list(paths), relative, flags=_FLAGS | flags) if patterns else []
+    return glob.globfilter(list(paths), relative, flags=flags) if patterns else []
 
 
-def select(files: Collection[str], config: Config, config_file: str) -> Selection:
+def select(files: Collection[str], config: Config, config_file: str, cache: Cache) -> Selection:
+    """Cached, because compiling the globs takes longer than all else in a small project."""
+    files = sorted(path for path in files if not path.startswith(".surfex/"))
+    key = sha256("\0".join([repr(config), *files]).encode(errors="surrogateescape")).digest()
+    stored = cache.load("selection", tuple[bytes, Selection])
+    if stored and stored[0] == key:
+        return stored[1]
+    selection = _select(files, config, config_file)
+    cache.store("selection", (key, selection))
+    return selection
+
+
+def _select(files: list[str], config: Config, config_file: str) -> Selection:
     below = [f"{pattern.rstrip('/')}/**" for pattern in config.exclude]
-    excluded = set(matching(files, [*config.exclude, *below], glob.DOTGLOB))
+    excluded = set(matching(files, [*config.exclude, *below], dots=True))
     excluded.update(GOLDEN_FILES[golden] for golden in config.goldens)
-    paths = sorted(path for path in files if path not in excluded)
+    paths = [path for path in files if path not in excluded]
     sources, tests = matching(paths, config.sources), matching(paths, config.tests)
     for pattern in config.sources:
-        if not sources or not (glob.is_magic(pattern, flags=_FLAGS) or matching(files, [pattern])):
+        if not sources or not (_WILDCARD.search(pattern) or matching(files, [pattern])):
             raise SurfexError(
                 f"{config_file}: `sources` names {pattern!r}, which matches no file "
                 "(ignored files and symbolic links do not count)"

@@ -25,7 +25,7 @@ class TreeScanner:
     ) -> None:
         self._config_file, self._config = config_file, config
         self._snapshot, self._cache, self._workers = snapshot, cache, workers
-        self.selection = select(snapshot.files, config, config_file)
+        self.selection = select(snapshot.files, config, config_file, cache)
 
     @cached_property
     def scanners(self) -> dict[str, Scanner]:

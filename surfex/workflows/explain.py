@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from msgspec.structs import replace
-
 from surfex.engine import ids, trace
 from surfex.engine.advice import Advisor
 from surfex.engine.comparison import judged
@@ -55,12 +53,7 @@ def _claims_in(state: State, item: Item) -> Iterator[str]:
 
 def _graph_about(state: State, ids: Collection[str]) -> Graph:
     """Only these items' relations, which is much quicker to make than all of them."""
-    tips = [
-        tip
-        for tip in state.ledger.tips
-        if tip.ends[0].id in ids or tip.ends[-1].id in ids or tip.op == "endorse"
-    ]
-    ledger, trusted = replace(state.ledger, tips=tips), state.tree.selection.trusted
+    ledger, trusted = state.ledger.about(ids), state.tree.selection.trusted
     return Graph(state.scan, ledger, state.config, state.signers, trusted)
 
 

@@ -129,6 +129,5 @@ def _unendorsed(graph: Graph, key: str) -> list[str]:
     return sorted(
         id
         for id, signed in graph.ledger.recordings.items()
-        if signed.key == key
-        and not any(map(graph.trusts, graph.facts.get(("signer", key, id), ())))
+        if signed.key == key and not any(map(graph.trusts, graph.tips_at(("signer", key, id))))
     )

@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from surfex.model.config import Config
+from surfex.model.ports import NoCache
 from surfex.scan.selection import select
 from surfex.workflows.layout import Layout
 
@@ -12,7 +13,7 @@ def selected(present, added=""):
     """What the config that suits some files picks, once others have been added."""
     text = Layout.of(present.split()).config()
     files = {"spec.md", *present.split(), *added.split()}
-    return select(files, msgspec.convert(tomllib.loads(text), Config), ".surfex.toml")
+    return select(files, msgspec.convert(tomllib.loads(text), Config), ".surfex.toml", NoCache())
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from surfex.engine import support
 from surfex.engine.advice import Advisor
 from surfex.engine.graph import Graph
 from surfex.model.commands import command
@@ -37,8 +36,9 @@ def triangle_gaps(graph: Graph) -> Iterator[tuple[str, str | None, str]]:
     """Where a unit, its tests and its code do not meet: the unit, the other item, and why."""
     code_of: dict[str, list[str]] = {}
     for link in graph.of_type("implements"):
-        if link.joined and link.target in graph.scan.units:
+        if link.joined:
             code_of.setdefault(link.target, []).append(link.source)
+    tested = {(link.source, link.target) for link in graph.of_type("tests") if link.joined}
     for unit, code in code_of.items():
         verifying = graph.into_or_within("verifies", unit)
         if not verifying:
@@ -46,7 +46,7 @@ def triangle_gaps(graph: Graph) -> Iterator[tuple[str, str | None, str]]:
             continue
         untested = set(code)
         for link in verifying:
-            exercised = [id for id in code if support.exercises(graph, link.source, id)]
+            exercised = [id for id in code if (link.source, id) in tested]
             untested.difference_update(exercised)
             # A claim with code of its own answers for its test.
             if not exercised and (link.target == unit or link.target not in code_of):

@@ -18,7 +18,7 @@ class Proof:
 
     def findings(self) -> Iterator[Finding]:
         for link in self.graph.links.values():
-            if link.type == "verifies" and link.joined and link.source in self.graph.scan.tests:
+            if link.type == "verifies" and link.joined:
                 yield from self._of_test(link, self.graph.scan.tests[link.source])
             elif link.type == "implements" and link.state == "current":
                 yield from self._of_code(link)

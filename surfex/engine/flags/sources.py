@@ -13,26 +13,28 @@ _CONTRADICTED = {"verifies": "undeclared", "refines": "moved", "excuses": "stale
 
 
 def findings(graph: Graph, advisor: Advisor) -> Iterator[Finding]:
+    tests, links = graph.scan.tests, graph.links
     for id, units in graph.declared.items():
-        test = graph.scan.tests[id]
+        test = tests[id]
         if len(units) < len(test.tags):
             yield from _broken_tags(graph, test)
         for unit in units:
-            if not graph.live("verifies", id, unit):
+            link = links.get(("verifies", id, unit))
+            if link is None or link.state == "retired":
                 yield _unrecorded(graph, advisor, test, unit)
     yield from _broken_citations(graph)
-    for link in graph.links.values():
-        if link.type in _CONTRADICTED and (why := contradiction(graph, link)):
-            end, other = link.tip.ends[::-1] if link.type == "excuses" else link.tip.ends
-            flag = _CONTRADICTED[link.type]
-            yield Finding(flag, end.id, True, why, SUGGEST, graph.location(end), other.id)
+    for type, flag in _CONTRADICTED.items():
+        for link in graph.of_type(type):
+            if why := contradiction(graph, link):
+                end, other = link.tip.ends[::-1] if type == "excuses" else link.tip.ends
+                yield Finding(flag, end.id, True, why, SUGGEST, graph.location(end), other.id)
 
 
 def contradiction(graph: Graph, link: Link) -> str | None:
     """How the source contradicts a relation between two items that exist."""
     if link.type == "verifies":
         tagged = link.target in graph.declared.get(link.source, ())
-        if not tagged and link.joined and link.source in graph.scan.tests:
+        if not tagged and link.joined:
             return f"it does not tag {link.target}: put the tag back, or retire the relation"
     elif link.type == "refines":
         claim = graph.scan.units.get(link.source)

@@ -13,20 +13,20 @@ from surfex.model.status import Checks, Finding
 def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding]:
     if graph.untrusted:
         yield from (_untrusted(graph, entry) for entry in _in_force(graph))
-    baselined = []
-    for link in graph.links.values():
-        if link.state != "current" or link.type not in ("implements", "verifies"):
-            continue
-        if link.type == "implements" and not support.supporters(graph, link):
+    code, tests = (
+        [link for link in graph.of_type(type) if link.state == "current"]
+        for type in ("implements", "verifies")
+    )
+    for link in code:
+        if not support.supporters(graph, link):
             message = f"no validated test of {link.target} is left that exercises it"
             yield about(graph, link, "unsupported", True, message, advisor.loop)
-        elif support.on_lapsed_trust(graph, link):
+    baselined = [link for link in (*code, *tests) if link.basis == "baseline"]
+    for link in () if graph.trusts_all_tests else baselined:
+        if support.on_lapsed_trust(graph, link):
             message = f"it {link.type} {link.target} by a baseline that is no longer trusted"
-            yield about(
-                graph, link, "unvalidated", checks.validated, message, _review(advisor, link)
-            )
-        if link.tip.basis == "baseline":
-            baselined.append(link)
+            fix = _review(advisor, link)
+            yield about(graph, link, "unvalidated", checks.validated, message, fix)
     yield from _baseline(graph, advisor, baselined, checks)
 
 
@@ -40,17 +40,17 @@ def _in_force(graph: Graph) -> Iterator[Logged]:
     """The entries of unlisted keys that the status would otherwise rest on."""
     yield from (link.tip for link in graph.links.values() if not link.trusted)
     yield from (mark for mark in graph.marks() if not graph.trusts(mark))
-    for (type, test, version), tips in graph.facts.items():
-        if tips[0].op == "observe" and not graph.changed(tips[0].ends[0]):
+    for (type, test, version), fact in graph.facts.items():
+        if fact.tips[0].op == "observe" and not graph.changed(fact.tips[0].ends[0]):
             renewed = any(graph.observed(kind, test, version) for kind in (type, "red_green"))
             if not renewed and not _reviewed(graph, test):
-                yield min(tips, key=lambda tip: tip.recording)
+                yield min(fact.tips, key=lambda tip: tip.recording)
 
 
 def _reviewed(graph: Graph, test: str) -> bool:
     """Whether a listed signer has reviewed this test, so that nothing rests on its past."""
     links = [link for link in graph.out_of("verifies", test) if link.joined]
-    return bool(links) and all(link.tip.basis == "review" and link.trusted for link in links)
+    return bool(links) and all(link.basis == "review" and link.trusted for link in links)
 
 
 def _untrusted(graph: Graph, entry: Logged) -> Finding:

@@ -43,9 +43,8 @@ def baseline(recorder: Recorder, evidence: Evidence, no_tags: bool) -> None:
 
 
 def _trusted_tests(graph: Graph) -> list[Test]:
-    for (type, _, _), tips in graph.facts.items():
-        if type == "baseline" and any(map(graph.trusts, tips)):
-            raise SurfexError(f"the baseline is taken only once, and was on {tips[0].at[:10]}")
+    if taken := next(filter(graph.trusts, graph.tips_of("baseline")), None):
+        raise SurfexError(f"the baseline is taken only once, and was on {taken.at[:10]}")
     if not graph.trusted_files:
         raise SurfexError('`adoption` trusts no test: set it to "trust", or to { trust = [globs] }')
     return [test for test in graph.scan.tests.values() if test.file in graph.trusted_files]
@@ -140,10 +139,10 @@ def _settle_claim(prover: Prover, link: Link, claim: Unit) -> bool:
         verifies.source
         for verifies in graph.into_or_within("verifies", claim.id)
         if support.carries(graph, verifies, claim.id)
-        and verifies.source in link.tip.tests
+        and verifies.source in link.tests
         and graph.proven_by(graph.scan.tests[verifies.source])
     )
-    if shared and link.tip.basis == "baseline" and support.validated(graph, link):
+    if shared and link.basis == "baseline" and support.validated(graph, link):
         why = "the same baselined test verifies the claim"
         prover.recorder.relate("implements", code, claim, "baseline", why, tests=shared)
         return True

@@ -1,6 +1,6 @@
 """The pairs that the source and the runs imply, whether or not the log has them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph
@@ -45,11 +45,15 @@ def is_open(graph: Graph, type: str, source: str, target: str) -> bool:
     return link is None or (link.state == "retired" and not link.retired_by_hand)
 
 
-def code_of(graph: Graph, units: Iterable[str]) -> set[str]:
-    """The code related to these units, or to the units around or within them."""
-    ids = [unit.id for unit in graph.with_enclosing(list(units))]
-    links = (link for id in ids for link in graph.into_or_within("implements", id))
-    return {link.source for link in links}
+def _is_code_of(graph: Graph, code: str, test: Test) -> bool:
+    """Whether it is related to a unit of the test, or to a unit in the same section."""
+    units = graph.scan.units
+    for link in graph.out_of("implements", code):
+        if link.joined:
+            section = graph.scan.section_of(units[link.target])
+            if any(graph.scan.section_of(units[id]) is section for id in graph.declared[test.id]):
+                return True
+    return False
 
 
 def tested_code(graph: Graph, evidence: Evidence, test: Test) -> tuple[set[str], bool]:
@@ -57,6 +61,7 @@ def tested_code(graph: Graph, evidence: Evidence, test: Test) -> tuple[set[str],
     called, showing = set(called_by(graph, test)), evidence.showing(test)
     if not showing.fresh or showing.outcome not in ("passed", "failed"):
         return called, False
-    seen = showing.exercised & (called | code_of(graph, graph.declared[test.id]))
+    seen = called & showing.exercised
+    seen.update(id for id in showing.exercised - called if _is_code_of(graph, id, test))
     # A green run outranks the source: what was called but mocked away is not tested.
-    return set(seen) if showing.green else called | seen, True
+    return seen if showing.green else called | seen, True

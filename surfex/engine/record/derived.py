@@ -75,8 +75,8 @@ def _ruled_out(recorder: Recorder, link: Link) -> bool:
 def _renew_for_untagged(recorder: Recorder, link: Link) -> None:
     """Nothing observes an untagged test, so only its source can speak for it."""
     scan = recorder.graph.scan
-    test, code = scan.tests.get(link.source), scan.code.get(link.target)
-    if test is None or code is None or code.id not in claims.called_by(recorder.graph, test):
+    test, code = scan.tests[link.source], scan.code[link.target]
+    if code.id not in claims.called_by(recorder.graph, test):
         _retire(recorder, link, "the test is untagged and does not call that code", ())
     elif not is_settled(link):
         recorder.relate("tests", test, code, "evidence", "its source reaches that code")

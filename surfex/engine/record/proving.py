@@ -1,6 +1,7 @@
 """Turns test runs into validated relations: `verifies` on a red, `implements` on red then green."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 from surfex.engine import support
 from surfex.engine.advice import Advisor
@@ -31,6 +32,7 @@ class Prover:
             reds = [
                 tip.red
                 for link in graph.out_of("verifies", id)
+                if link.basis != "baseline" or link.state == "conflicted"
                 for tip in link.tips
                 if tip.red is not None and tip.ends[0].version == test.version and graph.trusts(tip)
             ]
@@ -76,8 +78,7 @@ class Prover:
     def prove_code(self) -> None:
         graph, scan = self.graph, self.graph.scan
         for link in graph.of_type("implements"):
-            exists = link.joined and link.source in scan.code and link.target in scan.units
-            if exists and (self._is_open(link) or not support.supporters(graph, link)):
+            if link.joined and (self._is_open(link) or not support.supporters(graph, link)):
                 self._prove_or_hold(scan.code[link.source], scan.units[link.target], link)
         for unit in graph.with_enclosing(list(graph.tagging)):
             for id, _ in claims.unrelated_code(graph, unit):
@@ -128,15 +129,11 @@ class Prover:
             link and support.validated(self.graph, link) and support.supporters(self.graph, link)
         )
         if standing:  # it is open only for resting on the baseline
-            if self._could_leave_baseline(unit) and "evidence" in self.witnesses(code, unit):
+            if "evidence" in self.witnesses(code, unit):
                 self.prove(code, unit)
         elif not self.prove(code, unit):
             why, fix = self._why_not(code, unit)
             self.recorder.hold("implements", (code.id, unit.id), why, fix)
-
-    def _could_leave_baseline(self, unit: Unit) -> bool:
-        links = self.graph.into_or_within("verifies", unit.id)
-        return any(link.tip.basis != "baseline" for link in links)
 
     def _why_not(self, code: Code, unit: Unit) -> tuple[str, str | None]:
         if obstacle := self.obstacle(unit):
@@ -178,11 +175,33 @@ class Prover:
             return all(tip.op == "relate" for tip in link.tips)
         if link.state != "current" or not link.trusted:
             return not link.retired_by_hand
-        return link.tip.basis == "baseline" or not self._saw_today(link)
+        if link.basis == "baseline" and (
+            self._can_leave_baseline(link) or support.on_lapsed_trust(self.graph, link)
+        ):
+            return True
+        return not self._saw_today(link)
+
+    def _can_leave_baseline(self, link: Link) -> bool:
+        if link.type == "verifies":
+            return link.source in self._proven
+        return link.target in self._proven_units
+
+    @cached_property
+    def _proven(self) -> set[str]:
+        """The tagged tests that have gone from red to green. Asked only once those are observed."""
+        graph = self.graph
+        ids = {fact.source for fact in graph.facts.values() if fact.type == "red_green"}
+        tests = (graph.scan.tests[id] for id in ids & graph.declared.keys())
+        return {test.id for test in tests if graph.proven_by(test) == "evidence"}
+
+    @cached_property
+    def _proven_units(self) -> set[str]:
+        tagged = [unit for test in self._proven for unit in self.graph.declared[test]]
+        return {unit.id for unit in self.graph.with_enclosing(tagged)}
 
     def _saw_today(self, link: Link) -> bool:
         unit = self.graph.scan.units[link.target]
-        return link.type != "verifies" or link.tip.around == self._around(unit)
+        return link.type != "verifies" or not unit.within or link.tip.around == self._around(unit)
 
     def _around(self, unit: Unit) -> tuple[str, ...]:
         return self.graph.scan.lineage(unit)[1:]
@@ -191,4 +210,4 @@ class Prover:
         return link.target in self.graph.declared.get(link.source, ())
 
     def _waits(self, *ids: str) -> bool:
-        return any(id in self.moving for id in ids)
+        return bool(self.moving) and any(id in self.moving for id in ids)

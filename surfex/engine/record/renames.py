@@ -34,10 +34,9 @@ def move(recorder: Recorder, moves: Mapping[str, Item]) -> None:
         if old and link.state != "retired" and _movable(recorder, link):
             _move_relation(recorder, link, moves)
             moved.update(old)
-    for tips in list(graph.facts.values()) if moves else ():
-        for tip in list(tips):
-            if tip.ends[0].id in moves and _move_fact(recorder, tip, moves[tip.ends[0].id]):
-                moved.add(tip.ends[0].id)
+    for fact in [fact for fact in graph.facts.values() if fact.source in moves]:
+        if [tip for tip in fact.tips if _move_fact(recorder, tip, moves[fact.source])]:
+            moved.add(fact.source)
     for id in sorted(moved):
         recorder.result.steps.append(Step("move", moves[id].kind, (id, moves[id].id), "", ""))
 
@@ -64,7 +63,7 @@ def _move_relation(recorder: Recorder, link: Link, moves: Mapping[str, Item]) ->
 
 
 def _is_only_a_claim(link: Link) -> bool:
-    return link.state != "conflicted" and link.tip.basis == "proposed"
+    return link.state != "conflicted" and link.basis == "proposed"
 
 
 def _move_fact(recorder: Recorder, tip: Logged, new: Item) -> bool:

@@ -36,7 +36,7 @@ def validate(recorder: Recorder, evidence: Evidence, test: Test, unit: Unit) -> 
 
 
 def _earned(graph: Graph, link: Link) -> bool:
-    return support.validated(graph, link) and link.tip.basis != "baseline"
+    return support.validated(graph, link) and link.basis != "baseline"
 
 
 def _review_code(prover: Prover, test: Test, unit: Unit) -> None:
@@ -123,7 +123,7 @@ def _carry_test(recorder: Recorder, test: Test, earlier: Earlier) -> None:
         if _carriable(graph, link, earlier):
             lineage = graph.scan.lineage(graph.scan.units[link.target])
             today = _brought_forward(graph, link, earlier)
-            basis = "baseline" if link.tip.basis == "baseline" else "review"
+            basis = "baseline" if link.basis == "baseline" else "review"
             if today == lineage:
                 unit = graph.scan.units[link.target]
                 recorder.relate(
@@ -147,11 +147,7 @@ def _brought_forward(graph: Graph, verifies: Link, earlier: Earlier) -> tuple[st
 
 def _carriable(graph: Graph, link: Link, earlier: Earlier) -> bool:
     source, target = link.tip.ends
-    if (
-        link.state not in ("current", "dangling")
-        or link.tip.basis == "proposed"
-        or not link.trusted
-    ):
+    if link.state not in ("current", "dangling") or link.basis == "proposed" or not link.trusted:
         return False
     if graph.changed(source) and source.version not in earlier.get(source.id, ()):
         return False
@@ -169,7 +165,7 @@ def _carry_code(recorder: Recorder, evidence: Evidence, link: Link) -> None:
     }
     tests = tuple(id for id, seen in showings.items() if seen.green and code.id in seen.exercised)
     if tests and not Prover(recorder, evidence).obstacle(unit):
-        basis: Basis = "baseline" if link.tip.basis == "baseline" else "review"
+        basis: Basis = "baseline" if link.basis == "baseline" else "review"
         recorder.relate("implements", code, unit, basis, "carried over the change", tests=tests)
 
 
