@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.recipes import HINT, MODULE, RECEIVING, SENDING
+from tests.recipes import HINT, LIMITS, MODULE, RECEIVING, SENDING
 from tests.report.opening import chromium
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><!--<script>"
@@ -95,7 +95,7 @@ def test_names_notes_and_the_specs_own_html_stay_text(wren, opened):
 <script>document.title = 'ran'</script>
 
 Inline <b onclick="x">tag</b>, [a link](javascript:alert(1)), ![far](https://example.invalid/a.png)
-![near](dot.svg) and [another unit](#receiving).
+![near](dot.svg) and [another unit](spec.md#limits).
 
 | a |
 |--:|
@@ -114,7 +114,7 @@ Inline <b onclick="x">tag</b>, [a link](javascript:alert(1)), ![far](https://exa
     expect(article.locator("td")).to_have_css("text-align", "right")
     expect(article.locator("p a")).to_have_text(["another unit"])
     article.locator("p a").click()
-    expect(page.locator("aside h2")).to_have_text(RECEIVING)
+    expect(page.locator("aside h2")).to_have_text(LIMITS)
     assert page.title() == "validated_wren: Surfex report"
 
 

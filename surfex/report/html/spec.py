@@ -30,6 +30,7 @@ class SpecPages:
     def __init__(self, snapshot: Snapshot, units: Sequence[Unit]) -> None:
         self._snapshot, self._room = snapshot, _IMAGE_BYTES
         self._ids = {unit.id for unit in units}
+        self._slugs = {_slug(unit): unit.id for unit in reversed(units)}
         self._first = {unit.file: unit.id for unit in reversed(units)}
         self._starts = {(u.file, u.line): u for u in units if not u.id.endswith("#(preamble)")}
         self._ends = {(u.file, u.end_line) for u in units if u.role == "block"}
@@ -81,7 +82,7 @@ class SpecPages:
         file, _, anchor = target.partition("#")
         file = _resolved(path, file) if file else path
         id = f"{file}#{unquote(anchor)}"
-        found = id if id in self._ids else self._first.get(file)
+        found = id if id in self._ids else self._slugs.get(id) or self._first.get(file)
         return {"href": f"#/spec/{quote(found, safe='')}"} if found else {"title": unquote(target)}
 
     def _image(self, path: str, source: str, text: str) -> str:
@@ -98,6 +99,13 @@ class SpecPages:
 
 def _resolved(page: str, target: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(target))).lstrip("/")
+
+
+def _slug(unit: Unit) -> str:
+    """The address that forges give a heading with no anchor of its own."""
+    title = unit.id.removeprefix(f"{unit.file}#").rpartition("/")[2]
+    words = re.sub(r"[^\w -]", "", title.lower())
+    return f"{unit.file}#{words.replace(' ', '-')}"
 
 
 def _opening(tag: str, id: str) -> str:
