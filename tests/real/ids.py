@@ -29,5 +29,6 @@ def compare_ids(project):
     scanned = {id for id in tests if not id.startswith(tuple(unread))}
     yield "code items", len(project.versions) - sum("::" in id for id in project.versions)
     yield "tests that pytest collects", len(collected)
+    yield "files or classes that pytest skips here", len(unread)
     yield "collected but not scanned", sorted(set(collected) - scanned)
     yield "scanned but not collected", sorted(scanned - set(collected))

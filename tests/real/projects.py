@@ -18,7 +18,8 @@ REPOSITORY = Path(__file__).parents[2]
 
 # Django's suite has its own runner, whose set-up lets pytest import the same files.
 DJANGO_SETUP = """
-import os, sys
+import os, sys, tempfile
+os.environ["TMPDIR"] = tempfile.gettempdir()
 sys.path.insert(0, "tests")
 os.environ["DJANGO_SETTINGS_MODULE"] = "test_sqlite"
 import runtests
@@ -29,7 +30,9 @@ runtests.setup_run_tests(0, None, None)
 def run(*command, cwd=None, check=True, input=None):
     env = {**os.environ, "PYTHONPATH": str(REPOSITORY)} if cwd == REPOSITORY else None
     options = {"capture_output": True, "text": True, "input": input, "env": env}
-    return subprocess.run(command, cwd=cwd, check=check, **options).stdout
+    result = subprocess.run(command, cwd=cwd, check=False, **options)
+    assert not (check and result.returncode), result.stderr
+    return result.stdout
 
 
 def environment(folder, python, *packages):

@@ -29,7 +29,8 @@ class Definition:
         names = [node for node in nodes if isinstance(node, ast.Name)]
         local = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
         local.update(getattr(node, key, None) for node in nodes for key in ("arg", "name"))
-        members = {ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute)}
+        attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+        members = {f"{getattr(node.value, 'id', '')}.{node.attr}" for node in attributes}
         one_self = sum(isinstance(node, ast.arg) and node.arg == "self" for node in nodes) == 1
         return {node.id for node in names} - local | (members if one_self else set())
 
@@ -75,7 +76,7 @@ class Reach:
         self.importers = {}
         for path in project.code_files:
             package = module_of(path.rpartition("/")[0])
-            for node in trees[path].body:
+            for node in ast.walk(trees[path]) if "__init__" in path else trees[path].body:
                 if isinstance(node, ast.ImportFrom):
                     module = resolve_name("." * node.level + (node.module or ""), package)
                     for alias in node.names:

@@ -11,13 +11,14 @@ from tests.scan.python.snapshots import Snapshot
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+ONE_IMPORT_A_LINE = "lint.isort = {force-single-line = true, from-first = true}"
 
 
 def false_alarms(project):
     sources = {path: data for path, data in project.files.items() if path.endswith(".py")}
     rewrites = {
         "ruff format at 60 columns": ruff("format", "--line-length=60"),
-        "import sorting": ruff("check", "--select=I", "--fix"),
+        "import sorting": ruff("check", "--select=I", "--fix", "--config", ONE_IMPORT_A_LINE),
         "comments, docstrings, locals and order": each_tree(redocument, rename_locals, reorder),
         "CRLF": lambda files: {path: data.replace(b"\n", b"\r\n") for path, data in files.items()},
     }
@@ -72,13 +73,16 @@ def redocument(tree):
 
 
 def reorder(tree):
-    """Reverse each run of functions, keeping those of one name in their order."""
+    """Shuffle each run of functions. Those of one name, and those needed at import, stay put."""
     for owner in (tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))):
-        runs = groupby(owner.body, lambda node: isinstance(node, FUNCTIONS))
+        functions = [node for node in owner.body if isinstance(node, FUNCTIONS)]
+        headers = [part for each in functions for part in (each.args, *each.decorator_list)]
+        needed = {getattr(node, "id", "") for part in headers for node in ast.walk(part)}
+        free = [function for function in functions if function.name not in needed]
         owner.body = [
             node
-            for are_functions, nodes in runs
-            for node in (sorted(nodes, key=lambda f: f.name[::-1]) if are_functions else nodes)
+            for movable, nodes in groupby(owner.body, set(free).__contains__)
+            for node in (sorted(nodes, key=lambda f: f.name[::-1]) if movable else nodes)
         ]
 
 

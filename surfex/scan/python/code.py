@@ -2,7 +2,7 @@
 
 from surfex.model.items import Code
 from surfex.scan.python.draft import Draft, is_framework
-from surfex.scan.python.facts import is_private, is_telling, owner_of, qualified
+from surfex.scan.python.facts import is_private, is_telling, last, owner_of, qualified
 from surfex.scan.python.graph import Graph
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.program import Program
@@ -35,6 +35,8 @@ def _chosen_role(targets: Targets) -> str:
 class CodeDraft(Draft):
     """Functions and classes that are items are used by id. All else is covered in full."""
 
+    onward = ""  # the view in which this definition's edges see what they lead to
+
     def write(self) -> None:
         if not self.name:
             self._add_module()
@@ -55,14 +57,17 @@ class CodeDraft(Draft):
         if target.role in ("outside", "package", "module"):
             self._use_module(target)
         elif target.role != "constant" and (id := self._id(target)):
-            ours = target.path == self.path and self.relative(target) != target.name
-            itself = ours and target.name == self.name
-            self.text.append("<self>" if itself else self.relative(target) if ours else id)
-            self.text.append(target.rest)
+            self.text += self._label(target, id), target.rest
         else:
             self.cover(target, how, self.onward)
         if target.rest:
             self._cover_namesakes(target.rest)
+
+    def _label(self, item: Target, id: str) -> str:
+        if self.is_itself(item):
+            return "<self>"
+        relative = self.relative(item)
+        return id if relative == item.name else relative
 
     def _use_module(self, target: Target) -> None:
         if target.role == "module" and not target.rest and not self._id(target):
@@ -75,10 +80,10 @@ class CodeDraft(Draft):
         found = self.members(lineage, ref)
         self.text.append(ref[0])
         for target in found:
-            if target[1:3] == (self.path, self.name) or not self._id(target):
+            if self.is_itself(target) or not self._id(target):
                 self.cover(target, how, self.onward)
             else:
-                self.text.append(qualified(target.name.rpartition(".")[2], target.rest))
+                self.text.append(qualified(last(target.name), target.rest))
         attribute, _, rest = ref[1:].partition(".")
         if not found:
             self.text.append(ref)
@@ -91,9 +96,8 @@ class CodeDraft(Draft):
         borrowed = not found and not self.names.is_attribute(cls.path, cls.name, attribute)
         for other in self._namesakes(attribute):
             lineage = self.names.lineage(other.path, owner_of(other.name))
-            if other.role == "function" and (
-                cls in lineage[1:] or (borrowed and cls not in lineage)
-            ):
+            related = cls in lineage[1:] or (borrowed and cls not in lineage)
+            if related and other.role == "function":
                 self.cover(other, 0, self.onward)
 
     def use_hint(self, classes: Targets, chain: str, how: int) -> None:

@@ -64,13 +64,16 @@ class Draft(ABC):
 
     def cover(self, target: Target, how: int = 0, view: str = "") -> None:
         """A function is all in what it does. Two equal constants or classes are still two."""
-        if target[1:3] == (self.path, self.name):
+        if self.is_itself(target):
             self.text.append(f"<self>{target.rest}")
             return
         label = "" if target.role in ("function", "statement") else self.relative(target)
         self.edge(f"{label}.{target.rest}", target.path, target.name, view)
         if how & BY_KEYWORD and target.role == "function" and is_private(last(target.name)):
             self.text += self.names.parameters(target.path, target.name)
+
+    def is_itself(self, target: Target) -> bool:
+        return target.path == self.path and target.name == self.name
 
     def relative(self, target: Target) -> str:
         """A qualified name that survives the renaming of the class we are in."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from surfex.scan.python.facts import owner_of
 from surfex.scan.python.imports import Target
 from surfex.scan.python.program import Program
-from surfex.scan.python.suite.draft import imported_as
+from surfex.scan.python.suite.calls import imported_as
 
 Site = tuple[str, str]  # a path and a qualified name
 

@@ -29,16 +29,10 @@ class Inquiry:
     def names(self, test_id: str) -> tuple[str, ...]:
         case = self._cases_in(test_id.partition("::")[0]).get(test_id)
         roots = [case.node, *(node for _, node in case.roots)] if case else []
-        return tuple(
-            sorted(
-                {
-                    self.program.names.spelled(target)
-                    for path, name, _ in self._linker.graph.reach(roots)
-                    for target in targets_of(self.program, path, name)
-                    if target.role in ("outside", "package")
-                }
-            )
-        )
+        reached = self._linker.graph.reach(roots)
+        targets = (each for node in reached for each in targets_of(self.program, *node[:2]))
+        imported = (each for each in targets if each.role in ("outside", "package"))
+        return tuple(sorted(set(map(self.program.names.spelled, imported))))
 
     def _cases_in(self, path: str) -> dict[str, Case]:
         if path not in self._cases:

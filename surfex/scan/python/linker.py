@@ -9,8 +9,9 @@ from surfex.scan.python.graph import Graph, Node, Vertex
 from surfex.scan.python.memory import INDEX, LAYOUT
 from surfex.scan.python.program import Program
 from surfex.scan.python.store import Record, Store
+from surfex.scan.python.suite.calls import Calls
 from surfex.scan.python.suite.collection import Collection
-from surfex.scan.python.suite.draft import SuiteDraft
+from surfex.scan.python.suite.draft import Readers, SuiteDraft
 from surfex.scan.python.suite.marks import Marks
 from surfex.scan.python.suite.namespaces import Namespaces
 
@@ -20,21 +21,21 @@ class Linker:
         self.program = program = Program(sources, store)
         self.graph = Graph(self._link, program.memory)
         self._store = store
-        self._spell = spell
-        self._marks = Marks(program)
-        self._namespaces = Namespaces(program, self._marks)
-        self.collection = Collection(program, self.graph, self._marks, self._namespaces)
+        marks = Marks(program)
+        namespaces = Namespaces(program, marks)
+        self._readers = Readers(marks, namespaces, Calls(program), spell)
+        self.collection = Collection(program, self.graph, marks, namespaces)
 
     def _link(self, node: Node) -> Vertex:
         if node[0] in self.program.layout.code:
             return CodeDraft(self.program, node).link()
-        return SuiteDraft(self.program, self._marks, self._namespaces, self._spell, node).link()
+        return SuiteDraft(self.program, self._readers, node).link()
 
     def update(self, layout: str) -> None:
         store, memory = self._store, self.program.memory
         kinds = dict.fromkeys(self.program.layout.code, "code")
         kinds |= dict.fromkeys(self.program.layout.tests, "tests")
-        before = {path: record.entries for path, record in store.records.items() if record.entries}
+        before = store.entries()
         if moved := layout != store.layout:
             store.packages = self.program.layout.packages()
         changed = self._forget(kinds, moved=moved)
@@ -42,7 +43,7 @@ class Linker:
         stale = memory.spread(changed, late=False)
         self._read_support(changed)
         self._each(stale, kinds, self._contribute)
-        if before != {path: rec.entries for path, rec in store.records.items() if rec.entries}:
+        if before != store.entries():
             stale.add(INDEX)
         self._each(memory.spread(stale, late=True), kinds, self._list_items)
         store.layout, store.answers = layout, memory.keep()

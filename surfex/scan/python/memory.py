@@ -92,7 +92,7 @@ class Memory:
         self.asker = arguments[0]
         try:
             return _fingerprint(self._questions[name](*arguments))
-        except (KeyError, SurfexError):
+        except (KeyError, RecursionError, SurfexError):
             return None  # its subject is gone or broken, which matters only if it is asked anew
 
     def _table(self, subject: str) -> Table:

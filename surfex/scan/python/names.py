@@ -19,6 +19,7 @@ class Names(Imports):
         self.direct = memory.question(self._direct)
         self.bases = memory.question(self._bases)
         self.lineage = memory.question(self._lineage)
+        self.kin = memory.question(self._kin)
         self.resolve = memory.question(self._resolve)
         self._within = memory.question(self._attribute_of)
         self._assigned = memory.question(self._assigned_on_self)
@@ -152,7 +153,7 @@ class Names(Imports):
         classes = filter(is_class, self.lineage(path, name))
         return any(attribute in self._assigned(cls.path, cls.name) for cls in classes)
 
-    def kin(self, path: str, name: str) -> Targets:
+    def _kin(self, path: str, name: str) -> Targets:
         """A class's lineage, less the code if it belongs to the tests."""
         lineage, code = self.lineage(path, name), self._layout.code
         return lineage if path in code else tuple(cls for cls in lineage if cls.path not in code)

@@ -34,6 +34,9 @@ class Store(Struct, array_like=True):
     answers: dict[str, bytes] = {}
     packages: set[str] = set()  # the first parts of all import names
 
+    def entries(self) -> dict[str, list[Entry]]:
+        return {path: record.entries for path, record in self.records.items() if record.entries}
+
     def edited(self, sources: Sources) -> list[str]:
         files = sources.snapshot.files
         return [path for path, record in self.records.items() if files.get(path) != record.blob]

@@ -1,8 +1,8 @@
 """Linking a test, a fixture or a helper. Code under test is known by its name alone."""
 
-import builtins
-import sys
 from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
 
 from surfex.scan.python.draft import Draft
 from surfex.scan.python.facts import CALLED, last, owner_of
@@ -11,6 +11,7 @@ from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
+from surfex.scan.python.suite.calls import Calls
 from surfex.scan.python.suite.marks import SKIPS, TAGS, Marks, mark_name, traits_of, unreadable
 from surfex.scan.python.suite.namespaces import Namespaces
 
@@ -24,35 +25,21 @@ def seen_from(cls: Target, member: Target) -> Node:
     return member.path, member.name, f"{cls.name}:{cls.path}" if foreign else ""
 
 
-def imported_as(program: Program, path: str, name: str) -> list[str]:
-    """The full names that an unresolved one may have, given the file's star imports."""
-    head = name.partition(".")[0]
-    stars = program.names.stars(path)
-    places = [program.layout.find(path, module) for module in stars]
-    if stars and not hasattr(builtins, head) and not _is_imported(program, path, head):
-        return [f"{place.name}.{name}" for place in places if place.kind != "file"]
-    return [name] if "." in name or not hasattr(builtins, name) else []
+class Readers(NamedTuple):
+    """What every draft in a suite consults."""
 
-
-def _is_imported(program: Program, path: str, package: str) -> bool:
-    refs = program.files.facts(path).imports.values()
-    return any(ref.replace(":", ".").partition(".")[0] == package for ref in refs)
+    marks: Marks
+    namespaces: Namespaces
+    calls: Calls
+    spell: Callable[[str], str]  # how an imported name is written into a version
 
 
 class SuiteDraft(Draft):
-    def __init__(
-        self,
-        program: Program,
-        marks: Marks,
-        namespaces: Namespaces,
-        spell: Callable[[str], str],
-        node: Node,
-    ) -> None:
+    def __init__(self, program: Program, readers: Readers, node: Node) -> None:
         super().__init__(program, node)
-        self._marks = marks
-        self._namespaces = namespaces
-        self._spell = spell
-        self._line = self.definition.spans[0][0]  # where a stray tag would be; 0 if all are read
+        self._marks, self._namespaces, self._calls, self._spell = readers
+        # The line to blame for a tag in what is being written, or 0 if its tags have been read.
+        self._line = self.definition.spans[0][0]
 
     def write(self) -> None:
         if self.view == HEADER:
@@ -67,9 +54,8 @@ class SuiteDraft(Draft):
     def _add_definition(self) -> None:
         if self.definition.parameters:
             self.add_parameters(public=False)
-        if self.definition.value and all(
-            m.name for m in self._marks.assigned(self.path, self.name)
-        ):
+        assigned = self._marks.assigned(self.path, self.name) if self.definition.value else []
+        if self.definition.value and all(mark.name for mark in assigned):
             self._line = 0
         self.add(self.definition.body)
         if self.definition.lookups:
@@ -128,34 +114,28 @@ class SuiteDraft(Draft):
         self.text.append(self._spell(name))
         if self._line and mark_name(name) in TAGS:
             raise unreadable(self.path, self._line, name)
-        for full in imported_as(self.program, self.path, name):
-            self._note_call(full, how)
+        self._note_calls(name, how)
 
-    def _note_call(self, name: str, how: int) -> None:
-        package = name.partition(".")[0]
-        ours = self.program.layout.find_code(package).kind != "outside"
-        if not ours and (package in ("pytest", name) or package in sys.stdlib_module_names):
-            return
-        if how & CALLED or last(name).isupper():
-            self.notes.add(("call", name))
-        if ours and (target := self.names.in_code(name)[0]).role == "constant":
-            self.notes.add(("call", name.removesuffix(f".{target.rest}")))
+    def _note_calls(self, name: str, how: int) -> None:
+        for full in (self._calls.calling if how & CALLED else self._calls.reading)(self.path, name):
+            self.notes.add(("call", full))
 
     def _cover(self, target: Target, how: int) -> None:
         view = ""
         if "." in target.name and "." in self.name:
-            lineage = self._lineage()
+            lineage = self._lineage
             if Target("class", target.path, owner_of(target.name)) in lineage:
                 view = seen_from(lineage[0], target)[2]
         self.cover(target, how, view)
 
+    @cached_property
     def _lineage(self) -> Targets:
         """The classes of `self`, but for those that are code."""
         name, _, path = self.view.partition(":")
         return self.names.kin(*(path, name) if path else (self.path, owner_of(self.name)))
 
     def use_member(self, ref: str, how: int) -> None:
-        found = self.members(self._lineage(), ref) if "." in self.name else []
+        found = self.members(self._lineage, ref) if "." in self.name else []
         self.text.append(ref[0] if found else ref)
         for target in found:
             self._cover(target, how)
@@ -164,8 +144,7 @@ class SuiteDraft(Draft):
         """A helper class is covered whole where it is named, so only calls are left to note."""
         for cls in classes:
             if cls.role == "outside" and how & CALLED and last(cls.name)[:1].isupper():
-                for name in imported_as(self.program, self.path, cls.name):
-                    self._note_call(f"{name}.{chain}", how)
+                self._note_calls(f"{cls.name}.{chain}", how)
         may_be_self = "." in self.name and not classes
-        if may_be_self and (found := self.names.member(self._lineage(), chain)):
+        if may_be_self and (found := self.names.member(self._lineage, chain)):
             self._cover(found, how)
