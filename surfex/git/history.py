@@ -9,8 +9,11 @@ from pathlib import Path
 
 from surfex.git import log
 from surfex.git.objects import EMPTY_TREE, Objects
+from surfex.git.recordings import verified
 from surfex.git.repo import Repo
 from surfex.git.snapshots import PINS
+from surfex.model.entries import Recording
+from surfex.model.errors import SurfexError
 
 _ANY_PIN = f":(glob)**/{PINS}*"
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
@@ -24,12 +27,11 @@ class PinChange:
     added: set[str] = field(default_factory=set)
     removed: set[str] = field(default_factory=set)
 
-    def seen_before(self, repo: Repo) -> set[str]:
-        """What the removed pins saw, so that a pack or its revert brings in nothing old."""
-        if not self.removed:
-            return set()
-        lost = Objects(repo).absent(self.removed)  # giving a recording up also removes its pin
-        return log.closure(repo, self.removed - lost)
+    def brought_in(self, objects: Objects) -> list[Recording]:
+        """Parents first. What the removed pins saw is not new, as in a pack or its revert."""
+        lost = objects.absent(self.removed) if self.removed else set()  # given up, by this commit
+        before = {found.id for found in log.envelopes(objects, self.removed - lost)}
+        return [verified(objects, new) for new in log.envelopes(objects, self.added, before)][::-1]
 
 
 def commits(
@@ -73,6 +75,20 @@ def staged_pins(repo: Repo, index: Path | None = None) -> dict[str, str]:
     """The path of each pin in the index, of every project, by its recording."""
     env = {**_GLOBS, "GIT_INDEX_FILE": str(index)} if index else _GLOBS
     return _pins_among(repo.git("ls-files", "-z", "--", _ANY_PIN, env=env))
+
+
+def verify_each(
+    repo: Repo, pins: Iterable[str], known: Iterable[str] = ()
+) -> tuple[set[str], dict[str, SurfexError]]:
+    """The recordings beyond `known` that sound pins lead to, and what is wrong with the others."""
+    objects, before, faults = Objects(repo), set(known), {}
+    seen = set(before)
+    for pin in sorted(pins):
+        try:
+            seen |= {verified(objects, found).id for found in log.envelopes(objects, [pin], seen)}
+        except SurfexError as error:
+            faults[pin] = error
+    return seen - before, faults
 
 
 def parents(repo: Repo, commit: str) -> list[str]:

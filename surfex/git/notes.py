@@ -22,20 +22,20 @@ _RECORDING = re.compile(rb"recording ([0-9a-f]{40})")
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def write_missing(repo: Repo, commits: list[str]) -> int:
+def write_missing(repo: Repo, commits: list[str]) -> None:
     """Give a note to each of these commits that adds a pin and has none."""
-    changes = history.pin_changes(repo, commits)
-    return notebook.add(repo, REF, lacking(repo, Notebook.at(repo, REF), changes)) if changes else 0
+    book = Notebook.at(repo, REF)
+    changes = history.pin_changes(repo, [commit for commit in commits if commit not in book.files])
+    if changes:
+        notebook.add(repo, REF, lacking(repo, book, changes))
 
 
 def lacking(repo: Repo, book: Notebook, changes: Mapping[str, PinChange]) -> Notes:
     """The notes that a notebook has none of, worked out from the commits alone."""
-    notes = {}
+    objects, notes = Objects(repo), {}
     for commit in sorted(changes.keys() - book.files.keys() - history.shallow_boundary(repo)):
-        change = changes[commit]
         with suppress(SurfexError):  # `status` reports what is unreadable; its note can wait
-            recordings = list(log.read(repo, change.added, change.seen_before(repo)))
-            notes[commit] = [_paragraph(recording) for recording in reversed(recordings)]
+            notes[commit] = list(map(_paragraph, changes[commit].brought_in(objects)))
     return notes
 
 

@@ -106,20 +106,12 @@ def _offer(remote: Remote, parcel: Parcel) -> _Offer:
 
 def _offer_recordings(offer: _Offer, remote: Remote, parcel: Parcel) -> None:
     """Each is verified first: a pin could name any commit, and publish all of its history."""
-    repo, covered, new_pins = remote.repo, remote.recordings(), []
-    for pin in sorted(parcel.pins - covered):
-        try:
-            new = [recording.id for recording in log.read(repo, [pin], covered)]
-        except SurfexError as error:
-            if pin in parcel.required:
-                raise SurfexError(f"cannot publish the log to {remote}: {error}") from None
-            offer.missing.append(pin)
-        else:
-            covered.update(new)
-            new_pins.append(pin)
-            offer.recordings += len(new)
-    if new_pins:
-        offer.tips[log.REF] = log.chain(repo, remote.tip(log.REF), new_pins)
+    new, faults = history.verify_each(remote.repo, parcel.pins, known=remote.recordings())
+    if fatal := parcel.required & faults.keys():
+        raise SurfexError(f"cannot publish the log to {remote}: {faults[min(fatal)]}")
+    offer.recordings, offer.missing = len(new), sorted(faults)
+    if new:
+        offer.tips[log.REF] = log.chain(remote.repo, remote.tip(log.REF), new & parcel.pins)
 
 
 def _offer_notes(offer: _Offer, ref: str, theirs: Notebook, ours: Notes) -> None:

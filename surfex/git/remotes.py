@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -126,8 +125,7 @@ def fetch(repo: Repo, remote: str | None = None) -> Exchange:
 
 def missing(repo: Repo) -> list[str]:
     """The recordings that the index pins and this clone lacks."""
-    pins = history.staged_pins(repo).keys()
-    return sorted(Objects(repo).absent(pins - log.recordings(repo, log.tip(repo))))
+    return sorted(Objects(repo).absent(_unkept_pins(repo)))
 
 
 def take_in(remote: Remote) -> Transfer:
@@ -149,10 +147,11 @@ def _fetch_from(remote: Remote) -> Transfer:
 
 def _keep_pinned(repo: Repo) -> int:
     """Put back what is pinned and present but off the ref, as after the ref was deleted."""
-    adrift = history.staged_pins(repo).keys() - log.recordings(repo, log.tip(repo))
-    sound = set[str]()
-    for pin in sorted(adrift - Objects(repo).absent(adrift)):
-        with suppress(SurfexError):  # `status` says what is wrong with it
-            sound |= {recording.id for recording in log.read(repo, [pin], sound)}
+    adrift = _unkept_pins(repo)
+    sound, _faults = history.verify_each(repo, adrift - Objects(repo).absent(adrift))
     log.keep(repo, sound)
     return len(sound)
+
+
+def _unkept_pins(repo: Repo) -> set[str]:
+    return history.staged_pins(repo).keys() - log.recordings(repo, log.tip(repo))

@@ -1,8 +1,12 @@
 """Works out a first config from the files of an ordinary project."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from wcmatch import glob
 
 from surfex.scan.selection import matching
 
@@ -36,6 +40,34 @@ _ASIDES = ("bench", "benchmarks", "build", "doc", "docs", "examples", "scripts",
 _TEST_FOLDERS = ("test", "testing")
 _TOOL_FILES = ("setup.py", "noxfile.py", "manage.py")
 
+_JS = "{ts,tsx,mts,cts,js,jsx,mjs,cjs}"
+_NOT_OURS = "!**/{deps,_build,node_modules,vendor,testdata}/**"
+
+
+class _Language(NamedTuple):
+    """Globs under the folder of a manifest, apart from the negated ones."""
+
+    manifest: str
+    code: tuple[str, ...]  # the first that matches
+    tests: str
+    not_code: tuple[str, ...] = ()
+    not_either: tuple[str, ...] = ()
+
+
+_LANGUAGES = (
+    _Language("mix.exs", ("lib/**/*.ex",), "test/**/*_test.exs"),
+    _Language(
+        "go.mod", ("**/*.go",), "**/*_test.go", ("!**/*_test.go",), ("!**/{testdata,vendor}/**",)
+    ),
+    _Language(
+        "package.json",
+        (f"src/**/*.{_JS}", f"lib/**/*.{_JS}", f"*.{_JS}"),
+        f"**/*.{{test,spec}}.{_JS}",
+        ("!**/__tests__/**", f"!**/*.config.{_JS}"),
+        ("!**/node_modules/**",),
+    ),
+)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -47,9 +79,8 @@ class Layout:
     @classmethod
     def of(cls, files: Collection[str]) -> "Layout":
         sources = _spec_globs(set(files) - set(matching(files, [_CHANGELOGS])))
-        modules = matching(files, ["**/*.py"])
         changelogs = matching(sorted(matching(files, sources)), [_CHANGELOGS])
-        return cls(sources, _code_globs(modules), _test_globs(modules), changelogs)
+        return cls(sources, *_code_and_tests(files), changelogs)
 
     def config(self) -> str:
         keys = {**vars(self), "sources": self.sources or [STARTER_SPEC]}
@@ -67,6 +98,30 @@ def _spec_globs(files: Collection[str]) -> list[str]:
     return []
 
 
+def _code_and_tests(files: Collection[str]) -> tuple[list[str], list[str]]:
+    modules = matching(files, ["**/*.py"])
+    python = _code_globs(modules), _test_globs(modules)
+    others = list(_other_languages(files, beside_python=bool(matching(modules, python[1]))))
+    code, tests = zip(*([python] if modules or not others else []), *others, strict=True)
+    return list(dict.fromkeys(chain(*code))), list(dict.fromkeys(chain(*tests)))
+
+
+def _other_languages(
+    files: Collection[str], beside_python: bool
+) -> Iterator[tuple[list[str], list[str]]]:
+    """Each needs an extra installed, so a tested Python project takes only those with tests too."""
+    for language in _LANGUAGES:
+        for path in sorted(matching(files, [f"**/{language.manifest}", _NOT_OURS])):
+            folder = glob.escape(path.removesuffix(language.manifest), unix=True)
+            tests = [folder + language.tests, *language.not_either]
+            # Loose scripts beside a Python project's package.json are only its tooling.
+            places = [place for place in language.code if "/" in place or not beside_python]
+            options = ([folder + it, *language.not_code, *language.not_either] for it in places)
+            code = next((globs for globs in options if matching(files, globs)), None)
+            if code and (matching(files, tests) or not beside_python):
+                yield code, tests
+
+
 def _code_globs(modules: list[str]) -> list[str]:
     """Everything but what is known not to be the product, so that new packages are scanned too."""
     if matching(modules, ["src/**"]):
@@ -76,7 +131,7 @@ def _code_globs(modules: list[str]) -> list[str]:
 
 
 def _without(modules: list[str], globs: list[str], among: str) -> list[str]:
-    return [f"!{glob}" for glob in globs if matching(matching(modules, [among]), [glob])]
+    return [f"!{each}" for each in globs if matching(matching(modules, [among]), [each])]
 
 
 def _test_globs(modules: list[str]) -> list[str]:

@@ -69,6 +69,34 @@ def test_the_spec_is_found(present, added, sources):
             "tests/test_a.py",
             id="empty",
         ),
+        pytest.param(
+            "mix.exs lib/a.ex test/a_test.exs deps/b/mix.exs deps/b/lib/b.ex",
+            "later.py",
+            "lib/a.ex",
+            "test/a_test.exs",
+            id="Elixir",
+        ),
+        pytest.param(
+            "a.py test_a.py s[1]/go.mod s[1]/a.go s[1]/a_test.go s[1]/vendor/b/b_test.go",
+            "",
+            "a.py s[1]/a.go",
+            "s[1]/a_test.go test_a.py",
+            id="Go beside Python",
+        ),
+        pytest.param(
+            "package.json index.ts vite.config.ts",
+            "index.test.ts",
+            "index.ts",
+            "index.test.ts",
+            id="TypeScript",
+        ),
+        pytest.param(
+            "a.py test_a.py package.json Gruntfile.js js/a.test.js web/package.json web/src/a.js",
+            "",
+            "a.py",
+            "test_a.py",
+            id="a Python project's JavaScript tooling",
+        ),
     ],
 )
 def test_the_code_and_tests_are_found_and_so_are_later_ones(present, added, code, tests):
