@@ -84,7 +84,7 @@ class Advisor:
     def _settle(self, link: Link) -> str:
         if link.type in ("implements", "tests") and all(tip.op == "relate" for tip in link.tips):
             return self.loop
-        return on_relation("resolve", link.key, "--pick TIP")
+        return on_relation("resolve", link.key, "")
 
     @cached_property
     def _moves(self) -> dict[str, str]:

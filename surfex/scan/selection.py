@@ -36,7 +36,12 @@ def select(files: Collection[str], config: Config, config_file: str, cache: Cach
     stored = cache.load("selection", tuple[bytes, Selection])
     if stored and stored[0] == key:
         return stored[1]
-    selection = _select(files, config, config_file)
+    from wcmatch._wcparse import PatternLimitException
+
+    try:
+        selection = _select(files, config, config_file)
+    except PatternLimitException:
+        raise SurfexError(f"{config_file}: its globs expand to over 1,000 patterns") from None
     cache.store("selection", (key, selection))
     return selection
 

@@ -1,11 +1,12 @@
 import textwrap
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surfex.model.errors import SurfexError
 from surfex.scan.markdown import read_units
+from tests.faults.size import scaled
 
 
 def units(text):
@@ -239,6 +240,7 @@ PIECES = ["# ", "## A", " {#a}", "\n", "\n\n", "```", "~~~", "test a", "`", "> "
 PIECES += ["<!--", "-->", " surfex: a ", " /surfex ", "<pre>", "[a]: b", "\\", "\t", "x"]
 
 
+@settings(max_examples=scaled(200, 10_000))
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_page_gives_sound_units_or_a_message_with_a_place(page):
     try:

@@ -101,7 +101,7 @@ def _refuse_unless_reworded(graph: Graph, link: Link, renewable: bool) -> None:
 
 def refuse_conflict(link: Link) -> None:
     if link.state == "conflicted":
-        fix = on_relation("resolve", link.key, "--pick TIP")
+        fix = on_relation("resolve", link.key, "")
         raise SurfexError(f"{' '.join(link.key)} is conflicted. Settle that first: {fix}")
 
 

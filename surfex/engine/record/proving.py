@@ -153,7 +153,7 @@ class Prover:
         key = ("verifies", test.id, unit.id)
         link = self.graph.live(*key)
         if link and link.state == "conflicted":
-            why, fix = "it is conflicted", on_relation("resolve", key, "--pick TIP")
+            why, fix = "it is conflicted", on_relation("resolve", key, "")
         elif link and support.only_spec_changed(self.graph, link):
             if link.state == "current" and not self._carries_code(unit):
                 return

@@ -43,7 +43,7 @@ def move(recorder: Recorder, moves: Mapping[str, Item]) -> None:
 
 def _movable(recorder: Recorder, link: Link) -> bool:
     if link.state == "conflicted":
-        fix = on_relation("resolve", link.key, "--pick TIP")
+        fix = on_relation("resolve", link.key, "")
         recorder.hold(link.type, link.key[1:], "it is conflicted, so it was not moved", fix)
     elif not link.trusted:
         recorder.hold(link.type, link.key[1:], "its signer is not listed, so it was not moved")

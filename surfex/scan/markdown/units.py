@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from markdown_it.token import Token
 
+from surfex.model import limits
 from surfex.model.errors import SurfexError
 from surfex.model.items import Citation, Unit
 from surfex.scan.markdown.body import Body
@@ -82,6 +83,9 @@ class _Reader:
 
     def _heading(self, heading: Token, inline: Token) -> None:
         self._refuse_open_block()
+        if len(inline.content) > limits.HEADING_CHARACTERS:
+            cause = f"this heading is longer than {limits.HEADING_CHARACTERS:,} characters"
+            raise self.document.error(heading, f"{cause} (a line of --- under text makes one)")
         anchor = _ANCHOR.search(inline.content)
         title = plain_text(inline.content[: anchor and anchor.start()]) or "(untitled)"
         while self.headings and self.headings[-1][0] >= heading.tag:
