@@ -27,7 +27,7 @@ SUITES = {
     "pydantic": [f"tests/test_{name}.py" for name in ("main", "generics", "dataclasses", "fields")],
 }
 TAG = '\n\nimport pytest\n\npytestmark = pytest.mark.verifies("all")\n'
-OUTCOME = re.compile(r"^(PASSED|FAILED|ERROR|XFAIL|XPASS) (\S+)", re.MULTILINE)
+OUTCOME = re.compile(r"^(PASSED|FAILED|ERROR|XFAIL|XPASS) (.+?)(?: - .*)?$", re.MULTILINE)
 PLAIN = ("-p", "no:surfex", "-p", "markers")
 PLUGINS = {
     "markers.py": """
@@ -75,8 +75,10 @@ class Suite:
             (*command, *options), cwd=self.root, env=env, capture_output=True, text=True
         )
         outcomes = set(OUTCOME.findall(done.stdout))
-        if not outcomes or "is void" in done.stdout or "no evidence" in done.stdout:
-            sys.exit(done.stdout[-2000:] + done.stderr)
+        if not outcomes:
+            sys.exit(done.stdout + done.stderr)
+        if trouble := re.search("surfex: (this run is void|no evidence).*", done.stdout):
+            sys.exit(trouble[0])
         return outcomes, _cpu() - start
 
     def exercised(self):

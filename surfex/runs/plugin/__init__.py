@@ -77,7 +77,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
     """A run that starts above its projects meets them here."""
-    if isinstance(collector, pytest.Directory | pytest.File):
+    if not isinstance(collector, pytest.Session):
         _suite_around(collector.config, collector.path)
 
 

@@ -1,5 +1,7 @@
 """Follows one pytest process through its hooks."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Generator
 from pathlib import Path
@@ -30,6 +32,7 @@ class Session:
         self._lines: list[str] = []
 
     def suite_around(self, path: Path) -> Suite | None:
+        """Scans the project, the first time."""
         project = self.projects.around(path)
         return project and self._suite_of(project)
 

@@ -1,7 +1,9 @@
 """Tells the observer when each test and each fixture runs."""
 
+from __future__ import annotations
+
 from collections.abc import Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unittest import TestCase
 
 import pytest
@@ -9,7 +11,8 @@ import pytest
 from surfex.runs.observe.observer import Activity, Observer
 from surfex.runs.plugin.attempts import ATTEMPT
 
-Fixture = pytest.FixtureDef[Any]
+if TYPE_CHECKING:
+    Fixture = pytest.FixtureDef[Any]
 
 
 class Watch:
