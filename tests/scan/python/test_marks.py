@@ -83,6 +83,7 @@ def test_a_tag_on_a_row_counts_for_the_test_but_a_skip_there_changes_it(table):
         (decorated("(pytest.mark.verifies('a') if X else pytest.mark.skip)"), 3),
         (decorated("tag('a')", "import pytest\ndef tag(id): return pytest.mark.verifies(id)"), 2),
         (f"import pytest\n\npytestmark = [pytest.mark.verifies(i) for i in 'ab']\n{BARE}", 3),
+        ("import pytest\ndef test_a(): ...\npytest.mark.verifies('a')(test_a)", 3),
         ("import pytest\ndef test_a(request): request.applymarker(pytest.mark.verifies('a'))", 2),
     ],
 )

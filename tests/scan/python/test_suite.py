@@ -180,6 +180,12 @@ def test_what_a_class_applies_to_its_tests_is_covered(applying):
     assert names(changed_by(files, "class TestA:", applying)) == {"TestA::test_a"}
 
 
+def test_patching_the_code_at_the_top_of_a_file_is_covered():
+    files = {"tests/test_a.py": "import wren\nwren.MAX = 1\nprint(2)\ndef test_a(): ..."}
+    assert names(changed_by(files, "= 1", "= 3")) == {"test_a"}
+    assert changed_by(files, "(2)", "(3)") == set()
+
+
 def test_a_conftest_hook_that_can_turn_a_result_is_covered():
     hooked = {**SUITE, "tests/auto/conftest.py": "def pytest_runtest_makereport(): ..."}
     assert names(differing({**SUITE, "tests/auto/conftest.py": ""}, hooked)) == {"test_auto"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from posixpath import join
 
 from surfex.scan.python.draft import is_framework
-from surfex.scan.python.facts import is_special
+from surfex.scan.python.facts import ASSIGNED, is_special
 from surfex.scan.python.graph import Graph, Node
 from surfex.scan.python.imports import Target
 from surfex.scan.python.layout import INIT, folders_above
@@ -13,7 +13,7 @@ from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.draft import HEADER, seen_from
-from surfex.scan.python.suite.marks import Marks, Traits, texts
+from surfex.scan.python.suite.marks import TAGS, Marks, Traits, mark_name, texts, unreadable
 from surfex.scan.python.suite.namespaces import Namespaces
 
 _HOOKS = (
@@ -56,6 +56,7 @@ class Groups:
         self._marks = marks
         self._spaces = spaces
         self._defined = program.memory.question(self._defined_in)
+        self._patches = program.memory.question(self._patches_in)
         self._unmentioned = program.memory.question(self._unmentioned_in)
         self._has_header = program.memory.question(self._says_anything, late=True)
 
@@ -65,7 +66,7 @@ class Groups:
         folders = list(folders_above(path))[::-1]
         conftests = list(filter(layout.exists, (join(each, "conftest.py") for each in folders)))
         for file in (*self._plugins([*conftests, path]), *conftests, path):
-            group.roots += self._setup(file, _HOOKS)
+            group.roots += self._setup(file, _HOOKS) + self._patches(file)
             for name, (target, autouse) in self._spaces.fixtures(file, "").items():
                 group.offer(name, (target.path, target.name, ""), autouse)
         packages = (join(each, INIT) for each in folders)
@@ -132,6 +133,19 @@ class Groups:
     def _defined_in(self, path: str, *names: str) -> dict[str, Target]:
         found = {name: self._program.names.direct(path, name)[0] for name in names}
         return {name: each for name, each in found.items() if each.role in ("function", "constant")}
+
+    def _patches_in(self, path: str) -> list[Root]:
+        """The top-level statements that assign into what is imported, as `wren.MAX = 1` does."""
+        patches = []
+        for name in self._program.names.statements(path):
+            statement = self._program.files.definition(path, name)
+            for ref, how in statement.body.refs.items():
+                target = self._program.names.resolve(path, ref)[0]
+                if mark_name(target.name) in TAGS:
+                    raise unreadable(path, statement.spans[0][0], target.name)
+                if how & ASSIGNED and target.role == "outside":
+                    patches.append(("patch", (path, name, "")))
+        return patches
 
     def _plugins(self, files: list[str]) -> list[str]:
         """The files that `pytest_plugins` names, if they are not code."""
