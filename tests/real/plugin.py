@@ -22,11 +22,10 @@ from tests.real.projects import PROJECTS, REPOSITORY, environment, run
 ANYIO = "debugging eventloop from_thread functools lowlevel synchronization to_process to_thread"
 SUITES = {
     "click": [],
-    "attrs": ["--ignore=tests/test_pyright.py"],
+    "attrs": ["--ignore=tests/test_pyright.py", "--hypothesis-seed=0"],
     "anyio": [f"tests/test_{name}.py" for name in ANYIO.split()],
     "pydantic": [f"tests/test_{name}.py" for name in ("main", "generics", "dataclasses", "fields")],
 }
-TAG = '\n\nimport pytest\n\npytestmark = pytest.mark.verifies("all")\n'
 OUTCOME = re.compile(r"^(PASSED|FAILED|ERROR|XFAIL|XPASS) (.+?)(?: - .*)?$", re.MULTILINE)
 PLAIN = ("-p", "no:surfex", "-p", "markers")
 PLUGINS = {
@@ -55,8 +54,7 @@ class Suite:
     def adopt(self):
         for path in self.project.test_files:
             text = (self.root / path).read_text()
-            tagged = re.sub(r"(?m)^pytestmark = (\[?)(.*)$", _with_tag, text)
-            (self.root / path).write_text(text + TAG if tagged == text else tagged)
+            (self.root / path).write_text(text + _tag_for(text))
         globs = f'code = ["{self.project.code}/**/*.py"]\ntests = ["tests/**/test_*.py"]\n'
         (self.root / ".surfex.toml").write_text(f'sources = ["all.md"]\n{globs}')
         (self.root / "all.md").write_text("# All {#all}\n\nEverything.\n")
@@ -89,9 +87,11 @@ class Suite:
         return {result.test: set(result.exercised) for result in stored.results if result.units}
 
 
-def _with_tag(line):
-    tag = 'pytest.mark.verifies("all")'
-    return f"pytestmark = [{tag}, {line[2]}" + ("" if line[1] else "]")
+def _tag_for(text):
+    """The lines that tag a whole file and keep the marks that it has."""
+    marks = re.search(r"(?m)^pytestmark = (.)", text)
+    kept = "" if not marks else "*pytestmark, " if marks[1] == "[" else "pytestmark, "
+    return f'\nimport pytest\npytestmark = [{kept}pytest.mark.verifies("all")]\n'
 
 
 def _cpu():
@@ -105,7 +105,8 @@ def check(suite):
     observed, _ = suite.pytest()
     exercised = suite.exercised()
     print(f"{suite.project.name}: {len(plain)} results, {len(exercised)} tagged tests")
-    print(f"  results that differ: {sorted(plain ^ observed)}")
+    print(f"  only without the plugin: {sorted(plain - observed)}")
+    print(f"  only with it: {sorted(observed - plain)}", flush=True)
     for label, options in (("in random order", ("-p", "shuffle")), ("under xdist", ("-n", "2"))):
         suite.pytest(*options)
         other = suite.exercised()

@@ -35,6 +35,11 @@ def ticks():
         yield 1
 
 
+class Cycle:
+    def __del__(self):
+        never()
+
+
 class Queue:
     def put(self):
         return 1
@@ -114,6 +119,7 @@ def test_untagged():
 IN_PROCESS = f"""{TAGGED}
 import asyncio
 import builtins
+import gc
 import inspect
 import os
 import sys
@@ -194,6 +200,18 @@ def test_task():
 
 def test_generator():
     assert next(TICKS)
+
+
+def test_leaves_garbage():
+    gc.disable()
+    cycle = wren.Cycle()
+    cycle.me = cycle
+
+
+def test_collects_garbage():
+    gc.enable()
+    gc.collect()
+    assert wren.direct()
 
 
 def test_mocked():
@@ -316,6 +334,8 @@ EXPECTED = {
     "test_pool": {"in_pool"},
     "test_task": {"in_task"},
     "test_generator": {"ticks"},
+    "test_leaves_garbage": {"Cycle"},
+    "test_collects_garbage": {"direct"},
     "test_mocked": set(),
     "test_annotations": set(),
     "test_hot_one": {"hot"},
@@ -356,7 +376,7 @@ def test_a_module_is_exercised_through_a_member_and_not_by_its_import(ran):
 def test_only_a_tagged_test_stores_its_units_and_their_versions(ran):
     assert list(ran["test_direct"].units) == ["spec.md#sending"]
     assert (ran["test_untagged"].outcome, ran["test_untagged"].units) == ("passed", {})
-    assert "surfex: recorded 30 tests; tagged: 29 green\n" in ran.output
+    assert "surfex: recorded 32 tests; tagged: 31 green\n" in ran.output
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The main thread on Python 3.11, where a callback in Python would triple the time of a test."""
 
+import gc
 import sys
 from cProfile import Profile
 from operator import attrgetter
@@ -24,10 +25,12 @@ class Profiler(Profile):
         self._tracer = tracer
         self._before: Any = None
         self._import: FrameType | None = None
+        self._collecting = False
         self.displaced = False
 
     def resume(self) -> None:
         sys.meta_path.insert(0, self)
+        gc.callbacks.append(self._on_collection)
         self._before = getprofile() if _is_ours(getprofile()) else None
         if getprofile() is self._before:
             self._turn_on()
@@ -39,8 +42,9 @@ class Profiler(Profile):
             setprofile(self._before)
         else:
             self.displaced = True  # a thread has one profiler, and the user's comes first
-        if self in sys.meta_path:
-            sys.meta_path.remove(self)
+        for hooks, ours in ((sys.meta_path, self), (gc.callbacks, self._on_collection)):
+            if ours in hooks:
+                hooks.remove(ours)  # type: ignore[arg-type]
         own, codes = self._tracer.own, map(_code_of, self.getstats())
         self.clear()
         return [code for code in codes if own[code.co_filename]]
@@ -61,6 +65,15 @@ class Profiler(Profile):
             self._import = frame
             self.disable()
             setprofile(self._follow_import)
+
+    def _on_collection(self, phase: str, _: object) -> None:
+        """The garbage that gets finalised may be another test's."""
+        if phase == "start" and self._is_on():
+            self._collecting = True
+            self.disable()
+        elif phase == "stop" and self._collecting:
+            self._collecting = False
+            self._turn_on()
 
     def _is_on(self) -> bool:
         return getprofile() is self

@@ -4,12 +4,14 @@ The callbacks run in the middle of a test, so they use no builtin or module attr
 could have replaced.
 """
 
+import gc
 import os
 import sys
 import threading
 from builtins import id
 from importlib._bootstrap import _module_locks  # type: ignore[attr-defined]
 from sys import _getframe, setprofile
+from threading import get_ident
 from types import CodeType, FrameType
 
 Place = tuple[str, int]  # the file and first line of a function
@@ -50,7 +52,7 @@ class OwnFiles(dict[str, bool]):
 
 
 class Tracer:
-    """Gathers what ran outside imports, and what was imported."""
+    """Gathers what ran outside imports and garbage collections, and what was imported."""
 
     def __init__(self, own: OwnFiles) -> None:
         self.own = own
@@ -58,9 +60,11 @@ class Tracer:
         self.imported: dict[str, str] = {}  # files by module, less those that another one imported
         self._calls = 0
         self._tool: int | None = None
+        self._collector: int | None = None  # the thread that is collecting garbage
 
     def start(self) -> bool:
         """Whether it could. Python 3.11 can only hear threads that start from now on."""
+        gc.callbacks.append(self._on_collection)
         if sys.version_info >= (3, 12):
             monitoring = sys.monitoring
             self._tool = next((n for n in _UNRESERVED_TOOLS if not monitoring.get_tool(n)), None)
@@ -84,6 +88,8 @@ class Tracer:
             setprofile(self.profile)
 
     def stop(self) -> None:
+        if self._on_collection in gc.callbacks:
+            gc.callbacks.remove(self._on_collection)
         if sys.version_info >= (3, 12):
             if self._tool is not None:
                 sys.monitoring.set_events(self._tool, 0)
@@ -110,14 +116,14 @@ class Tracer:
     def profile(self, frame: FrameType, event: str, _: object) -> None:
         if event != "call" or not self.own[frame.f_code.co_filename]:
             return
-        if not (_module_locks and self.is_importing(frame)):
+        if not ((_module_locks or self._collector) and self._is_aside(frame)):
             self.hear(frame.f_code)
 
     def _monitor(self, code: CodeType, _: int) -> object:
         if not self.own[code.co_filename]:
             return _MUTE
         # No lock means no import, which spares nearly every call a look at the stack.
-        if _module_locks and self.is_importing(_getframe(1)):
+        if (_module_locks or self._collector) and self._is_aside(_getframe(1)):
             return None
         return self.hear(code)
 
@@ -127,7 +133,13 @@ class Tracer:
         self._calls += 1
         return _MUTE if self._calls > _CALLS_WORTH_MUTING else None
 
-    def is_importing(self, frame: FrameType) -> bool:
+    def _on_collection(self, phase: str, _: object) -> None:
+        self._collector = get_ident() if phase == "start" else None
+
+    def _is_aside(self, frame: FrameType) -> bool:
+        """Whether a call is part of an import, or finalises what may be another test's garbage."""
+        if self._collector == get_ident():
+            return True
         if _is_import(frame):
             self.note_import(frame)
             return True
