@@ -62,6 +62,7 @@ def run_again(runner, command, remote):
     return True
 
 
+@pytest.mark.timeout(scaled(300, 3600))
 @pytest.mark.parametrize("command", ["push", "fetch"])
 def test_killed_at_a_random_point(team, command):
     author, reader, chance = team.ours, team.clone(), random.Random(0)

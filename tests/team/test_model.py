@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -137,6 +138,7 @@ class Teamwork(RuleBasedStateMachine):
         assert "Private" not in self.remote.git("log", "--all", "--format=%s")
 
 
+@pytest.mark.timeout(scaled(300, 3600))
 def test_any_sequence_of_teamwork_keeps_the_promises(tmp_path):
     examples, steps = scaled((4, 14), (30, 30))
     brief = settings(max_examples=examples, stateful_step_count=steps, phases=[Phase.generate])
