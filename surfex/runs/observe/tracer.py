@@ -20,6 +20,8 @@ IMPORT_SYSTEM = "<frozen importlib._bootstrap>"
 TOP_LEVEL = "<module>"
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+_OBSERVER = os.path.dirname(__file__) + os.sep
+_SURFEX = _OBSERVER.removesuffix(os.path.join("runs", "observe", ""))
 _INSTALL_FOLDERS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
 _SEPARATOR = os.sep
 _HAS_OWN_LOCALS = 1  # inspect.CO_OPTIMIZED
@@ -46,6 +48,8 @@ class OwnFiles(dict[str, bool]):
     def __missing__(self, file: str) -> bool:
         if package := installed_as(file):
             self[file] = package in self.packages
+        elif file.startswith(_SURFEX):  # an editable install
+            self[file] = "surfex" in self.packages and not file.startswith(_OBSERVER)
         else:
             self[file] = not file.startswith(("<", _STANDARD_LIBRARY))
         return self[file]
