@@ -10,6 +10,7 @@ from surfex.git.history import PinChange
 from surfex.git.notebook import Notebook, Notes
 from surfex.git.objects import Objects
 from surfex.git.repo import Repo
+from surfex.git.snapshots import PINS
 from surfex.model.entries import End, Logged, Recording
 from surfex.model.errors import SurfexError
 
@@ -28,6 +29,13 @@ def write_missing(repo: Repo, commits: list[str]) -> None:
     changes = history.pin_changes(repo, [commit for commit in commits if commit not in book.files])
     if changes:
         notebook.add(repo, REF, lacking(repo, book, changes))
+
+
+def catch_up(repo: Repo, earlier: Iterable[str] = ()) -> None:
+    """Write what HEAD's history lacks since `earlier`: no hook sees a forge's squash or rebase."""
+    if prefixes := {path.rpartition(PINS)[0] for path in history.staged_pins(repo).values()}:
+        with suppress(SurfexError):  # a partial clone may lack the trees to work them out
+            write_missing(repo, history.commits(repo, ["HEAD"], earlier, prefixes))
 
 
 def lacking(repo: Repo, book: Notebook, changes: Mapping[str, PinChange]) -> Notes:

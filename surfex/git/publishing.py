@@ -40,7 +40,6 @@ class Parcel:
         others: Collection[str] = (),
         known: Collection[str] = (),
     ) -> None:
-        self.tips, self.known = tips, known
         commits = history.commits(repo, [*tips, *others], known)
         self.changes = history.pin_changes(repo, commits, network=True)
         self.required = {pin for tip in tips for pin in history.pins_at(repo, tip, network=True)}
@@ -65,7 +64,7 @@ def publish_pushed(remote: Remote, tips: Collection[str], known: Iterable[str]) 
     if not (parcel.pins or parcel.tested or log.tip(remote.repo)):
         return Exchange([])
     remote.refresh()
-    if parcel.known and not remote.tip(log.REF):  # a new home: what git remembers is of the old
+    if not remote.tip(log.REF):  # it may be a new home, where what git remembers is of the old
         parcel = Parcel(remote.repo, tips)
     return _publish(remote, parcel)
 

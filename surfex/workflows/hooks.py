@@ -36,13 +36,15 @@ class Hooks:
 
     def post_commit(self) -> list[Verdict]:
         """Write the note. Git skips post-merge when a merge is finished by hand, so do its work."""
+        from surfex.git import notes
+
         if committing.is_rebasing(self._repo):
             return []  # post-rewrite sees the commits that last
         head = self._repo.commit("HEAD")
         parents = history.parents(self._repo, head)
         if len(parents) > 1:
             return self._after_joining(parents[:1])
-        self._write_notes([head])
+        notes.write_missing(self._repo, [head])
         return []
 
     def post_merge(self) -> list[Verdict]:
@@ -56,16 +58,11 @@ class Hooks:
         return self._after_joining(line.partition(" ")[0] for line in rewritten.splitlines())
 
     def _after_joining(self, earlier: Iterable[str]) -> list[Verdict]:
-        workspaces = Workspace.every(self._repo)
-        verdicts = [_judge_merge(workspace) for workspace in workspaces]
-        if prefixes := [workspace.prefix for workspace in workspaces]:
-            self._write_notes(history.commits(self._repo, ["HEAD"], earlier, prefixes))
-        return verdicts
-
-    def _write_notes(self, commits: list[str]) -> None:
         from surfex.git import notes
 
-        notes.write_missing(self._repo, commits)
+        verdicts = [_judge_merge(workspace) for workspace in Workspace.every(self._repo)]
+        notes.catch_up(self._repo, earlier)
+        return verdicts
 
 
 def _judge_commit(workspace: Workspace) -> Verdict:

@@ -91,9 +91,8 @@ class Setup:
             yield Step("log", str(error), "note", "git surfex fetch")
             return
         for transfer in exchange.transfers:
-            yield Step(
-                "log", transfer_text(transfer, "fetched"), "note" if transfer.failure else "ok"
-            )
+            text = transfer_text(transfer, "fetched")
+            yield Step("log", text, "note" if transfer.failure else "ok")
         if exchange.missing:
             yield missing_step(exchange.missing)
 

@@ -1,13 +1,11 @@
 """Fetching and publishing the log, for every project in a repository."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from surfex.git import history, notes, publishing, pushing, remotes
+from surfex.git import notes, publishing, pushing, remotes
 from surfex.git.remotes import Remote
 from surfex.git.repo import Repo
-from surfex.git.snapshots import PINS
 from surfex.model.errors import SurfexError
 from surfex.model.team import Exchange
 
@@ -19,7 +17,7 @@ class Sharing:
     def fetch(self, remote: str | None = None) -> Exchange:
         """Add a remote's recordings and notes to this clone's."""
         exchange = remotes.fetch(self._repo, remote)
-        self._write_missing_notes()
+        notes.catch_up(self._repo)
         return exchange
 
     def push(self, remote: str | None = None, revisions: Sequence[str] = ()) -> Exchange:
@@ -27,7 +25,7 @@ class Sharing:
         tips = [self._repo.commit(revision) for revision in revisions or ["HEAD"]]
         targets = remotes.push_targets(self._repo, remote)
         exchanges = [publishing.publish_all(target, tips) for target in targets]
-        self._write_missing_notes()
+        notes.catch_up(self._repo)
         transfers = [transfer for each in exchanges for transfer in each.transfers]
         return Exchange(transfers, sorted({id for each in exchanges for id in each.missing}))
 
@@ -43,14 +41,6 @@ class Sharing:
             return Exchange([])
         target = Remote.at(self._repo, remote, url)
         return publishing.publish_pushed(target, tips, [update.remote_id for update in updates])
-
-    def _write_missing_notes(self) -> None:
-        """A forge's squash or rebase merge makes commits that no hook has seen."""
-        paths = history.staged_pins(self._repo).values()
-        if prefixes := {path.rpartition(PINS)[0] for path in paths}:
-            with suppress(SurfexError):  # a partial clone may lack the trees to work them out
-                commits = history.commits(self._repo, ["HEAD"], prefixes=prefixes)
-                notes.write_missing(self._repo, commits)
 
 
 def _refusal(ref: str) -> str:

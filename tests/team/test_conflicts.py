@@ -139,3 +139,14 @@ def test_tips_that_met_outside_a_merge_have_no_sides(parted, command):
     parted.commit()
 
     assert sides_of(parted) is None
+
+
+def test_a_clone_that_lacks_the_trees_to_write_notes_still_reports(team):
+    team.remote.git("config", "uploadpack.allowFilter", "true")
+    treeless = team.clone("treeless", "--filter=tree:0")
+    team.ours.land("ab")
+    team.ours.reword("a")
+    team.ours.commit()
+    team.ours.share()
+
+    assert "Dangling" in treeless.hooked().git("pull")
