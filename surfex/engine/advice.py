@@ -4,7 +4,9 @@ from functools import cached_property
 
 from surfex.engine import rules, support
 from surfex.engine.graph import Graph, Link
+from surfex.engine.moves import find_moves
 from surfex.model.commands import CONFIRM, NOTE, SUGGEST, command, on_relation
+from surfex.model.items import Item
 
 Advice = tuple[str, str]
 
@@ -23,6 +25,11 @@ class Advisor:
     def loop(self) -> str:
         return f"{self.run} && {CONFIRM}"
 
+    @cached_property
+    def red_loop(self) -> str:
+        """The loop for a test that is expected to fail."""
+        return f"{self.run}; {CONFIRM}"
+
     def review(self, test: str, unit: str) -> str:
         return f"{self.run} && {command('validate', test, unit, options=NOTE)}"
 
@@ -33,7 +40,7 @@ class Advisor:
             return self._orphaned(link)
         if link.state == "planned":
             absent = [end.id for end in link.tip.ends if self.graph.item(end) is None]
-            return f"{' and '.join(absent)} does not exist yet: write it", self.loop
+            return f"{' and '.join(absent)} is not there yet: write it, as a public name", self.loop
         changed = [end.kind for end in link.tip.ends if self.graph.changed(end)]
         cause = f"the {' and the '.join(dict.fromkeys(changed))} changed"
         remedy, fix = self.renewal(link)
@@ -58,9 +65,12 @@ class Advisor:
         graph = self.graph
         links = graph.into_or_within("verifies", unit)
         if not links:
-            return "it needs a test that is tagged with the unit and fails first", self.loop
-        links = [link for link in links if support.exercises(graph, link.source, code)] or links
-        carriers = [link for link in links if support.carries(graph, link, unit)]
+            return "it needs a test that is tagged with the unit and fails first", self.red_loop
+        exercising = {link.source for link in links if support.exercises(graph, link.source, code)}
+        links, carriers = (
+            [link for link in each if link.source in exercising or not exercising]
+            for each in (links, support.carriers(graph, code, unit))
+        )
         for link in carriers:
             if link.tip.red is not None or graph.proven_by(graph.scan.tests[link.source]):
                 return "", self.loop
@@ -78,30 +88,39 @@ class Advisor:
         if support.only_spec_changed(self.graph, link):
             remedy = "for new behaviour, update the test and see it fail; if only reworded, say so"
             return remedy, on_relation("confirm", link.key)
-        remedy = f"record a failing run with `{self.loop}`, or review the passing test"
-        return remedy, self.review(link.source, link.target)
+        remedy = f"record a failing run with `{self.red_loop}`, or review the passing test"
+        return remedy + self.shared_change(link), self.review(link.source, link.target)
+
+    def shared_change(self, link: Link) -> str:
+        """The cheaper way, when several validated tests have changed at once."""
+        if link.basis == "proposed" or self._changed_tests < 2:
+            return ""
+        return f" (if a shared fixture changed: `git surfex validate --helper NAME {NOTE}`)"
+
+    @cached_property
+    def _changed_tests(self) -> int:
+        dangling = [link for link in self.graph.of_type("verifies") if link.state == "dangling"]
+        return len({link.source for link in dangling if self.graph.changed(link.tip.ends[0])})
 
     def _settle(self, link: Link) -> str:
-        if link.type in ("implements", "tests") and all(tip.op == "relate" for tip in link.tips):
+        relates = link.joined and all(tip.op == "relate" for tip in link.tips)
+        if relates and link.type in ("implements", "tests"):
             return self.loop
         return on_relation("resolve", link.key, "")
 
     @cached_property
-    def _moves(self) -> dict[str, str]:
-        from surfex.engine.moves import find_moves
+    def moves(self) -> dict[str, Item]:
+        return find_moves(self.graph)
 
-        return {old: new.id for old, new in find_moves(self.graph).items()}
+    def follow(self, old: str, new: Item) -> str:
+        """The command that follows a rename. For code, it carries the tests as well."""
+        if new.kind != "code":
+            return SUGGEST
+        return f"{self.run} && {command('move', old, new.id, options=NOTE)} && {CONFIRM}"
 
     def _orphaned(self, link: Link) -> Advice:
-        gone = next(end for end in link.tip.ends if end.version and not self.graph.item(end))
-        new = self._moves.get(gone.id)
-        if new is None:
-            move = command("move", gone.id, "NEW")
-            return (
-                f"{gone.id} is gone: retire its relations, or if it was renamed, `{move}`",
-                SUGGEST,
-            )
-        if gone.kind == "code":
-            fix = f"{self.run} && {command('move', gone.id, new, options=NOTE)} && {CONFIRM}"
-            return f"{gone.id} is now {new}", fix
-        return f"{gone.id} is now {new}", SUGGEST
+        gone = next(end.id for end in link.tip.ends if end.version and not self.graph.item(end))
+        if new := self.moves.get(gone):
+            return f"{gone} is now {new.id}", self.follow(gone, new)
+        move = command("move", gone, "NEW")
+        return f"{gone} is gone: retire its relations, or if it was renamed, `{move}`", SUGGEST

@@ -154,8 +154,9 @@ class Graph:
         link = self.links.get((type, source, target))
         return link if link and link.state != "retired" else None
 
-    def related_ids(self) -> set[str]:
-        live = [link for link in self.links.values() if link.state != "retired"]
+    def related_ids(self, but: str = "") -> set[str]:
+        types = [links for type, links in self._by_type.items() if type != but]
+        live = [link for links in types for link in links if link.state != "retired"]
         return {link.source for link in live} | {link.target for link in live}
 
     @cached_property
@@ -221,6 +222,11 @@ class Graph:
         if test.file in self.trusted_files and self.observed("baseline", test.id, test.version):
             return "baseline"
         return None
+
+    def stray_marks(self) -> list[Logged]:
+        """The open marks whose unit is gone, perhaps only to another id."""
+        marks = (tip for tip in self.tips_of("needs_update") if tip.op == "mark")
+        return [mark for mark in marks if self.item(mark.ends[0]) is None]
 
     def marks(self) -> Iterator[Logged]:
         """The marks and withdrawals on units that still read as they did when marked."""

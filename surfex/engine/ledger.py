@@ -136,8 +136,9 @@ def _folded(ledger: Ledger, recordings: Iterable[Recording]) -> Ledger:
         superseded.extend(map(_short, parents))
         earlier = topics[key].tips if key in topics else ()
         topics[key] = topic_of(key, [tip for tip in (*earlier, *entries) if tip.id not in parents])
-    links = [topic for key, topic in topics.items() if key[0] in RELATION_TYPES]
-    facts = [topic for key, topic in topics.items() if key[0] not in RELATION_TYPES]
+    keys = sorted(topics)
+    links = [topics[key] for key in keys if key[0] in RELATION_TYPES]
+    facts = [topics[key] for key in keys if key[0] not in RELATION_TYPES]
     return Ledger(signed, Raw(_pack(links)), Raw(_pack(facts)), superseded.tobytes())
 
 

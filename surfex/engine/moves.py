@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from surfex.engine.graph import Graph
 from surfex.model.entries import End
-from surfex.model.items import Item
+from surfex.model.items import Item, Unit
 
 
 def find_moves(graph: Graph) -> dict[str, Item]:
@@ -18,13 +18,31 @@ def find_moves(graph: Graph) -> dict[str, Item]:
         for end in link.tip.ends
         if end.version and graph.item(end) is None
     }
+    gone.update(mark.ends[0] for mark in graph.stray_marks())
     if not gone:
         return {}
     related, versions = graph.related_ids(), {end.version for end in gone}
     new = [
         item for item in graph.scan.items() if item.version in versions and item.id not in related
     ]
-    return match_moves(gone, new)
+    moves = match_moves(gone, new).items()
+    return {old: item for old, item in moves if _is_likely(graph, old, item)}
+
+
+def _is_likely(graph: Graph, old: str, new: Item) -> bool:
+    """A lone value, or no text at all, is too common a version to tell an identity by."""
+    scan = graph.scan
+    if _own_name(old) == _own_name(new.id):
+        return True
+    if isinstance(new, Unit) and not new.has_text:
+        held = {link.source for link in graph.into("refines", old)}
+        return not held.isdisjoint(graph.claims.get(new.id, ()))
+    if new.role not in ("constant", "module"):
+        return True
+    units = [scan.units.get(link.target) for link in graph.out_of("implements", old)]
+    tests = [scan.tests.get(link.source) for link in graph.into("tests", old)]
+    cited = any(new.id in scan.cited_by(unit) for unit in units if unit)
+    return cited or any(new.id in scan.called_by(test) for test in tests if test)
 
 
 def match_moves(gone: set[End], new: list[Item]) -> dict[str, Item]:

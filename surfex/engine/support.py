@@ -16,10 +16,29 @@ def validated(graph: Graph, link: Link) -> bool:
     return link.state == "current" and link.trusted and not on_lapsed_trust(graph, link)
 
 
-def carries(graph: Graph, verifies: Link, unit: str) -> bool:
-    """Whether a test's word counts for a unit: a claim's test must have seen today's section."""
-    seen = verifies.target == unit or graph.scan.units[unit].version in verifies.tip.around
-    return seen and validated(graph, verifies)
+def saw_today(graph: Graph, verifies: Link) -> bool:
+    """Whether a claim's test was validated with the units around the claim as they are now."""
+    unit = graph.scan.units[verifies.target]
+    return not unit.within or verifies.tip.around == graph.scan.lineage(unit)[1:]
+
+
+def carriers(graph: Graph, code: str, unit: str) -> list[Link]:
+    """The `verifies` relations whose tests can speak for this code against this unit.
+
+    A claim's test speaks for the section only at the text that it saw. Nor can it take on new
+    code before it has seen that text, or a reworded section could shed its code unread.
+    """
+    implements = graph.live("implements", code, unit)
+    established = implements is not None and implements.basis != "proposed"
+    version = graph.scan.units[unit].version
+    return [
+        link
+        for link in graph.into_or_within("verifies", unit)
+        if validated(graph, link)
+        and link.target in graph.declared.get(link.source, ())
+        and (link.target == unit or version in link.tip.around)
+        and (established or saw_today(graph, link))
+    ]
 
 
 def exercises(graph: Graph, test: str, code: str) -> bool:
@@ -31,10 +50,17 @@ def supporters(graph: Graph, implements: Link) -> list[str]:
     """The tests that were validated against the unit and are known to exercise the code."""
     tests = []
     for link in graph.into_or_within("verifies", implements.target):
-        test, claimed = link.source, link.basis == "proposed" and link.state != "conflicted"
-        if not claimed and (test in implements.tests or exercises(graph, test, implements.source)):
-            tests.append(test)
+        claimed = link.basis == "proposed" and link.state != "conflicted"
+        if not claimed and _reaches(graph, link.source, implements):
+            tests.append(link.source)
     return tests
+
+
+def _reaches(graph: Graph, test: str, implements: Link) -> bool:
+    link = graph.links.get(("tests", test, implements.source))
+    if link is None or link.retired_by_hand:
+        return test in implements.tests
+    return link.joined
 
 
 def only_spec_changed(graph: Graph, verifies: Link) -> bool:

@@ -33,6 +33,9 @@ class Scan:
     def cited_by(self, unit: Unit) -> list[str]:
         return [id for citation in unit.citations for id in self.code_named(citation.name)]
 
+    def called_by(self, test: Test) -> list[str]:
+        return [id for name in test.calls for id in self.code_named(name)]
+
     def versions(self, kind: str) -> dict[str, str]:
         if kind not in self._versions:
             self._versions[kind] = {id: item.version for id, item in self.by_kind[kind].items()}

@@ -7,7 +7,7 @@ from surfex.engine.graph import Graph
 from surfex.engine.record import reviews
 from surfex.engine.recorder import Recorder
 from surfex.model.errors import SurfexError
-from surfex.model.items import Test
+from surfex.model.items import Test, Unit
 from surfex.scan.files import decode_text
 from surfex.workflows.past import states_behind
 from surfex.workspace.state import State
@@ -65,8 +65,6 @@ def before_rename(state: State, graph: Graph, old: str, new: str) -> reviews.Ear
 
 
 def _units_before_rename(state: State, old: str, new: str) -> Iterator[tuple[str, str]]:
-    from surfex.scan.markdown import read_units
-
     short_old, short_new = old.rpartition(".")[2], new.rpartition(".")[2]
     for path in state.tree.selection.sources:
         text = decode_text(path, state.snapshot.read(path))
@@ -74,14 +72,18 @@ def _units_before_rename(state: State, old: str, new: str) -> Iterator[tuple[str
             units = [unit for unit in state.scan.units.values() if unit.file == path]
             cited = _renamed(text, new, old)
             for variant in {cited, _renamed(cited, short_new, short_old)}:
-                try:
-                    before = read_units(path, variant.encode())
-                except SurfexError:
-                    continue  # the old name made two ids alike, so the page never read like this
-                pairs = zip(units, before, strict=True)
-                yield from (
-                    (now.id, was.version) for now, was in pairs if now.version != was.version
-                )
+                yield from _other_versions(units, path, variant)
+
+
+def _other_versions(units: list[Unit], path: str, text: str) -> Iterator[tuple[str, str]]:
+    """Nothing, if the old name would break the page's structure: it never read like that."""
+    from surfex.scan.markdown import read_units
+
+    try:
+        pairs = list(zip(units, read_units(path, text.encode()), strict=True))
+    except (SurfexError, ValueError):
+        return
+    yield from ((now.id, was.version) for now, was in pairs if now.version != was.version)
 
 
 def _renamed(text: str, name: str, to: str) -> str:

@@ -48,7 +48,7 @@ class Record:
     def retire(self, source: str, target: str, type: str, note: str | None) -> Recorded:
         """Put a relation to rest. It is never proposed again."""
         with recording(self._workspace, "retire", note) as (_, recorder):
-            by_hand.retire(recorder, ids.relation(recorder.graph, source, target, type))
+            by_hand.retire(recorder, source, target, type)
         return recorder.result
 
     def confirm(self, source: str, target: str, type: str, note: str | None) -> Recorded:

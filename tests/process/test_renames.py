@@ -122,3 +122,21 @@ def test_a_helpers_review_does_not_turn_trust_into_evidence(copy_of):
     wren.surfex("validate", "--helper", "queue", "--note", "still an empty list")
     wren.surfex("status")
     assert set(wren.bases("verifies").values()) == {"baseline"}
+
+
+def test_a_new_name_that_is_also_spec_syntax(wren):
+    rename(wren, "max_len", "test")
+    wren.pytest()
+    assert "move wren.max_len wren.test --note" in wren.surfex("suggest", "--accept")
+    wren.surfex("move", "wren.max_len", "wren.test", "--note", "renamed only")
+    wren.surfex("status")
+
+
+def test_a_section_with_no_text_moves_only_with_its_claims(wren):
+    wren.append("spec.md", "\n## Edge\n\n```test edge\n513\n```\n")
+    wren.surfex("suggest", "--accept")
+    wren.edit("spec.md", "# Messaging\n", "# Messaging\n\nAn overview.\n")
+    wren.edit("spec.md", "## Edge", "## Edges")
+    assert moves(wren) == [("spec.md#Messaging/Edge", "spec.md#Messaging/Edges")]
+    wren.edit("spec.md", "```test edge\n513\n```\n", "")
+    assert moves(wren) == []

@@ -79,7 +79,7 @@ def test_a_failure_that_the_code_did_not_put_right_proves_no_code(wren):
     wren.loop()
     # Nor does a later refactor turn that old red into proof.
     wren.edit(MODULE, "pop(0)", "pop(0 * 1)")
-    wren.loop()
+    assert f"git surfex validate {RECV}" in wren.loop()
     assert wren.unsettled() == {RECEIVES: "dangling"}
 
 
@@ -101,7 +101,8 @@ def test_code_that_the_test_mocks_away_is_not_validated(wren):
 def test_one_green_test_does_not_outvote_a_red_one(wren):
     wren.append(
         TEST_FILE,
-        '\n\n@pytest.mark.verifies("receiving")\ndef test_empty():\n    assert wren.recv([]) is None\n',
+        '\n\n@pytest.mark.verifies("receiving")\n'
+        "def test_empty():\n    assert wren.recv([]) is None\n",
     )
     wren.edit(MODULE, "pop(0)", "pop(0 * 1)")
     assert "test_empty failed" in wren.loop(code=1)
@@ -114,7 +115,8 @@ def test_running_only_the_passing_parameters_is_not_green(wren):
     wren.append("spec.md", "\n## Size {#size}\n\n`wren.size` counts the messages.\n")
     wren.append(
         TEST_FILE,
-        '\n\n@pytest.mark.verifies("size")\n@pytest.mark.parametrize("n", [0, 1], ids=["zero", "one"])\n'
+        '\n\n@pytest.mark.verifies("size")\n'
+        '@pytest.mark.parametrize("n", [0, 1], ids=["zero", "one"])\n'
         "def test_size(n):\n    assert wren.size([0] * n) == n\n",
     )
     wren.loop(code=1)
@@ -182,3 +184,46 @@ def test_the_entries_of_an_unlisted_key_cannot_be_built_on(wren):
     wren.refused("confirm", RECV, RECEIVING, "--type", "verifies", *NOTE)
     assert "untrusted until" in wren.surfex("validate", RECV, RECEIVING, *NOTE)
     wren.surfex("status", code=1)
+
+
+@pytest.mark.parametrize(
+    ("old", "command"),
+    [("queues a message", "migrate"), ("`wren.send` queues a message", "suggest")],
+)
+def test_a_reworded_section_cannot_shed_its_code_onto_a_hint(wren, old, command):
+    wren.edit("spec.md", old, "drops every message")
+    wren.surfex(command, "--accept")
+    wren.surfex("confirm", "--evidence")
+    assert "current" not in [s for key, s in wren.states().items() if key[1] == "wren.send"]
+    assert f"git surfex confirm {SEND}" in wren.surfex("status", code=1)
+
+
+def test_renaming_its_heading_does_not_lose_a_mark(wren):
+    wren.append("spec.md", "\n## Pricing\n\nList prices.\n")
+    wren.surfex("mark", "spec.md#Messaging/Pricing", "--needs-update", *NOTE)
+    wren.edit("spec.md", "## Pricing", "## Prices")
+    assert wren.flagged("mark") == ["spec.md#Messaging/Prices"]
+    wren.surfex("suggest", "--accept")
+    assert wren.flagged("mark") == ["spec.md#Messaging/Prices"]
+
+
+def test_a_gutted_test_no_longer_supports_its_code(wren):
+    wren.edit(TEST_FILE, 'assert wren.recv(queue) == "a"', "assert False")
+    wren.loop(code=1)
+    assert wren.flagged("unsupported") == ["wren.recv"]
+
+
+def test_a_deviation_that_never_runs_is_unproven(wren):
+    wren.append("spec.md", "\n```test edge\n513 bytes are refused\n```\n")
+    marks = '@pytest.mark.skip\n@pytest.mark.deviation("x")\n@pytest.mark.verifies("edge")'
+    wren.append(TEST_FILE, f"\n\n{marks}\ndef test_edge(): pass\n")
+    wren.pytest()
+    wren.surfex("suggest", "--accept")
+    assert wren.flagged("unproven", "--evidence") == [f"{TEST_FILE}::test_edge"]
+
+
+def test_a_deleted_constant_does_not_move_to_another_with_its_value(wren):
+    wren.append(MODULE, "\nMAX_PEERS = 8\nRETRIES = 8\n")
+    wren.surfex("relate", "wren.MAX_PEERS", LIMITS, "--type", "implements")
+    wren.edit(MODULE, "MAX_PEERS = 8\n", "")
+    assert [step["action"] for step in wren.json("suggest")["steps"]] == ["retire"]

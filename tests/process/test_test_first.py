@@ -208,3 +208,23 @@ def test_history_tells_an_items_entries_in_order_with_their_commits(wren):
         ("retire", True, None),
     ]
     assert "note: moved out" in wren.surfex("history", "wren.recv")
+
+
+def test_a_passing_mention_can_be_turned_down_before_it_is_recorded(wren):
+    wren.edit("spec.md", "they were sent", "`wren.send` queued them")
+    wren.surfex("confirm", RECV, RECEIVING, "--type", "verifies", "--note", "reworded")
+    assert f"git surfex retire wren.send '{RECEIVING}'" in wren.surfex("confirm", "--evidence")
+    wren.surfex("retire", "wren.send", RECEIVING, "--type", "implements", "--note", "a mention")
+    assert "Held back" not in wren.surfex("confirm", "--evidence")
+    wren.surfex("status")
+
+
+def test_a_red_put_right_by_a_re_export_is_proved_in_one_confirm(wren):
+    wren.write({"wren/look.py": PEEK_CODE})
+    wren.append("spec.md", PEEK_SPEC)
+    wren.append(TEST_FILE, PEEK_TEST)
+    wren.pytest(code=1)
+    wren.append(MODULE, "\nfrom wren.look import peek\n")
+    wren.loop()
+    assert ("wren.look.peek", "spec.md#peeking") in wren.bases("implements")
+    assert "Nothing to record" in wren.surfex("confirm", "--evidence")

@@ -10,12 +10,13 @@ from surfex.model.status import Checks, Finding
 
 def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding]:
     units = graph.scan.units
-    for mark in graph.marks():
-        if mark.op == "mark":
-            unit = units[mark.ends[0].id]
-            message = f"needs an update, says {mark.by}: {mark.note}"
-            fix = command("draft", unit.id)
-            yield Finding("mark", unit.id, checks.no_marks, message, fix, unit.location, mark.id)
+    marks = [(mark, units[mark.ends[0].id]) for mark in graph.marks() if mark.op == "mark"]
+    for mark in graph.stray_marks():
+        if moved := advisor.moves.get(mark.ends[0].id):
+            marks.append((mark, units[moved.id]))
+    for mark, unit in marks:
+        message, fix = f"needs an update, says {mark.by}: {mark.note}", command("draft", unit.id)
+        yield Finding("mark", unit.id, checks.no_marks, message, fix, unit.location, mark.id)
     for id, tests in graph.deviations.items():
         if any(id in graph.declared[test.id] for test in tests):
             fix = command("test", id, options="--deviations")

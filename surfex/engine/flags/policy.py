@@ -10,7 +10,7 @@ from surfex.model.status import Finding
 
 
 def findings(graph: Graph, advisor: Advisor) -> Iterator[Finding]:
-    require, related = graph.config.require, graph.related_ids()
+    require, related = graph.config.require, graph.related_ids(but="refines")
     unmet = set()
     for key, types in require.items():
         met = set().union(*(_having(graph, type) for type in types))
@@ -22,7 +22,9 @@ def findings(graph: Graph, advisor: Advisor) -> Iterator[Finding]:
     for items in graph.scan.by_kind.values():
         for id in items.keys() - related - unmet:
             if not _needs_nothing(items[id]):
-                yield Finding("new", id, False, "it is in no relation", None, items[id].location)
+                refines = graph.out_of("refines", id) or graph.into("refines", id)
+                message = f"it is in no relation{' but refines' if refines else ''}"
+                yield Finding("new", id, False, message, None, items[id].location)
 
 
 def _needs_nothing(item: Item) -> bool:
@@ -47,7 +49,7 @@ def _unmet(advisor: Advisor, item: Item, types: Sequence[str]) -> Finding:
         anchor = item.id[len(item.file) + 1 :]
         tag = anchor if advisor.graph.scan.units_tagged(anchor) == (item.id,) else item.id
         message = f'no test verifies it: write one tagged verifies("{tag}") and see it fail'
-        fix = advisor.loop
+        fix = advisor.red_loop
     elif item.kind == "code" and "implements" in types:
         excused = ", or excuse it by a class" if "excuses" in types else ""
         message = f"the spec does not describe it: cite it where it is described{excused}"

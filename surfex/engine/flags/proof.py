@@ -33,7 +33,7 @@ class Proof:
             if not deviates or showing.outcome == "error":
                 message = f"it verifies {link.target}, and {self.evidence.shortfall(test)}"
                 yield about(self.graph, link, "failed", True, message, run)
-        elif not showing.green and link.state == "current":
+        elif not showing.green and (link.state == "current" or deviates):
             message = f"it verifies {link.target}, and {self.evidence.shortfall(test)}"
             yield self._unproven(link, message, checked=showing.failing)
 

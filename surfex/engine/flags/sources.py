@@ -60,7 +60,7 @@ def _unrecorded(graph: Graph, advisor: Advisor, test: Test, unit: str) -> Findin
         message = f"it tags {unit}, but that was retired: remove the tag, or relate them again"
         fix = on_relation("relate", link.key, "")
     else:
-        message, fix = f"it tags {unit}, and the log has no record of that", advisor.loop
+        message, fix = f"it tags {unit}, and the log has no record of that", advisor.red_loop
     return Finding("unrecorded", test.id, True, message, fix, test.location, unit)
 
 
@@ -68,10 +68,16 @@ def _broken_citations(graph: Graph) -> Iterator[Finding]:
     for unit in graph.scan.units.values():
         for citation in unit.citations:
             if citation.name not in graph.scan.code and _is_broken(graph, citation):
-                message = f"{unit.id} cites it, and there is no such code: correct it, or plan it"
-                fix = on_relation("relate", ("implements", citation.name, unit.id), "--planned")
                 place = Location(unit.file, citation.line, citation.line)
+                message, fix = _citation_advice(graph, citation.name, unit.id)
                 yield Finding("broken_citation", citation.name, True, message, fix, place, unit.id)
+
+
+def _citation_advice(graph: Graph, name: str, unit: str) -> tuple[str, str]:
+    if any(link.basis != "proposed" for link in graph.out_of("implements", name)):
+        return f"{unit} cites it, and it is gone: correct the citation", command("history", name)
+    message = f"{unit} cites it, and there is no such code: correct it, or plan it"
+    return message, on_relation("relate", ("implements", name, unit), "--planned")
 
 
 def _is_broken(graph: Graph, citation: Citation) -> bool:

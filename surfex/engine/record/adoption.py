@@ -97,6 +97,10 @@ def migrate(recorder: Recorder, evidence: Evidence, section: Unit | None) -> Non
 def _migrate(prover: Prover, link: Link) -> None:
     recorder = prover.recorder
     homes = _claims_for(prover, link)
+    if homes and prover.graph.changed(link.tip.ends[1]):
+        fix = prover.advisor.for_code(link.source, link.target)[1]
+        recorder.hold("implements", link.key[1:], "the section changed: renew it first", fix)
+        return
     waiting = [claim for claim in homes if not _settle_claim(prover, link, claim)]
     for claim in waiting:
         key = ("implements", link.source, claim.id)
@@ -137,10 +141,8 @@ def _settle_claim(prover: Prover, link: Link, claim: Unit) -> bool:
         return there.state == "current"
     shared = tuple(
         verifies.source
-        for verifies in graph.into_or_within("verifies", claim.id)
-        if support.carries(graph, verifies, claim.id)
-        and verifies.source in link.tests
-        and graph.proven_by(graph.scan.tests[verifies.source])
+        for verifies in support.carriers(graph, code.id, claim.id)
+        if verifies.source in link.tests and graph.proven_by(graph.scan.tests[verifies.source])
     )
     if shared and link.basis == "baseline" and support.validated(graph, link):
         why = "the same baselined test verifies the claim"

@@ -1,6 +1,6 @@
 """The commands that name one relation or one unit: `relate`, `retire`, `confirm` and `mark`."""
 
-from surfex.engine import rules, support
+from surfex.engine import ids, rules, support
 from surfex.engine.advice import Advisor
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
@@ -40,7 +40,7 @@ def _basis(recorder: Recorder, evidence: Evidence, type: str, source: Item, targ
         test = scan.tests[source.id]
         showing = evidence.showing(test)
         ran = showing.fresh and target.id in showing.exercised
-        return "evidence" if ran or target.id in claims.called_by(graph, test) else "proposed"
+        return "evidence" if ran or target.id in scan.called_by(test) else "proposed"
     if type == "refines" and source.within:
         if source.within != target.id:
             raise SurfexError(f"{source.id} sits in {source.within}, and can refine only that")
@@ -51,12 +51,24 @@ def _basis(recorder: Recorder, evidence: Evidence, type: str, source: Item, targ
     return "judgement"
 
 
-def retire(recorder: Recorder, link: Link) -> None:
-    recorder.require_note("why the relation no longer holds")
-    if link.retired_by_hand:
+def retire(recorder: Recorder, first: str, second: str, type: str) -> None:
+    """Retire a relation, or turn down an `implements` that is only suggested so far."""
+    graph = recorder.graph
+    recorder.require_note("why the relation does not hold")
+    if type == "implements" and (ends := _suggested(graph, first, second)):
+        recorder.add("retire", type, ends, "judgement")
+    elif (link := ids.relation(graph, first, second, type)).retired_by_hand:
         recorder.result.remarks.append("It is already retired.")
     else:
         recorder.retire(link, "judgement")
+
+
+def _suggested(graph: Graph, first: str, second: str) -> tuple[End, End] | None:
+    found = {item.kind: item for typed in (first, second) if (item := ids.find(graph.scan, typed))}
+    code, unit = found.get("code"), found.get("spec")
+    if code and isinstance(unit, Unit) and code.id in dict(claims.unrelated_code(graph, unit)):
+        return end_of(code), end_of(unit)
+    return None
 
 
 def refuse_code_by_hand(type: str) -> None:

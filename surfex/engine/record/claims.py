@@ -7,10 +7,6 @@ from surfex.engine.graph import Graph
 from surfex.model.items import Test, Unit
 
 
-def called_by(graph: Graph, test: Test) -> list[str]:
-    return [id for name in test.calls for id in graph.scan.code_named(name)]
-
-
 def implied_code(graph: Graph, unit: Unit) -> Iterator[tuple[str, str]]:
     """The code that a unit cites or, with no citation around it, that its tests call; and why."""
     scan = graph.scan
@@ -19,7 +15,7 @@ def implied_code(graph: Graph, unit: Unit) -> Iterator[tuple[str, str]]:
         return
     tests = graph.tagging.get(unit.id)
     if tests and not _described_nearby(graph, unit):
-        called = dict.fromkeys(id for test in tests for id in called_by(graph, test))
+        called = dict.fromkeys(id for test in tests for id in graph.scan.called_by(test))
         yield from ((id, "the unit's test calls it") for id in called)
 
 
@@ -58,7 +54,7 @@ def _is_code_of(graph: Graph, code: str, test: Test) -> bool:
 
 def tested_code(graph: Graph, evidence: Evidence, test: Test) -> tuple[set[str], bool]:
     """What a tagged test tests, and whether a run has shown that to be all."""
-    called, showing = set(called_by(graph, test)), evidence.showing(test)
+    called, showing = set(graph.scan.called_by(test)), evidence.showing(test)
     if not showing.fresh or showing.outcome not in ("passed", "failed"):
         return called, False
     seen = called & showing.exercised

@@ -49,12 +49,12 @@ def record_tests_of(
     graph = recorder.graph
     tested, observed = claims.tested_code(graph, evidence, test)
     showing = evidence.showing(test)
-    for link in graph.out_of("tests", test.id) if observed else ():
-        if link.joined and link.target in showing.exercised:
+    for link in graph.out_of("tests", test.id) if showing.fresh else ():
+        if not link.joined or link.target in tested or showing.outcome in ("error", "partial"):
+            continue
+        if link.target in showing.exercised:
             tested.add(link.target)
-        elif (
-            link.joined and link.target not in tested and (showing.green or link.state != "current")
-        ):
+        elif showing.green or link.state != "current":  # a later run can bring it back
             _retire(recorder, link, "its run does not exercise that code", moving)
     for id in sorted(tested):
         there = graph.links.get(("tests", test.id, id))
@@ -76,7 +76,7 @@ def _renew_for_untagged(recorder: Recorder, link: Link) -> None:
     """Nothing observes an untagged test, so only its source can speak for it."""
     scan = recorder.graph.scan
     test, code = scan.tests[link.source], scan.code[link.target]
-    if code.id not in claims.called_by(recorder.graph, test):
+    if code.id not in scan.called_by(test):
         _retire(recorder, link, "the test is untagged and does not call that code", ())
     elif not is_settled(link):
         recorder.relate("tests", test, code, "evidence", "its source reaches that code")

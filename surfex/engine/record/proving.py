@@ -53,7 +53,7 @@ class Prover:
     def prove_tag(self, test: Test, unit: Unit) -> bool:
         link = self.graph.links.get(("verifies", test.id, unit.id))
         proven = self.graph.proven_by(test) == "evidence"
-        if link and support.validated(self.graph, link) and self._saw_today(link):
+        if link and support.validated(self.graph, link) and support.saw_today(self.graph, link):
             if proven:  # it is open only for resting on the baseline
                 self.recorder.relate("verifies", test, unit, "evidence", "it left the baseline")
             return True
@@ -88,9 +88,7 @@ class Prover:
     def witnesses(self, code: Code, unit: Unit) -> dict[str, list[str]]:
         """The tests that show this code to implement the unit, by the basis that they give."""
         graph, found = self.graph, dict[str, list[str]]()
-        for link in graph.into_or_within("verifies", unit.id):
-            if not support.carries(graph, link, unit.id) or not self._is_declared(link):
-                continue
+        for link in support.carriers(graph, code.id, unit.id):
             test = graph.scan.tests[link.source]
             showing, basis = self.evidence.showing(test), graph.proven_by(test)
             if basis and showing.green and code.id in showing.exercised:
@@ -145,9 +143,15 @@ class Prover:
             for test in tests:
                 if not self.evidence.showing(test).green:
                     return f"{test.id} {self.evidence.shortfall(test)}", self.advisor.loop
-            return "no test of the unit exercised it", None
+            why = "no test of the unit exercised it: test it or, if it is only mentioned, say so"
+            return why, on_relation("retire", ("implements", code.id, unit.id))
+        for link in support.carriers(self.graph, code.id, unit.id):
+            showing = self.evidence.showing(self.graph.scan.tests[link.source])
+            if showing.green and code.id in showing.exercised:
+                why = "no change to the code has taken its test from red to green, so review it"
+                return why, self.advisor.review(link.source, link.target)
         remedy, fix = self.advisor.for_code(code.id, unit.id)
-        return remedy or "its test has not gone from red to green by a change to this code", fix
+        return remedy or "its validated test has no green run that exercised it", fix
 
     def _hold_tag(self, test: Test, unit: Unit) -> None:
         key = ("verifies", test.id, unit.id)
@@ -161,6 +165,7 @@ class Prover:
         else:
             why = "this version of the test has not failed with this tag"
             why += f" (the last run is void: {self.evidence.void})" if self.evidence.void else ""
+            why += self.advisor.shared_change(link) if link else ""
             fix = self.advisor.review(test.id, unit.id)
         self.recorder.hold("verifies", key[1:], why, fix)
 
@@ -179,7 +184,7 @@ class Prover:
             self._can_leave_baseline(link) or support.on_lapsed_trust(self.graph, link)
         ):
             return True
-        return not self._saw_today(link)
+        return link.type == "verifies" and not support.saw_today(self.graph, link)
 
     def _can_leave_baseline(self, link: Link) -> bool:
         if link.type == "verifies":
@@ -198,10 +203,6 @@ class Prover:
     def _proven_units(self) -> set[str]:
         tagged = [unit for test in self._proven for unit in self.graph.declared[test]]
         return {unit.id for unit in self.graph.with_enclosing(tagged)}
-
-    def _saw_today(self, link: Link) -> bool:
-        unit = self.graph.scan.units[link.target]
-        return link.type != "verifies" or not unit.within or link.tip.around == self._around(unit)
 
     def _around(self, unit: Unit) -> tuple[str, ...]:
         return self.graph.scan.lineage(unit)[1:]

@@ -1,6 +1,7 @@
 """`suggest` and `confirm --evidence`: the two commands that go through the whole project."""
 
 from surfex.engine import rules
+from surfex.engine.advice import Advisor
 from surfex.engine.evidence import Evidence
 from surfex.engine.flags.sources import contradiction
 from surfex.engine.graph import Graph, Link
@@ -8,12 +9,17 @@ from surfex.engine.moves import find_arrivals, find_moves
 from surfex.engine.record import claims, derived, renames
 from surfex.engine.record.proving import Prover
 from surfex.engine.recorder import Recorder
-from surfex.model.commands import SUGGEST
 
 
 def suggest(recorder: Recorder, evidence: Evidence) -> None:
     """Record what the source implies. No code is validated by it."""
-    renames.move(recorder, find_moves(recorder.graph) | find_arrivals(recorder.graph))
+    moves, advisor = find_moves(recorder.graph), Advisor(recorder.graph)
+    renames.move(recorder, moves | find_arrivals(recorder.graph))
+    for old, new in moves.items():
+        links = recorder.graph.into("tests", new.id)
+        if any(link.joined and recorder.graph.changed(link.tip.ends[0]) for link in links):
+            why = "its tests changed too; if only by the new name, one review carries them all"
+            recorder.hold("move", (old, new.id), why, advisor.follow(old, new))
     _retire_unsaid(recorder)
     derived.record_refines(recorder)
     _propose_tags(recorder, Prover(recorder, evidence))
@@ -29,12 +35,14 @@ def confirm_evidence(recorder: Recorder, evidence: Evidence) -> None:
     moves = find_moves(recorder.graph)
     # Relating a new id now would hide that it is an old one, and lose what that had earned.
     moving = {*moves, *(item.id for item in moves.values())}
-    for old, new in moves.items():
-        recorder.hold("move", (old, new.id), "it looks renamed", SUGGEST)
     prover = Prover(recorder, evidence, moving)
+    for old, new in moves.items():
+        recorder.hold("move", (old, new.id), "it looks renamed", prover.advisor.follow(old, new))
     derived.record_refines(recorder, moving)
     prover.observe_red_greens()
     prover.prove_tags()
+    prover = Prover(recorder, evidence, moving)
+    prover.observe_red_greens()  # a red that has just been logged knows which names were missing
     prover.prove_code()
     derived.record_tests(recorder, evidence, moving)
 
