@@ -70,7 +70,7 @@ class Test(Item):
 
     @property
     def observed(self) -> bool:
-        """Whether its calls are seen as it runs. In other languages they are read off the source."""
+        """Whether its calls are seen as it runs, rather than read off the source."""
         return self.file.endswith(".py")
 
     @property

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from surfex.engine.recorder import Recorder
 from surfex.git import identity, log, pins
 from surfex.model.entries import Entry, Stamp
-from surfex.model.errors import SurfexError
 from surfex.workspace.root import Workspace
 from surfex.workspace.state import State
 
