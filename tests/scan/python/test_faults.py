@@ -46,7 +46,7 @@ def test_a_support_file_is_read_only_if_a_test_reaches_it():
 
 
 def test_an_endless_chain_of_aliases_is_refused():
-    source = "\n".join(f"a{n} = a{n + 1}" for n in range(400))
+    source = "\n".join(f"a{n} = a{n + 1}" for n in range(600))
     with pytest.raises(SurfexError, match=r"^m.py:1: too long a chain"):
         items({"m.py": source})
 
