@@ -148,3 +148,12 @@ def test_an_unlisted_key_shows_in_the_history(wren, opened):
     page = opened(wren)
     page.locator(".margin", has_text="untrusted").first.click()
     expect(page.locator("aside")).to_contain_text("signed by the unlisted key")
+
+
+def test_a_large_report_is_compressed_and_reads_the_same(repo, opened, tmp_path):
+    spec = f"# Größe\n\n`{MARKUP}`\n\n```\n" + f"{'padding ' * 10}\n" * 8000 + "```\n"
+    repo.write({".surfex.toml": 'sources = ["spec.md"]\n', "spec.md": spec})
+    page = opened(repo)
+    expect(page.locator("article h1")).to_have_text("Größe")
+    expect(page.locator("article p")).to_have_text(MARKUP)
+    assert (tmp_path / "report.html").stat().st_size < len(spec) / 10

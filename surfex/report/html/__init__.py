@@ -1,5 +1,6 @@
 """The report as one web page. Its script builds each view from the data, when it is opened."""
 
+import zlib
 from base64 import b64encode
 from hashlib import sha256
 from html import escape
@@ -14,6 +15,7 @@ from surfex.model.trace import Trace
 from surfex.report.html.data import page_data
 
 _SCRIPTS = ("base.js", "triangle.js", "details.js", "views.js", "main.js")
+_PLAIN_BYTES = 2**20  # past this, a browser inflates the data sooner than it reads it as HTML
 
 
 def report_html(trace: Trace, snapshot: Snapshot) -> str:
@@ -22,16 +24,21 @@ def report_html(trace: Trace, snapshot: Snapshot) -> str:
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
-    # With no "<" in it, no text can end the element that holds the data.
-    data = msgspec.json.encode(page_data(trace, snapshot)).decode().replace("<", "\\u003c")
     return Template(_asset("page.html")).substitute(
         name=escape(trace.name),
         version=__version__,
         policy=policy,
         style=style,
         script=script,
-        data=data,
+        data=_embedded(msgspec.json.encode(page_data(trace, snapshot))),
     )
+
+
+def _embedded(json: bytes) -> str:
+    """JSON with no "<", so that no text can end the element that holds it."""
+    if len(json) > _PLAIN_BYTES:
+        return f'"{b64encode(zlib.compress(json)).decode()}"'
+    return json.decode().replace("<", "\\u003c")
 
 
 def _asset(name: str) -> str:

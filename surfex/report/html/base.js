@@ -1,7 +1,16 @@
 // The data, and the pieces that every view is made of. The script files are joined into one module.
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const select = (selector) => document.querySelector(selector);
+
+function inflated(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
+
+const embedded = JSON.parse(select("#data").textContent);
+const data = typeof embedded === "string" ? await inflated(embedded) : embedded;
 
 function records({ fields, rows }) {
   return rows.map((row) => {
