@@ -33,6 +33,17 @@ class Advisor:
     def review(self, test: str, unit: str) -> str:
         return f"{self.run} && {command('validate', test, unit, options=NOTE)}"
 
+    def adoption(self, test: str) -> str | None:
+        """The command for a trusted test, while the baseline is still to be taken."""
+        trusted = self.graph.scan.tests[test].file in self.graph.trusted_files
+        if trusted and self._baseline_is_open:
+            return f"{self.run} && git surfex baseline {NOTE} && {CONFIRM}"
+        return None
+
+    @cached_property
+    def _baseline_is_open(self) -> bool:
+        return self.graph.baseline() is None
+
     def advise(self, link: Link) -> Advice:
         if link.state == "conflicted":
             return "parallel branches judged it differently", self._settle(link)
@@ -89,7 +100,8 @@ class Advisor:
             remedy = "for new behaviour, update the test and see it fail; if only reworded, say so"
             return remedy, on_relation("confirm", link.key)
         remedy = f"record a failing run with `{self.red_loop}`, or review the passing test"
-        return remedy + self.shared_change(link), self.review(link.source, link.target)
+        fix = self.adoption(link.source) or self.review(link.source, link.target)
+        return remedy + self.shared_change(link), fix
 
     def shared_change(self, link: Link) -> str:
         """The cheaper way, when several validated tests have changed at once."""

@@ -223,6 +223,10 @@ class Graph:
             return "baseline"
         return None
 
+    def baseline(self) -> Logged | None:
+        """An entry of the baseline, once that has been taken."""
+        return next(filter(self.trusts, self.tips_of("baseline")), None)
+
     def stray_marks(self) -> list[Logged]:
         """The open marks whose unit is gone, perhaps only to another id."""
         marks = (tip for tip in self.tips_of("needs_update") if tip.op == "mark")

@@ -88,10 +88,10 @@ class Record:
                 reviews.carry_rename(recorder, _evidence(state), earlier, gone.id, item.id)
         return recorder.result
 
-    def baseline(self, note: str | None, no_tags: bool = False) -> Recorded:
+    def baseline(self, note: str | None, no_tags: bool = False, partial: bool = False) -> Recorded:
         """Take the trusted tests, and their tags, as they stand. Only once."""
         with recording(self._workspace, "baseline", note) as (state, recorder):
-            adoption.baseline(recorder, _evidence(state), no_tags)
+            adoption.baseline(recorder, _evidence(state), no_tags, partial)
         return recorder.result
 
     def migrate(

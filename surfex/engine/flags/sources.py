@@ -60,7 +60,8 @@ def _unrecorded(graph: Graph, advisor: Advisor, test: Test, unit: str) -> Findin
         message = f"it tags {unit}, but that was retired: remove the tag, or relate them again"
         fix = on_relation("relate", link.key, "")
     else:
-        message, fix = f"it tags {unit}, and the log has no record of that", advisor.red_loop
+        message = f"it tags {unit}, and the log has no record of that"
+        fix = advisor.adoption(test.id) or advisor.red_loop
     return Finding("unrecorded", test.id, True, message, fix, test.location, unit)
 
 

@@ -13,10 +13,10 @@ from surfex.model.items import Test, Unit
 _NAMED_AT_MOST = 5
 
 
-def baseline(recorder: Recorder, evidence: Evidence, no_tags: bool) -> None:
+def baseline(recorder: Recorder, evidence: Evidence, no_tags: bool, partial: bool) -> None:
     graph = recorder.graph
     recorder.require_note("why this suite deserves trust")
-    tests = _adoptable(recorder, evidence, _trusted_tests(graph))
+    tests = _adoptable(recorder, evidence, _trusted_tests(graph), partial)
     if not no_tags and not any(test.tags for test in tests):
         raise SurfexError(
             "no trusted test has a `verifies` tag, and the baseline is taken only once. Tag the "
@@ -43,14 +43,16 @@ def baseline(recorder: Recorder, evidence: Evidence, no_tags: bool) -> None:
 
 
 def _trusted_tests(graph: Graph) -> list[Test]:
-    if taken := next(filter(graph.trusts, graph.tips_of("baseline")), None):
+    if taken := graph.baseline():
         raise SurfexError(f"the baseline is taken only once, and was on {taken.at[:10]}")
     if not graph.trusted_files:
         raise SurfexError('`adoption` trusts no test: set it to "trust", or to { trust = [globs] }')
     return [test for test in graph.scan.tests.values() if test.file in graph.trusted_files]
 
 
-def _adoptable(recorder: Recorder, evidence: Evidence, trusted: list[Test]) -> list[Test]:
+def _adoptable(
+    recorder: Recorder, evidence: Evidence, trusted: list[Test], partial: bool
+) -> list[Test]:
     graph, green, faults = recorder.graph, [], []
     for test in trusted:
         showing = evidence.showing(test)
@@ -60,12 +62,16 @@ def _adoptable(recorder: Recorder, evidence: Evidence, trusted: list[Test]) -> l
             recorder.hold("baseline", (test.id,), f"left out: a deviation ({test.deviation})")
         elif showing.outcome == "skipped":
             recorder.hold("baseline", (test.id,), "left out: it was skipped")
+        elif showing.outcome == "absent" and partial:
+            recorder.hold("baseline", (test.id,), "left out: it has not run")
         elif showing.green:
             green.append(test)
         else:
             faults.append(f"{test.id} {evidence.shortfall(test)}")
     if faults or not green:
         cause = _listed(faults) or " None has passed."
+        if any(evidence.showing(test).outcome == "absent" for test in trusted) and not partial:
+            cause += "\nTo leave out for good the tests that do not run here, add --partial."
         raise SurfexError(f"the baseline needs a green run of every trusted test.{cause}")
     return green
 

@@ -166,7 +166,7 @@ class Prover:
             why = "this version of the test has not failed with this tag"
             why += f" (the last run is void: {self.evidence.void})" if self.evidence.void else ""
             why += self.advisor.shared_change(link) if link else ""
-            fix = self.advisor.review(test.id, unit.id)
+            fix = self.advisor.adoption(test.id) or self.advisor.review(test.id, unit.id)
         self.recorder.hold("verifies", key[1:], why, fix)
 
     def _carries_code(self, claim: Unit) -> bool:
