@@ -97,8 +97,8 @@ def _side(link: Link, tip: Logged) -> Side:
     return Side(tip.id, tip.op, tip.basis, versions, tip.by, tip.at, tip.note, fix)
 
 
-def _key(link: Link) -> tuple[str, str, str]:
-    return link.target, link.type, link.source
+def _key(link: Link) -> tuple[int, str, str]:
+    return RELATION_TYPES.index(link.type), link.target, link.source
 
 
 def _reading_order(finding: Finding) -> tuple[object, ...]:

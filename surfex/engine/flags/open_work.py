@@ -24,7 +24,9 @@ def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding
             yield Finding("deviating", id, checks.no_deviations, message, fix, units[id].location)
     fails = graph.config.triangle == "fail"
     for id, other, message in triangle_gaps(graph):
-        yield Finding("triangle", id, fails, message, advisor.loop, units[id].location, other)
+        yield Finding(
+            "triangle", id, fails, message, command("draft", id), units[id].location, other
+        )
     yield from _impacted(graph)
 
 

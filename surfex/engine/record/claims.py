@@ -20,13 +20,13 @@ def implied_code(graph: Graph, unit: Unit) -> Iterator[tuple[str, str]]:
 
 
 def _described_nearby(graph: Graph, unit: Unit) -> bool:
+    """Whether the spec says which code this is about, even if that code is still to come."""
     scan = graph.scan
     nearby = [*scan.enclosing(unit), *(scan.units[id] for id in graph.claims.get(unit.id, ()))]
-    return any(
-        scan.cited_by(other)
-        or any(link.state != "retired" for link in graph.into("implements", other.id))
-        for other in nearby
-    )
+    names = [citation.name for each in (unit, *nearby) for citation in each.citations]
+    links = [link for each in nearby for link in graph.into("implements", each.id)]
+    cited = any(scan.code_named(name) or scan.lookup(name).missing for name in names)
+    return cited or any(link.state != "retired" for link in links)
 
 
 def unrelated_code(graph: Graph, unit: Unit) -> Iterator[tuple[str, str]]:
