@@ -27,7 +27,7 @@ _SEPARATOR = os.sep
 _HAS_OWN_LOCALS = 1  # inspect.CO_OPTIMIZED
 _ANNOTATIONS = ("__annotate__", "<generic parameters")
 _UNRESERVED_TOOLS = (3, 4)  # debuggers, coverage and profilers have the others
-_MUTE = sys.monitoring.DISABLE if sys.version_info >= (3, 12) else None
+_MUTE = getattr(getattr(sys, "monitoring", None), "DISABLE", None)  # new in Python 3.12
 _CALLS_WORTH_MUTING = 10_000  # about what it costs to turn muted functions on again
 
 

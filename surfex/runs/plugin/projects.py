@@ -94,7 +94,7 @@ class Projects:
         key = node.parent, node.originalname
         if key not in self._identities:
             project, names = self.around(node.path), (*classes_of(node), node.originalname)
-            self._identities[key] = project and (project, project.id_of(node.path, *names))
+            self._identities[key] = (project, project.id_of(node.path, *names)) if project else None
         return self._identities[key]
 
 

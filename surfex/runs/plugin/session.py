@@ -34,7 +34,7 @@ class Session:
     def suite_around(self, path: Path) -> Suite | None:
         """Scans the project, the first time."""
         project = self.projects.around(path)
-        return project and self._suite_of(project)
+        return self._suite_of(project) if project else None
 
     def _suite_of(self, project: Project) -> Suite:
         if project not in self._suites:
