@@ -27,10 +27,11 @@ def gather(
         attached = notes.attached_runs(repo, repo.commit(notes_of))
         if not attached:
             raise SurfexError(f"no runs are attached to {notes_of}: try `git surfex fetch`")
-        for key, data in attached:
-            if key not in signers:
-                raise SurfexError(f"a run on {notes_of} is signed by an unlisted key: {key}")
-            jobs.append(store.decode(data, f"the run attached to {notes_of}"))
+        # Anyone can attach a run, as a fork does. One by an unlisted key says nothing either way.
+        listed = [data for key, data in attached if key in signers]
+        if not listed:
+            raise SurfexError(f"the runs on {notes_of} are by an unlisted key: {attached[0][0]}")
+        jobs += [store.decode(data, f"the run attached to {notes_of}") for data in listed]
     return jobs
 
 
