@@ -1,0 +1,164 @@
+"""The sets of values, and of names, that code holds."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from surfex.model.review import Conflict
+from surfex.review.contradiction.constants import is_number
+from surfex.review.contradiction.holdings import Holdings
+from surfex.review.contradiction.mentions import Mention
+from surfex.review.contradiction.program import Site
+from surfex.review.syntax import assignments, is_enum, name_of, parameters
+from surfex.review.words import Words, words
+
+Sort = Literal["values", "fields", "parameters"]
+
+_TAKES_A_KEY = {"get", "getenv", "pop", "setdefault", "add_header", "set_cookie", "set"}
+_ADDS_NO_FIELD = re.compile(r"NamedTuple|TypedDict|BaseModel|Exception|[A-Z]\w+Error")
+
+
+@dataclass(frozen=True)
+class Group:
+    sort: Sort
+    members: tuple[str, ...]
+    label: str
+    site: Site
+    about: Words
+    is_closed: bool = True  # nothing adds to it out of sight
+
+    @property
+    def keys(self) -> list[str]:
+        return [key(member) for member in self.members]
+
+    @property
+    def is_ordered(self) -> bool:
+        return not isinstance(self.site.node, ast.Set)
+
+    def against(self, says: str, mention: Mention) -> Conflict:
+        shown = ", ".join(self.members[:12]) + ", ..." * (len(self.members) > 12)
+        return Conflict(says, mention.location, f"{self.label} has {shown}", self.site.location)
+
+
+def key(member: str) -> str:
+    """What two spellings of one listed value share: `.PNG` is png."""
+    return member.lower().strip(".:/").replace("-", "_").replace(" ", "_") or member
+
+
+def groups(holdings: Holdings) -> list[Group]:
+    found = []
+    for site in holdings.program.reached:
+        for sort, values, name, is_closed in _Finder(holdings).at(site):
+            usable = (each for each in values if isinstance(each, str) or is_number(each))
+            members = tuple(dict.fromkeys(f"{v:g}" if type(v) is float else str(v) for v in usable))
+            label = f"`{'.'.join(filter(None, (holdings.qualified(site), name)))}`"
+            about = words(" ".join((name, *site.owners[-1:])))
+            found.append(Group(sort, members, label, site, about, is_closed))
+    return [group for group in found if group.members]
+
+
+class _Found(NamedTuple):
+    sort: Sort
+    values: Iterable[Any]
+    name: str = ""
+    is_closed: bool = True
+
+
+class _Finder:
+    def __init__(self, holdings: Holdings) -> None:
+        self._constants = holdings.constants
+
+    def at(self, site: Site) -> Iterator[_Found]:
+        match site.node:
+            case ast.ClassDef() as cls if is_enum(cls):
+                members = dict(pair for each in cls.body for pair in assignments(each))
+                yield _Found("values", self._values(map(site.at, members.values())))
+                yield _Found("values", members)
+            case ast.ClassDef(bases=bases):
+                is_whole = all(_ADDS_NO_FIELD.fullmatch(name_of(base)) for base in bases)
+                yield _Found("fields", _attributes(site), is_closed=is_whole)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() as function:
+                yield _Found("parameters", parameters(function), is_closed=not function.args.kwarg)
+                yield _Found("fields", (k for k in self._values(_keys(site)) if type(k) is str))
+                yield from (_Found("values", self._values(each)) for each in _alternatives(site))
+            case ast.Call(args=[_, fields]) if name_of(site.node).endswith(("namedtuple", "Enum")):
+                yield _Found("fields", re.findall(r"\w+", ast.unparse(fields)), _name(site))
+            case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[letters]):
+                texts = (each for each in self._values([site.at(letters)]) if type(each) is str)
+                yield from (_Found("values", each, name_of(letters)) for each in texts)
+            case ast.Constant(value=str(text)):
+                yield from _in_text(text, _name(site))
+            case ast.Tuple() | ast.List() | ast.Set() | ast.Dict() | ast.BinOp() | ast.Call():
+                yield from self._collection(site)
+
+    def _collection(self, site: Site) -> Iterator[_Found]:
+        known = self._constants.of(site)
+        is_part = isinstance(site.trail[-1], ast.BinOp) or name_of(site.node) == "range"
+        if known and isinstance(known.value, tuple) and not is_part:
+            yield _Found("values", known.value, _name(site))
+        if isinstance(site.node, ast.Dict):
+            yield _Found("values", self._values(map(site.at, site.node.values)), _name(site), False)
+
+    def _values(self, sites: Iterable[Site]) -> list[Any]:
+        return [known.value for site in sites if (known := self._constants.of(site))]
+
+
+def _in_text(text: str, name: str) -> Iterator[_Found]:
+    """Names in SQL, a CSV header, a template or a pattern, and a pattern's choices."""
+    if re.fullmatch(r"\w++(?:[,;\t]\w++)++\s*", text):
+        yield _Found("fields", re.findall(r"\w+", text), name)
+    if re.search(r"create table", text, re.IGNORECASE):
+        yield _Found("fields", re.findall(r"[(,]\s*([a-z_]\w*) +\w", text), name)
+    yield _Found("fields", re.findall(r"(?:\(\?P<|\$?\{|[?&])([a-z_]\w*)[>}=]", text), name)
+    for choices in re.findall(r"[(:>](\w++(?:\|\w++)++)\)", text):
+        yield _Found("values", choices.split("|"), name)
+
+
+def _name(site: Site) -> str:
+    """What the nearest statement assigns to."""
+    return next((name for name, _ in assignments(site.statement)), "")
+
+
+def _attributes(cls: Site) -> list[str]:
+    found = []
+    for site in cls.inside():
+        match site.node:
+            case ast.Name(id=name, ctx=ast.Store()) if site.trail[-2] is cls.node:
+                found.append(name)
+            case ast.Attribute(value=ast.Name(id="self"), attr=name, ctx=ast.Store()):
+                found.append(name)
+            case ast.FunctionDef(name=name, decorator_list=[first, *_]):
+                found += [name] if name_of(first).endswith("property") else []
+    return [name for name in found if not name.startswith("_")]
+
+
+def _keys(function: Site) -> Iterator[Site]:
+    """The keys that a function writes or reads, and the options that it defines."""
+    for site in function.inside():
+        match site.node, name_of(site.node):
+            case ast.Dict(keys=keys), _:
+                yield from (site.at(each) for each in keys if each)
+            case ast.Subscript(slice=index), _:
+                yield site.at(index)
+            case ast.Call(keywords=keywords), "dict" | "update" | "SimpleNamespace" | "Element":
+                yield from (site.at(ast.Constant(each.arg)) for each in keywords)
+            case ast.Call(args=names), "add_argument" | "option":
+                yield from map(site.at, names)
+            case ast.Call(args=[first, *_]), called if called in _TAKES_A_KEY:
+                yield site.at(first)
+
+
+def _alternatives(function: Site) -> list[list[Site]]:
+    """What each thing is compared with, in a chain of `==` or a `match`, and what is returned."""
+    found: dict[str, list[Site]] = {}
+    for site in function.inside():
+        match site.node:
+            case ast.Compare(left=subject, ops=[ast.Eq() | ast.NotEq()], comparators=[value]):
+                found.setdefault(ast.unparse(subject), []).append(site.at(value))
+            case ast.MatchValue(value=value):
+                found.setdefault("match", []).append(site.at(value))
+            case ast.Return(value=ast.Constant(value=str()) as value):
+                found.setdefault("return", []).append(site.at(value))
+    return [values for values in found.values() if len(values) > 1]

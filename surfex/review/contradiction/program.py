@@ -1,0 +1,185 @@
+"""A unit's Python, read and never run: its nodes, and the definitions that its names lead to."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache, partial
+from itertools import islice, pairwise
+from pathlib import Path
+from posixpath import normpath
+from textwrap import shorten
+from typing import NamedTuple
+
+from surfex.model.errors import SurfexError
+from surfex.model.items import Location
+from surfex.review.sources import import_root, is_python, module_name, parse, read_source
+from surfex.review.subject import Excerpt
+from surfex.review.syntax import (
+    Definition,
+    Function,
+    Trail,
+    assignments,
+    overlaps,
+    owners,
+    walk,
+)
+
+_HOPS = 2  # how far calls and constants are followed from the unit's own lines
+
+
+class Site(NamedTuple):
+    """A node, and where it stands."""
+
+    node: ast.AST
+    trail: Trail
+    path: str
+
+    @property
+    def location(self) -> Location:
+        line = getattr(self.node, "lineno", 1)
+        return Location(self.path, line, line)
+
+    @property
+    def source(self) -> str:
+        return shorten(ast.unparse(self.node), 60)
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        return owners((*self.trail, self.node))
+
+    @property
+    def function(self) -> Function | None:
+        return next((each for each in reversed(self.trail) if isinstance(each, Function)), None)
+
+    @property
+    def statement(self) -> ast.stmt:
+        """The nearest one around it."""
+        return next(each for each in reversed(self.trail) if isinstance(each, ast.stmt))
+
+    def at(self, child: ast.AST) -> "Site":
+        return Site(child, (*self.trail, self.node), self.path)
+
+    def inside(self, enter: Callable[[ast.AST], bool] = bool) -> Iterator["Site"]:
+        return (Site(node, trail, self.path) for node, trail in walk(self.node, self.trail, enter))
+
+
+class Program:
+    def __init__(self, root: Path, excerpts: Sequence[Excerpt]) -> None:
+        self._root = root
+        self._excerpts = {each.path: each for each in excerpts if is_python(each.path)}
+        self._modules = {
+            path: Site(parse(path, each.text), (), path) for path, each in self._excerpts.items()
+        }
+        self._imported = cache(self._import)
+        self.module_name = cache(lambda path: module_name(root, path))
+
+    @cached_property
+    def own(self) -> list[Site]:
+        """The nodes on the unit's lines."""
+        return [
+            site
+            for path, excerpt in self._excerpts.items()
+            for site in self._modules[path].inside(partial(overlaps, lines=excerpt.lines))
+            if getattr(site.node, "lineno", 0) in excerpt.lines
+        ]
+
+    @cached_property
+    def reached(self) -> list[Site]:
+        return self.reach(self.own)
+
+    def reach(self, start: list[Site]) -> list[Site]:
+        """Some nodes, and those of what they use."""
+        found, frontier = {site.node: site for site in start}, start
+        for _ in range(_HOPS):
+            targets = {t.node: t for site in frontier if (t := self.definition(site))}
+            fresh = (target for node, target in targets.items() if node not in found)
+            frontier = [site for each in fresh if each.trail for site in _essence(each)]
+            found |= {site.node: site for site in frontier}
+        return list(found.values())
+
+    def definition(self, site: Site) -> Site | None:
+        """The one assignment, function, class or module that a name or an attribute refers to."""
+        match site.node:
+            case ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name):
+                classes = [at for at, each in enumerate(site.trail) if type(each) is ast.ClassDef]
+                return self._member(_ancestor(site, classes[-1]), name) if classes else None
+            case ast.Attribute(value=value, attr=name):
+                holder = self.definition(site.at(value))
+                return holder and self._member(holder, name)
+            case ast.Name(id=name, ctx=ast.Load()):
+                scopes = (_ancestor(site, at) for at in reversed(range(len(site.trail))))
+                visible = (scope for scope in scopes if _is_visible(scope, site))
+                scope = next((each for each in visible if name in _bindings(each)), None)
+                return scope and self._member(scope, name)
+        return None
+
+    def _member(self, scope: Site, name: str, hops: int = 5) -> Site | None:
+        if not hops or not isinstance(scope.node, Definition | ast.Module):
+            return None
+        match _bindings(scope).get(name):
+            case [Site(node=ast.alias(name=imported), trail=[*_, ast.ImportFrom() as source])]:
+                package = "." * source.level + (source.module or "")
+                if module := self._imported(scope.path, f"{package}/{imported}"):
+                    return module
+                module = self._imported(scope.path, package)
+                return module and self._member(module, imported, hops - 1)
+            case [Site(node=ast.alias(name=imported))]:
+                return self._imported(scope.path, imported)
+            case [only] if assignments(only.node) or isinstance(only.node, Definition):
+                return only
+        return None
+
+    def _import(self, importer: str, module: str) -> Site | None:
+        dotted = module.lstrip(".")
+        level = len(module) - len(dotted)
+        start = f"{importer}{'/..' * level}" if level else import_root(self._root, importer)
+        stem = normpath(f"{start}/{dotted.replace('.', '/')}")
+        for path in (f"{stem}/__init__.py", f"{stem}.py"):
+            if path not in self._modules and not path.startswith(".."):
+                with suppress(SurfexError):  # not ours, so what it holds is unknown
+                    self._modules[path] = Site(parse(path, read_source(self._root, path)), (), path)
+            if path in self._modules:
+                return self._modules[path]
+        return None
+
+
+def _essence(definition: Site) -> Iterator[Site]:
+    """All of a function or a constant. Of a class only the fields, as its methods may go unused."""
+    if not isinstance(definition.node, ast.ClassDef):
+        return definition.inside()
+    sites = definition.inside(lambda node: not isinstance(node, Function))
+    return (site for site in sites if not isinstance(site.node, Function))
+
+
+def _ancestor(site: Site, depth: int) -> Site:
+    return Site(site.trail[depth], site.trail[:depth], site.path)
+
+
+def _is_visible(scope: Site, user: Site) -> bool:
+    """A function's defaults are outside it, and a class's names are hidden from its methods."""
+    inner = (*user.trail, user.node)[len(scope.trail) + 1 :]
+    if isinstance(scope.node, ast.ClassDef):
+        return not any(isinstance(a, Function) and b in a.body for a, b in pairwise(inner))
+    if isinstance(scope.node, Function):
+        return inner[0] in scope.node.body
+    return isinstance(scope.node, ast.Module)
+
+
+@lru_cache(1024)
+def _bindings(scope: Site) -> dict[str, list[Site]]:
+    """Each place where a scope binds a name. One that is bound twice has no known value."""
+    found: dict[str, list[Site]] = {}
+    sites = scope.inside(lambda node: node is scope.node or not isinstance(node, Definition))
+    for site in islice(sites, 1, None):
+        match site.node:
+            case ast.Name(id=name, ctx=ast.Store()):
+                statement = _ancestor(site, site.trail.index(site.statement))
+                is_whole = name in dict(assignments(statement.node))
+                found.setdefault(name, []).append(statement if is_whole else site)
+            case ast.alias(name=name, asname=alias):
+                found.setdefault(alias or name, []).append(site)
+            case ast.arg(arg=name) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                found.setdefault(name, []).append(site)
+            case ast.AsyncFunctionDef(name=name):
+                found.setdefault(name, []).append(site)
+    return found

@@ -1,0 +1,143 @@
+"""The judge that asks Jev. It is the only part of a review that leaves the machine."""
+
+import os
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from surfex.model.errors import SurfexError
+from surfex.model.review import Behavior, Reading, Settings
+from surfex.review.subject import Bundle, Subject, behavior_id
+
+if TYPE_CHECKING:
+    from typesafe_sdk import SystemOneResponse
+
+_COVERS = (
+    "Suppose `implementation` were edited so that it no longer had this behavior. "
+    "Would an assertion in `tests` then fail? Merely running the code is not enough."
+)
+_CONTRADICTS = {
+    "type": "noul",
+    "instructions": "Is some fact that `spec` states untrue of `implementation`?",
+    "criteria": {
+        "true": "They disagree on a default, a limit, a listed value, an error type, a name, "
+        "an order, or what happens on failure.",
+        "false": "They agree wherever both speak. Silence or vagueness on one side is agreement.",
+    },
+}
+_LEVELS = [
+    "The tests check nothing that `spec` asks for.",
+    "They check ordinary use, and none of the failures that `spec` names.",
+    "They check ordinary use and those failures.",
+    "They check ordinary use, those failures, and the edges of each limit and condition.",
+]
+_AREAS = {
+    "validation": "refusing bad input",
+    "error_mapping": "what callers see when something underneath fails",
+    "retry": "trying again, waiting, and giving up",
+    "decoding": "reading data in",
+    "encoding": "writing data out",
+    "logging": "what goes into logs",
+    "none": "the tests are equally good everywhere",
+}
+_REMEDIES = {
+    401: "check TYPESAFE_API_KEY",
+    403: "check TYPESAFE_API_KEY",
+    404: "check TYPESAFE_BASE_URL",
+    413: "lower --max-state-bytes",
+    429: "wait, then review again: the answers so far are cached",
+}
+
+
+class JevJudge:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        self._cache = Path(home, "surfex", "reviews")
+
+    def read(self, subject: Subject) -> Reading:
+        questions = _questions(subject)
+        file = self._cache / self._key(subject, questions)
+        with suppress(OSError, msgspec.DecodeError):
+            known = msgspec.json.decode(file.read_bytes(), type=Reading)
+            return msgspec.structs.replace(known, cached=True)
+        reading = _reading(subject, self._ask(subject, questions))
+        with suppress(OSError):  # half a file is no JSON, so it is as good as none
+            self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file.write_bytes(msgspec.json.encode(reading))
+        return reading
+
+    def _key(self, subject: Subject, questions: dict[str, Any]) -> str:
+        service = [os.environ.get(f"TYPESAFE_{name}") for name in ("BASE_URL", "DEFAULT_MODEL")]
+        asked = (subject.version, questions, self._settings.max_state_bytes, service)
+        return sha256(msgspec.json.encode(asked)).hexdigest()
+
+    def _ask(self, subject: Subject, questions: dict[str, Any]) -> "SystemOneResponse":
+        try:
+            from httpx2 import InvalidURL
+            from typesafe_sdk import RetryPolicy, TypeSafeClient, TypeSafeError
+        except ImportError:
+            raise SurfexError("the jev judge needs an extra: pip install 'surfex[jev]'") from None
+        budget, seconds = self._settings.max_state_bytes, self._settings.unit_seconds
+        state = {
+            "spec": str(subject.spec),
+            "implementation": str(Bundle(subject.code, budget)),
+            "tests": str(Bundle(subject.tests, budget)),
+        }
+        try:
+            with TypeSafeClient(timeout=seconds, retry=RetryPolicy(timeout=seconds)) as client:
+                return client.system_one(state, questions)
+        except (TypeSafeError, InvalidURL) as error:
+            remedy = _REMEDIES.get(getattr(error, "status", 0))
+            raise SurfexError(
+                f"Jev did not answer: {error}" + f": {remedy}" * bool(remedy)
+            ) from None
+
+
+def _questions(subject: Subject) -> dict[str, Any]:
+    covers = {
+        behavior_id(index): {"type": "noul", "instructions": {"behavior": text, "ask": _COVERS}}
+        for index, text in enumerate(subject.behaviors)
+    }
+    return covers | {
+        "contradicts_spec": _CONTRADICTS,
+        "thoroughness": {
+            "type": "score",
+            "instructions": "How much of what `spec` asks of `implementation` do `tests` check?",
+            "criteria": _LEVELS,
+        },
+        "weakest_area": {
+            "type": "choice",
+            "instructions": "Where do `tests` fall furthest short of what `spec` asks?",
+            "criteria": _AREAS,
+        },
+    }
+
+
+def _reading(subject: Subject, response: "SystemOneResponse") -> Reading:
+    def answer(id: str, type: str, most: int = 0) -> Any:
+        found = response.answers.get(id)
+        if found is None or found.type != type:
+            raise SurfexError(f"Jev's reply has no {type} answer to {id}")
+        value = getattr(found, type)
+        if not (0 <= value <= most if most else value in _AREAS):
+            raise SurfexError(f"Jev's answer to {id} is {value!r}, which was not on offer")
+        return value
+
+    return Reading(
+        behaviors=[
+            Behavior(id := behavior_id(index), text, answer(id, "noul", 1))
+            for index, text in enumerate(subject.behaviors)
+        ],
+        contradicts_spec=answer("contradicts_spec", "noul", 1),
+        thoroughness=answer("thoroughness", "score", len(_LEVELS) - 1),
+        weakest_area=answer("weakest_area", "choice"),
+        thoroughness_confidence=response.scores["thoroughness"].confidence,
+        weakest_confidence=response.choices["weakest_area"].confidence,
+        model=response.model,
+        request_id=response.raw_http_response.headers.get("x-typesafe-request-id"),
+        input_tokens=response.usage.input_tokens,
+    )

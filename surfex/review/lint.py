@@ -1,0 +1,204 @@
+"""The advice on writing a spec, as rules."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+
+from markdown_it.token import Token
+
+from surfex.model.errors import SurfexError
+from surfex.model.items import Code, Location, Unit
+from surfex.model.review import Advice, Settings
+from surfex.review.prose import Statement, masked
+from surfex.review.related import Related
+from surfex.review.subject import Bundle
+from surfex.review.words import words
+from surfex.scan.markdown.document import plain_text, span
+from surfex.workspace.state import State
+
+_MOST_FUNCTIONS = 2
+
+_VAGUE = re.compile(
+    r"(?<![\w-])(?:should(?:n't)?|ideally|hopefully|(?:in)?appropriate(?:ly)?|sensibl[ey]"
+    r"|reasonabl[ey]|gracefully|properly|adequate(?:ly)?|suitabl[ey]|robust(?:ly)?"
+    r"|efficient(?:ly)?|seamless(?:ly)?|intuitive(?:ly)?|user-friendly|performant|scalable"
+    r"|blazing(?:ly)?|powerful|elegant(?:ly)?|quickly|timely|(?:is|are|be) (?:fast|reliable|secure)"
+    r"|(?:handle[sd]?|works?)(?: \w+)? (?:correctly|well)|as (?:needed|necessary|expected)"
+    r"|(?:if|where|when) possible|and so on|etc)(?![\w-])",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”')
+_BINDING = re.compile(
+    r"\b(?:must|shall|never|always|defaults? to|at (?:most|least)|no more than)\b", re.IGNORECASE
+)
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s(.*)")
+_NUMBERED = re.compile(
+    r"(?:\d{1,2}(?:\.\d{1,2})*[.):]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])|[IVX]+\.) "
+    r"|(?:§ ?|Step |Part |Section |Chapter )\d"
+)
+_SUMMARY = re.compile(r"(?!How|What|Wh[eoy]|If)\w.*\b(?:is|are|must|never|always)\b \S.*[^?]$")
+_ANCHORED = re.compile(r"\{:? *#[^{}]*\}$")
+
+Found = Iterator[tuple[int, str]]  # each finding's line and message
+
+
+class _Spec:
+    """The rules, each of which looks at one unit."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.related = state, Related(state)
+        self._tokens = cache(self._tokens_by_line)
+
+    def vague_word(self, unit: Unit) -> Found:
+        for statement in self._statements(unit):
+            if found := _VAGUE.findall(_QUOTED.sub("", masked(statement.text))):
+                listed = ", ".join(f'"{word}"' for word in dict.fromkeys(found))
+                yield statement.location.line, f"{listed} cannot be checked"
+
+    def fenced_requirement(self, unit: Unit) -> Found:
+        if unit.role == "test_hint":
+            return
+        prose = " ".join(statement.text for statement in self._statements(unit))
+        fences = [t for t in self._in(unit) if t.type == "fence" and not t.info.startswith("{")]
+        if fences and not prose and unit.id in self._related_ids:
+            yield span(fences[0])[0], "all that this unit says is inside a fence"
+            return
+        for fence in fences:
+            for line, text in enumerate(fence.content.split("\n"), span(fence)[0] + 1):
+                if (remark := _remark(fence, text)) and not _says(self._prose_around(unit), remark):
+                    yield line, f'"{remark}" is stated only inside a fence'
+
+    def many_functions(self, unit: Unit) -> Found:
+        cited = [self.state.scan.code[id] for id in dict.fromkeys(self.state.scan.cited_by(unit))]
+        if len(cited) > _MOST_FUNCTIONS and len(ids := self._independent(cited)) > _MOST_FUNCTIONS:
+            listed = ", ".join(ids[:4]) + ", ..." * (len(ids) > 4)
+            yield unit.line, f"it cites {len(ids)} definitions that can change apart: {listed}"
+
+    def over_budget(self, unit: Unit) -> Found:
+        if self.related.graph.into("implements", unit.id):
+            code, tests = self.related.code(unit), self.related.tests(unit)
+            for what, items in (("code", code), ("tests", tests)):
+                bundle = Bundle(self.related.excerpts(items), Settings().max_state_bytes)
+                if bundle.truncated:
+                    yield (
+                        unit.line,
+                        f"it has {bundle.size:,} bytes of {what}, over {bundle.budget:,}",
+                    )
+
+    def short_name(self, unit: Unit) -> Found:
+        if self.state.scan.cited_by(unit) or self.related.code(unit):
+            return
+        for citation in unit.citations:
+            if len(ids := self._functions.get(citation.name, [])) == 1:
+                yield citation.line, f"`{citation.name}` relates nothing; `{ids[0]}` would"
+                return
+
+    def numbered_heading(self, unit: Unit) -> Found:
+        if _NUMBERED.match(plain_text(self._heading(unit))):
+            yield unit.line, "this heading has a number, which a new section would change"
+
+    def summary_heading(self, unit: Unit) -> Found:
+        heading = self._heading(unit)
+        if len(heading.split()) > 4 and _SUMMARY.match(heading) and not _ANCHORED.search(heading):
+            yield unit.line, "this heading is a statement, so its id changes with the rule"
+
+    def repeated_heading(self, unit: Unit) -> Found:
+        if re.search(r"~\d+$", unit.id) and not unit.id.endswith(self._heading(unit)):
+            yield unit.line, f"only its position tells {unit.id} from an earlier section"
+
+    def missing_anchor(self, unit: Unit) -> Found:
+        heading = self._heading(unit)
+        if heading and unit.id in self._related_ids and not _ANCHORED.search(heading):
+            yield unit.line, f"{unit.id} has relations, and renaming a heading would orphan them"
+
+    def _independent(self, cited: Sequence[Code]) -> list[str]:
+        """Those that no other of them uses. An error type or a constant is part of a rule."""
+        cited = [item for item in cited if item.role not in ("module", "constant")]
+        names = {item.id: set(re.findall(r"\w+", self.related.source(item))) for item in cited}
+        return [
+            item.id
+            for item in cited
+            if not item.id.endswith(("Error", "Exception", "Warning"))
+            and not any(item.id.rpartition(".")[2] in names[id] for id in names if id != item.id)
+        ]
+
+    @cached_property
+    def _related_ids(self) -> set[str]:
+        return self.related.graph.related_ids() | self.related.graph.tagging.keys()
+
+    @cached_property
+    def _functions(self) -> dict[str, list[str]]:
+        functions: dict[str, list[str]] = {}
+        for item in self.state.scan.code.values():
+            if item.role == "function":
+                functions.setdefault(item.id.rpartition(".")[2], []).append(item.id)
+        return functions
+
+    def _statements(self, unit: Unit) -> list[Statement]:
+        return self.related.statements(unit.file, self.related.own_lines(unit))
+
+    def _prose_around(self, unit: Unit) -> str:
+        claims = (self.state.scan.units[id] for id in self.related.graph.claims.get(unit.id, ()))
+        units = (unit, *claims, *self.state.scan.enclosing(unit))
+        return " ".join(statement.text for each in units for statement in self._statements(each))
+
+    def _heading(self, unit: Unit) -> str:
+        opens = [token.type for token in self._tokens(unit.file).get(unit.line, ())]
+        is_heading = unit.role == "section" and opens[:1] == ["heading_open"]
+        return self._tokens(unit.file)[unit.line][1].content if is_heading else ""
+
+    def _in(self, unit: Unit) -> list[Token]:
+        tokens = self._tokens(unit.file)
+        return [t for line in sorted(self.related.own_lines(unit)) for t in tokens.get(line, ())]
+
+    def _tokens_by_line(self, path: str) -> dict[int, list[Token]]:
+        by_line: dict[int, list[Token]] = {}
+        for token in self.related.document(path).tokens:
+            by_line.setdefault(span(token)[0], []).append(token)
+        return by_line
+
+
+def _remark(fence: Token, line: str) -> str:
+    """A rule in a comment, or a sentence of one in a fence that is not code."""
+    comment = _COMMENT.search(line)
+    is_sentence = fence.info in ("", "text") and re.fullmatch(r"[A-Z][\w ,'-]+\.", line.strip())
+    text = comment[1] if comment else line if is_sentence else ""
+    return text.strip() if _BINDING.search(text) else ""
+
+
+def _says(prose: str, remark: str) -> bool:
+    """Whether prose has the remark's numbers, and most of its words."""
+    needed = words(_BINDING.sub("", remark))
+    missing = needed - words(prose)
+    return not any(map(str.isdigit, missing)) and 2 * len(missing) <= len(needed)
+
+
+RULES: dict[str, tuple[Callable[[_Spec, Unit], Found], str]] = {
+    "vague-word": (_Spec.vague_word, "Say what is returned, refused or left unchanged."),
+    "fenced-requirement": (_Spec.fenced_requirement, "State it in a sentence outside the fence."),
+    "many-functions": (_Spec.many_functions, "Give each its own subsection or marked block."),
+    "over-budget": (_Spec.over_budget, "Split it into subsections, each with less code."),
+    "short-name": (_Spec.short_name, "Write the name in full."),
+    "numbered-heading": (_Spec.numbered_heading, "Take the number out."),
+    "summary-heading": (_Spec.summary_heading, "Name the topic, and state the rule below it."),
+    "repeated-heading": (_Spec.repeated_heading, "Rename it, or end it with an {#anchor}."),
+    "missing-anchor": (
+        _Spec.missing_anchor,
+        "End the heading with an {#anchor}, then run `git surfex suggest --accept`.",
+    ),
+}
+
+
+def lint(state: State, disable: Sequence[str]) -> list[Advice]:
+    for source, names in (("`lint.disable`", state.config.lint.disable), ("--disable", disable)):
+        if unknown := [name for name in names if name not in RULES]:
+            raise SurfexError(f"{source} names {unknown[0]!r}: the rules are {', '.join(RULES)}")
+    spec, off = _Spec(state), {*state.config.lint.disable, *disable}
+    findings = [
+        Advice(name, Location(unit.file, line, line), message, remedy)
+        for unit in state.scan.units.values()
+        for name, (rule, remedy) in RULES.items()
+        if name not in off
+        for line, message in rule(spec, unit)
+    ]
+    return sorted(findings, key=lambda each: (each.location.file, each.location.line))
