@@ -38,7 +38,7 @@ def make():
 
 
 globals()["test_plain"] = make()
-globals()["test_tagged"] = getattr(pytest.mark, "verifies")("sending")(make())
+globals()["test_tagged"] = getattr(pytest.mark, "VERIFIES".lower())("sending")(make())
 
 
 def test_written():
