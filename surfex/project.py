@@ -169,7 +169,7 @@ class Project:
 
     @property
     def review(self) -> Review:
-        """Advice on the spec and its tests. It records nothing."""
+        """Reviewing and linting the spec. Neither records anything."""
         from surfex.workflows.review import Review
 
         return Review(self.folder)
