@@ -1,0 +1,57 @@
+"""Which failures outside a test's body are red: those for want of a name that the test uses."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from surfex.model.items import Test
+from surfex.runs.runners.runner import Missing, Runner
+from surfex.scan.treesitter.reach import Lack, Reach
+from surfex.scan.treesitter.scanner import TreeSitterScanner
+
+
+class Reds:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._external = tuple(f"{name}." for name in runner.state.config.known_external)
+        self._missing_in = cache(runner.missing_in)
+        self._reach = cache(self._reach_of)
+
+    def exercised(self, test: Test) -> tuple[str, ...]:
+        if reach := self._reach(test.id):
+            return reach.exercised
+        scan = self._runner.state.scan
+        return tuple(sorted({id for name in test.calls for id in scan.code_named(name)}))
+
+    def absent(self, test: Test) -> list[str]:
+        """The ids that a test uses and that the source shows not to exist."""
+        return [lack.id for lack in self._lacks(test) if lack.certain]
+
+    def wanted_by(self, test: Test, message: str, is_own: bool) -> Iterator[str]:
+        """The ids that a message says this test lacks. Unless it is the test's own, by its line."""
+        reach = self._reach(test.id)
+        for missing in self._missing_in(message):
+            if reach and (is_own or reach.holds(missing.path, missing.line)):
+                yield from reach.as_member(missing.name) if missing.is_member else ()
+                yield from (lack.id for lack in self._lacks(test) if _is_named(lack, missing))
+
+    def is_for_want(self, message: str, tests: Iterable[Test]) -> bool:
+        """Whether a crash is about a name of the project that one of its tests lacks."""
+        missing = self._missing_in(message)
+        lacks = (lack for test in tests for lack in self._lacks(test) if lack.certain)
+        return bool(missing) and any(_is_named(lack, each) for lack in lacks for each in missing)
+
+    def _lacks(self, test: Test) -> list[Lack]:
+        lacks = reach.lacks if (reach := self._reach(test.id)) else []
+        return [lack for lack in lacks if not f"{lack.id}.".startswith(self._external)]
+
+    def _reach_of(self, id: str) -> Reach | None:
+        """Another package's scanner says only what a test calls."""
+        scanner = self._runner.scanner
+        return scanner.reach(id) if isinstance(scanner, TreeSitterScanner) else None
+
+
+def _is_named(lack: Lack, missing: Missing) -> bool:
+    """Whether the last word of what is missing, be it a name or a path, is one of the lack's."""
+    words = re.findall(r"[\w$]+", re.sub(r"(/index)?\.[cm]?[jt]sx?$", "", missing.name))
+    return bool(words) and words[-1] in re.findall(r"[\w$]+", lack.spelling)

@@ -1,0 +1,8 @@
+"""Elixir: modules with their documented functions and macros, and ExUnit's tests."""
+
+from surfex.scan.treesitter.elixir.modules import Modules
+from surfex.scan.treesitter.scanner import TreeSitterScanner
+
+
+class ElixirScanner(TreeSitterScanner):
+    namespace = Modules

@@ -1,0 +1,64 @@
+"""The attributes that are about the next definition: `@doc`, `@impl` and ExUnit's tags."""
+
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from surfex.scan.treesitter.elixir import forms
+from surfex.scan.treesitter.elixir.forms import Pair
+from surfex.scan.treesitter.syntax import Fault, text
+from surfex.scan.treesitter.tags import Tags
+
+_NOT_IN_VERSION = ("verifies", "deviation", "skip")
+
+
+@dataclass
+class Marks:
+    shared: list[Pair] = field(default_factory=list)  # the module's tags, then the group's
+    own: list[Pair] = field(default_factory=list)
+    hidden: bool = False
+    is_callback: bool = False
+
+    def inner(self) -> "Marks":
+        return Marks([*self.shared])
+
+    def note(self, name: str, value: list[Node]) -> bool:
+        """Take in an attribute, and say whether it was a tag."""
+        if name == "doc" and value and forms.pairs(value[0]) is None:
+            self.hidden = text(value[0]) == "false"
+        self.is_callback |= name == "impl"
+        if name not in ("tag", "describetag", "moduletag"):
+            return False
+        tags = self.own if name == "tag" else self.shared
+        tags += [pair for each in value for pair in _as_pairs(each)]
+        return True
+
+    def take_documentation(self) -> tuple[bool, bool]:
+        """Whether the next function is hidden, and whether it is a callback."""
+        taken = self.hidden, self.is_callback
+        self.hidden = self.is_callback = False
+        return taken
+
+    def take_tags(self) -> tuple[Tags, list[Pair]]:
+        """The next test's tags: ours, and those that go into its context and so its version."""
+        pairs, self.own = [*self.shared, *self.own], []
+        verifies, deviations = (
+            [word for key, value in pairs if key == name for word in _words(value[0])]
+            for name in ("verifies", "deviation")
+        )
+        tags = Tags(tuple(dict.fromkeys(verifies)), deviations[-1] if deviations else None)
+        return tags, [pair for pair in pairs if pair[0] not in _NOT_IN_VERSION]
+
+
+def _as_pairs(value: Node) -> list[Pair]:
+    """`@tag key: value`, `@tag :key`, or something that is computed."""
+    pairs = forms.pairs(value)
+    return [(forms.value_of(value) or "", [value])] if pairs is None else pairs
+
+
+def _words(node: Node) -> list[str]:
+    values = [forms.value_of(each) for each in forms.elements(node)]
+    if any(not value or "\0" in value for value in values):
+        raise Fault(node, "cannot read this tag: write a string, or a list of strings")
+    words = list(filter(None, values))
+    return words[0].split() if text(node).startswith(("~w", "~W")) else words

@@ -1,0 +1,143 @@
+"""What Elixir's names refer to: modules, their functions, and what is imported from them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from posixpath import basename
+
+from surfex.scan.files import decode_text
+from surfex.scan.treesitter.elixir.reader import ElixirFile, read
+from surfex.scan.treesitter.elixir.scope import USED
+from surfex.scan.treesitter.elixir.writer import USING
+from surfex.scan.treesitter.facts import Definition, Reference
+from surfex.scan.treesitter.namespace import Namespace, Target
+
+MANIFEST = "mix.exs"
+
+_SUPPORT = re.compile(r"(apps/[^/]+/)?(lib/.*\.ex|test/(support/.*|[^/]*)(?<!_test)\.exs?)")
+_CITED = re.compile(r"((?:[A-Z]\w*\.)*[A-Z]\w*)(?:\.([a-z_]\w*[?!]?)(/\d+)?)?")
+_PROJECT = re.compile(r"defmodule\s+([A-Z]\w*)")
+_PROCESSES = ("Agent", "Application", "DynamicSupervisor", "GenServer", "Supervisor", "Task")
+# What the compiler, `defexception` and the usual behaviours add to a module.
+_GENERATED = re.compile(r"__\w+__|module_info|exception|message|child_spec|impl_for!?")
+
+
+class Modules(Namespace[ElixirFile]):
+    language, shape, read = "elixir", ElixirFile, staticmethod(read)
+
+    def needs(self, paths: Sequence[str]) -> Iterator[str]:
+        """A module may be in any file that Mix compiles, so these are all read."""
+        folders = [manifest.removesuffix(MANIFEST) for manifest in self._manifests]
+        for path in self.sources.snapshot.files:
+            if path.endswith((".ex", ".exs")):
+                inner = [
+                    path.removeprefix(each) for each in ("", *folders) if path.startswith(each)
+                ]
+                yield from [path] * any(map(_SUPPORT.fullmatch, inner))
+
+    def id_of(self, definition: Definition) -> str:
+        return definition.key
+
+    def cited(self, name: str) -> Target:
+        found = _CITED.fullmatch(name)
+        if not found or name in self.pieces:
+            return Target(name, (name,) * bool(found))
+        module, function, arity = found.groups()
+        if not function:
+            is_prefix = any(other.startswith(f"{module}.") for other in self.members)
+            return Target(name, missing=self._is_ours(module) and not is_prefix)
+        members = self.members.get(module, {})
+        matching = [each for each in members if each.rpartition("/")[0] == function]
+        keys = [members[each] for each in matching if not arity or each == function + arity]
+        if keys or f"{module}.{function}" in self._types:
+            return Target(name, tuple(dict.fromkeys(keys)))
+        return Target(name, missing=self._lacks(module, function))
+
+    def find(self, path: str, reference: Reference) -> Target:
+        module, *sources = reference.via
+        if reference.kind == "module":
+            return Target(module)
+        if reference.kind == "member":
+            return self._unqualified(reference.name, module, sources)
+        written = ".".join(filter(None, (module, reference.name)))
+        if reference.kind == "maybe":
+            return Target(written, self._with_more_arguments(module, reference.name))
+        key = self.members.get(module, {}).get(reference.name) if reference.name else module
+        if key in self.pieces and key:
+            return Target(written, (key,))
+        if self._lacks(module, reference.name.rpartition("/")[0]):
+            return Target(written, wanted=written, missing=True)
+        is_generated = module in self._open and reference.name != USING
+        return Target(written, (module,) * is_generated)
+
+    def _with_more_arguments(self, module: str, function: str) -> tuple[str, ...]:
+        """Whoever is handed a module, a name and arguments often adds some of its own."""
+        name, _, arity = function.rpartition("/")
+        members = self.members.get(module, {})
+        keys = (members.get(f"{name}/{int(arity) + more}") for more in range(4))
+        return tuple(filter(None, keys))[:1]
+
+    def _unqualified(self, function: str, module: str, sources: list[str]) -> Target:
+        used = [each.removeprefix(USED) for each in sources if each.startswith(USED)]
+        imported = [each for each in sources if not each.startswith(USED)]
+        written = " or ".join(f"{each}.{function}" for each in imported) or function
+        macros = tuple(key for each in used if (key := self.members.get(each, {}).get(USING)))
+        for owner in (module, *imported, *self._imported_by(macros)):
+            if key := self.members.get(owner, {}).get(function):
+                return Target(written, (key,))
+        lacking = [each for each in imported if self._lacks(each, function.rpartition("/")[0])]
+        wanted = f"{lacking[0]}.{function}" if lacking else ""
+        # Where the module exists, this may be a word of one of its macros' own languages.
+        is_missing = any(each not in self.pieces for each in lacking)
+        return Target(written, macros, (), wanted, is_missing, runs=False)
+
+    def _imported_by(self, macros: tuple[str, ...]) -> Iterator[str]:
+        for piece in (piece for key in macros for piece in self.pieces[key]):
+            yield from (each.via[0] for each in piece.references if each.name == "import")
+
+    def _lacks(self, module: str, function: str) -> bool:
+        if module not in self.pieces:
+            outer = module.rpartition(".")[0]
+            is_generated = outer in self._open and outer not in self.in_code
+            return self._is_ours(module) and not is_generated
+        return module not in self._open and not _GENERATED.fullmatch(function)
+
+    def _is_ours(self, module: str) -> bool:
+        return module.partition(".")[0] in self._roots
+
+    @cached_property
+    def _open(self) -> set[str]:
+        """The modules that macros may give more functions than the source shows."""
+        return {
+            key
+            for key, pieces in self.pieces.items()
+            for piece in (pieces if pieces[0].role == "module" else ())
+            if any(map(_may_define, piece.references))
+        }
+
+    @cached_property
+    def _roots(self) -> set[str]:
+        """The first names of the project's modules, and its own name if it has no code yet."""
+        snapshot = self.sources.snapshot
+        texts = (decode_text(path, snapshot.read(path)) for path in self._manifests)
+        roots = {found[1] for text in texts if (found := _PROJECT.search(text))}
+        modules = (key for key in self.in_code if self[key].role == "module")
+        foreign = {each for file in self.files.values() for each in file.implementations}
+        return (roots | {key.partition(".")[0] for key in modules if key not in foreign}) - {"Mix"}
+
+    @cached_property
+    def _manifests(self) -> list[str]:
+        paths = (path for path in self.sources.snapshot.files if basename(path) == MANIFEST)
+        return [path for path in paths if {"deps", "priv", "test"}.isdisjoint(path.split("/"))]
+
+    @cached_property
+    def _types(self) -> set[str]:
+        return {name for file in self.files.values() for name in file.types}
+
+
+def _may_define(reference: Reference) -> bool:
+    """Whether a statement of a module calls what could be a macro that defines functions."""
+    if reference.name == USING:
+        return reference.via[0] not in _PROCESSES
+    is_imported = reference.kind == "member" and len(reference.via) > 1
+    return is_imported or reference.name.startswith(("unquote/", "defrecord"))

@@ -1,0 +1,59 @@
+"""What one file says, whatever the other files hold. It is cached by the file's content."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+ANY_TEXT = "${}"  # in a test's id, a part of its name that is known only when it runs
+NESTED = " > "  # in a test's id, between the name of a suite and of what is in it
+UNIQUE = "\0"  # in a key, comes before a number that tells namesakes apart
+
+
+class Reference(Struct, array_like=True, frozen=True, gc=False):
+    """A use of something that is not a local variable.
+
+    defined: the definition whose key is `via[0]`, and the dotted members `name` of it
+    name:    a name that the language looks up, in the modules `via` if there are any
+    member:  a member of a value, whose type is `via[0]` if the source says so
+    maybe:   what may or may not be a use, such as a literal's key, or a function's name as data
+    module:  a whole module, imported for what it does or for the names that it brings
+    mock:    a module that is replaced for the test
+    """
+
+    kind: Literal["defined", "name", "member", "maybe", "module", "mock"]
+    name: str = ""
+    via: tuple[str, ...] = ()
+
+
+def defined(key: str, members: str = "") -> Reference:
+    return Reference("defined", members, (key,))
+
+
+class Definition(Struct, array_like=True, gc=False):
+    """One piece of a definition. Clauses, overloads and build variants share a key.
+
+    Beside the roles of items there are three more. A `test` is one, `setup` is what runs around
+    tests or decides whether a definition exists, and an `effect` runs when its module loads.
+    """
+
+    key: str
+    name: str
+    role: str
+    shape: str  # the digest of its text, which has a gap for each reference
+    references: tuple[Reference, ...]
+    path: str
+    line: int
+    end_line: int
+    public: bool = False
+    owner: str = ""  # the key of the type or module that it is a member of
+    also: tuple[str, ...] = ()  # its other keys, as default arguments give
+    bases: tuple[Reference, ...] = ()  # the types whose members it inherits
+    abstract: bool = False  # a call to it runs the method of some other type
+    mutable: bool = False  # the effects that mention it may change it
+    variant: str = ""  # when this piece applies, if that differs between pieces
+    tags: tuple[str, ...] = ()
+    deviation: str | None = None
+
+
+class File(Struct, gc=False):
+    definitions: list[Definition]

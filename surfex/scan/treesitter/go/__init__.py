@@ -1,0 +1,8 @@
+"""Go: a package's exported names, and its `Test` functions."""
+
+from surfex.scan.treesitter.go.packages import Packages
+from surfex.scan.treesitter.scanner import TreeSitterScanner
+
+
+class GoScanner(TreeSitterScanner):
+    namespace = Packages

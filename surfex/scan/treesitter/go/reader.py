@@ -1,0 +1,217 @@
+"""Cuts one Go file into definitions."""
+
+import re
+from collections.abc import Iterator
+from posixpath import dirname
+
+import tree_sitter_go
+from tree_sitter import Node
+
+from surfex.scan.treesitter.facts import UNIQUE, Definition, File, Reference, defined
+from surfex.scan.treesitter.go.writer import GoWriter, names_in, type_name
+from surfex.scan.treesitter.syntax import field, group, named, parsed, search, text
+from surfex.scan.treesitter.tags import Comments
+
+_CONSTRAINT = re.compile(r"//(?:go:| *\+)build\s(.*)")
+_DIRECTIVE = re.compile(r"//go:(embed|linkname)\s")
+_SKIP = re.compile(r"\w+\.Skip(f|Now)?")
+
+
+class GoFile(File):
+    package: str
+    imports: list[tuple[str, str]]  # the name that it is given, if any, and the path
+
+
+def scope_of(path: str, package: str) -> str:
+    """What the keys of a package start with. Its external tests are a package of their own."""
+    return f"{dirname(path) or '.'}{' (external tests)' * package.endswith('_test')}::"
+
+
+def read(path: str, data: bytes) -> GoFile:
+    with parsed(path, data, tree_sitter_go.language(), _mend) as root:
+        reader = _Reader(path, root)
+        if reader.constraint == "ignore":
+            return GoFile([], "", [])
+        definitions = [each for node in named(root) for each in reader.definitions(node)]
+        reader.comments.require_all_taken()
+        for definition in definitions:
+            definition.variant = reader.constraint
+        declarations = [node for node in named(root) if node.type == "import_declaration"]
+        imports = [
+            (text(spec.child_by_field_name("name")), text(field(spec, "path"))[1:-1])
+            for declaration in declarations
+            for spec in _specs(declaration)
+        ]
+        return GoFile(definitions, reader.package, imports)
+
+
+def _mend(source: bytes, root: Node) -> bytes:
+    """The grammar lets `new` take only a type, but `(new)` take a value, as Go 1.26 does."""
+
+    def is_refused(node: Node) -> bool:
+        call = node.parent if text(node) == "new" else None
+        return bool(call and call.type == "call_expression" and call.has_error)
+
+    for name in reversed(search(root, lambda node: node.type == "identifier" and is_refused(node))):
+        source = b"%b(new)%b" % (source[: name.start_byte], source[name.end_byte :])
+    return source
+
+
+class _Reader:
+    def __init__(self, path: str, root: Node) -> None:
+        clauses = [node for node in named(root) if node.type == "package_clause"]
+        self.package = text(named(clauses[0])[0]) if clauses else ""
+        self.constraint = _constraint(root)
+        self.comments = Comments(root)
+        self._path, self._scope = path, scope_of(path, self.package)
+        self._folder = scope_of(path, "")
+
+    def definitions(self, node: Node) -> Iterator[Definition]:
+        match node.type:
+            case "function_declaration":
+                yield self._function(node)
+            case "method_declaration":
+                yield self._method(node)
+            case "type_declaration":
+                yield from (each for spec in named(node) for each in self._type(spec))
+            case "var_declaration":
+                yield from (each for spec in _specs(node) for each in self._values(spec, spec))
+            case "const_declaration":
+                yield from self._constants(named(node))
+
+    def _function(self, node: Node) -> Definition:
+        name, writer = text(field(node, "name")), GoWriter(self._path)
+        in_tests = self._path.endswith("_test.go")
+        if in_tests and _is_test(name, node):
+            return self._test(name, node)
+        written = group(*_directives(node), writer.write(node))
+        if in_tests and name in ("TestMain", "init"):
+            return writer.define(f"{self._folder}(set-up)", name, "setup", node, written)
+        return self._named(writer, name, "function", node, written)
+
+    def _test(self, name: str, node: Node) -> Definition:
+        writer = GoWriter(self._path)
+        writer.omit(*filter(_only_skips, _statements(node.child_by_field_name("body"))[:1]))
+        written = group(writer.write(node), writer.refer(defined(f"{self._folder}(set-up)")))
+        tags = self.comments.take(node, node.end_byte).facts()
+        return writer.define(f"{self._folder}{name}()", name, "test", node, written, **tags)
+
+    def _method(self, node: Node) -> Definition:
+        writer, receiver = GoWriter(self._path), named(field(node, "receiver"))[0]
+        name, type = receiver.child_by_field_name("name"), type_name(field(receiver, "type"))
+        writer.declare([name] if name else [], type)
+        generic = search(receiver, lambda each: each.type == "type_arguments")
+        head = writer.write(name), "*" * type.startswith("*"), *writer.each(generic)
+        written = group(*head, writer.write(node))
+        return self._member(writer, type.lstrip("*"), text(field(node, "name")), node, written)
+
+    def _type(self, spec: Node) -> Iterator[Definition]:
+        name, type = text(field(spec, "name")), field(spec, "type")
+        writer = GoWriter(self._path)
+        writer.omit(field(spec, "name"))
+        definition = self._named(writer, name, "type", spec, writer.write(spec))
+        definition.bases = tuple(Reference("name", base.lstrip("*")) for base in _bases(type))
+        yield definition
+        for member in _members(type):
+            for each in names_in(member):
+                writer = GoWriter(self._path)
+                yield self._member(writer, name, text(each), member, writer.member(member))
+
+    def _constants(self, specs: list[Node]) -> Iterator[Definition]:
+        """A constant with no value repeats the last one, with the next `iota`."""
+        valued = specs[0] if specs else None
+        for iota, spec in enumerate(specs):
+            valued = spec if spec.child_by_field_name("value") or not valued else valued
+            counts = search(valued, lambda node: node.type == "iota")
+            yield from self._values(spec, valued, str(iota) if counts else "")
+
+    def _values(self, spec: Node, valued: Node, iota: str = "") -> Iterator[Definition]:
+        names = [text(name) for name in names_in(spec)]
+        values = named(valued.child_by_field_name("value"))
+        for index, name in enumerate(names):
+            writer = GoWriter(self._path)
+            type = writer.write(valued.child_by_field_name("type"))
+            if len(values) == len(names):
+                own = [writer.write(values[index])]
+            else:
+                own = [*writer.each(values), str(index)] if values else []
+            is_variable = spec.type == "var_spec"
+            written = group("var" * is_variable, *_directives(spec), type, "=", *own, iota)
+            definition = self._named(writer, name, "constant", spec, written)
+            definition.mutable = is_variable
+            yield definition
+
+    def _named(
+        self, writer: GoWriter, name: str, role: str, node: Node, written: str
+    ) -> Definition:
+        if name in ("init", "_"):
+            key = f"{self._path}::{name}{UNIQUE}{node.start_byte}"
+            return writer.define(key, name, "effect", node, written)
+        public = name[0].isupper() and not self._path.endswith("_test.go")
+        return writer.define(self._scope + name, name, role, node, written, public=public)
+
+    def _member(
+        self, writer: GoWriter, type: str, name: str, node: Node, written: str
+    ) -> Definition:
+        role = "field" if node.type == "field_declaration" else "method"
+        key, owner = f"{self._scope}{type}.{name}", self._scope + type
+        facts = {"public": name[0].isupper(), "abstract": node.type == "method_elem"}
+        return writer.define(key, name, role, node, written, owner=owner, **facts)
+
+
+def _specs(declaration: Node) -> list[Node]:
+    return search(declaration, lambda node: node.type.endswith("_spec"))
+
+
+def _members(type: Node) -> list[Node]:
+    """A struct's fields or an interface's methods, with the types that it embeds."""
+    if type.type == "struct_type":
+        return named(named(type)[0])
+    return named(type) if type.type == "interface_type" else []
+
+
+def _bases(type: Node) -> list[str]:
+    """The types whose fields or methods this one gets."""
+    embedded = [named(member)[0] for member in _members(type) if not names_in(member)]
+    return list(filter(None, map(type_name, (type, *embedded))))
+
+
+def _is_test(name: str, node: Node) -> bool:
+    """By the rule of `go test`: `Test`, no lower-case letter next, and one `*testing.T`."""
+    types = [type_name(field(each, "type")) for each in named(field(node, "parameters"))]
+    takes_t = len(types) == 1 and re.fullmatch(r"\*(\w+\.)?T", types[0]) is not None
+    return name.startswith("Test") and not name[4:5].islower() and takes_t
+
+
+def _statements(block: Node | None) -> list[Node]:
+    return [statement for statements in named(block) for statement in named(statements)]
+
+
+def _only_skips(statement: Node) -> bool:
+    """Whether it is `t.Skip()`, alone or under a plain `if`. A skipped test is never green."""
+    if statement.type == "if_statement":
+        inner = _statements(field(statement, "consequence"))
+        return len(named(statement)) == 2 and len(inner) == 1 and _only_skips(inner[0])
+    call = named(statement)[0] if statement.type == "expression_statement" else None
+    return bool(call and _SKIP.fullmatch(text(call.child_by_field_name("function"))))
+
+
+def _directives(node: Node) -> list[str]:
+    """The comments above a declaration that tell the compiler what it holds."""
+    alone = node.parent and node.parent.type == "var_declaration"
+    above, found = (node.parent if alone and node.parent else node).prev_named_sibling, []
+    while above and above.type == "comment":
+        found += [" ".join(text(above).split())] if _DIRECTIVE.match(text(above)) else []
+        above = above.prev_named_sibling
+    return found
+
+
+def _constraint(root: Node) -> str:
+    """A file's build constraint. The old form comes first, as gofmt derives the new one from it."""
+    lines: list[re.Match[str]] = []
+    for node in root.named_children:
+        if node.type != "comment":
+            break
+        lines += filter(None, [_CONSTRAINT.match(text(node))])
+    old = [line for line in lines if not line[0].startswith("//go:")]
+    return " ".join(word for line in old or lines for word in line[1].replace("|", " |").split())

@@ -1,0 +1,150 @@
+"""Which file an import means, and what each module is called."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from posixpath import basename, dirname, join, normpath
+from typing import Any
+
+from surfex.model.errors import SurfexError
+from surfex.model.ports import Snapshot
+from surfex.scan.files import decode_text
+from surfex.scan.languages import SCRIPT_EXTENSIONS
+from surfex.scan.treesitter.namespace import folder_with
+
+MANIFEST = "package.json"
+
+_EXTENSION = re.compile(rf"\.({'|'.join(SCRIPT_EXTENSIONS)})$")
+_STRING = r'("(?:[^"\\]|\\.)*+")'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
+_SOURCE_FOLDERS = ("src", "lib")
+
+
+class Layout:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.place = cache(self._place)
+        self.module = cache(self._module)
+        self._aliases = cache(self._aliases_in)
+
+    def _place(self, folder: str, specifier: str) -> tuple[str, bool] | None:
+        """The project's file that an import means, or else where it would be; and which."""
+        stems = list(self._stems(folder, specifier))
+        found = (path for stem, _ in stems for path in _files(stem) if path in self._snapshot.files)
+        if path := next(found, None):
+            return path, True
+        return next(((stem, False) for stem, is_ours in stems if is_ours), None)
+
+    def _stems(self, folder: str, specifier: str) -> Iterator[tuple[str, bool]]:
+        """Where to look, and whether the import is the project's even if nothing is there."""
+        if specifier.startswith("."):
+            yield from self._entries(_joined(folder, specifier), True)
+            return
+        for pattern, target in self._aliases(folder):
+            start, star, end = pattern.partition("*")
+            if specifier == pattern or (
+                star and specifier.startswith(start) and specifier.endswith(end)
+            ):
+                middle = specifier.removeprefix(start).removesuffix(end)
+                yield target.replace("*", middle), bool(start)
+        for name, home in self._packages.items():
+            if f"{specifier}/".startswith(f"{name}/"):
+                inner = specifier[len(name) + 1 :]
+                yield from ((_joined(home, each, inner), False) for each in (*_SOURCE_FOLDERS, ""))
+                yield from self._entries(_joined(home, inner), False)
+
+    def _entries(self, stem: str, is_ours: bool) -> Iterator[tuple[str, bool]]:
+        """A path itself and, if it is a package's folder, its `main`."""
+        yield stem, is_ours
+        if isinstance(main := self._json(join(stem, MANIFEST)).get("main"), str):
+            yield _joined(stem, main), False
+
+    def _module(self, path: str) -> str:
+        """`src/net/retry.ts` is `net.retry`. An inner package, or an index, takes its name."""
+        home = folder_with(MANIFEST, join(path, "."), self._snapshot) or ""
+        steps = _EXTENSION.sub("", path.removeprefix(home)).strip("/").split("/")
+        steps = steps[steps[0] in _SOURCE_FOLDERS :]
+        steps = [step for step in (steps[:-1] if steps[-1:] == ["index"] else steps) if step]
+        if home or not steps:
+            name = self._json(join(home, MANIFEST)).get("name")
+            steps.insert(0, basename(name if isinstance(name, str) else home) or "index")
+        return ".".join(re.sub(r"[^\w$.]", "_", step) for step in steps)
+
+    @cached_property
+    def _packages(self) -> dict[str, str]:
+        paths = [path for path in self._snapshot.files if basename(path) == MANIFEST]
+        paths = [path for path in sorted(paths) if not re.search("node_modules|fixtures", path)]
+        return {
+            n: dirname(path) for path in paths if isinstance(n := self._json(path).get("name"), str)
+        }
+
+    def _aliases_in(self, folder: str) -> list[tuple[str, str]]:
+        """The patterns of `imports` in package.json and of `paths` in tsconfig.json."""
+        aliases = []
+        for name in (MANIFEST, "tsconfig.json", "jsconfig.json"):
+            if (home := folder_with(name, join(folder, "."), self._snapshot)) is None:
+                continue
+            base, table = (
+                (home, self._json(join(home, name)).get("imports"))
+                if name == MANIFEST
+                else self._compiler_paths(join(home, name))
+            )
+            for pattern, targets in _table(table).items():
+                aliases += [(pattern, _joined(base, each)) for each in _strings(targets)]
+        return sorted(aliases, key=lambda alias: -len(alias[0].partition("*")[0]))
+
+    def _compiler_paths(self, path: str) -> tuple[str, dict[str, Any]]:
+        """`paths` and the folder that they start from, through the files that one extends."""
+        chain, settings = [path], dict[str, tuple[str, Any]]()
+        for each in chain:
+            config = self._json(each)
+            for key, value in _table(config.get("compilerOptions")).items():
+                settings.setdefault(key, (dirname(each), value))
+            parents = [_joined(dirname(each), name) for name in _strings(config.get("extends"))]
+            parents = [f"{parent.removesuffix('.json')}.json" for parent in reversed(parents)]
+            chain += [parent for parent in parents if parent not in chain]
+        folder, paths = settings.get("paths", ("", {}))
+        if "baseUrl" not in settings:
+            return folder, paths
+        home, base = settings["baseUrl"]
+        return _joined(home, str(base)), {"*": ["*"], **_table(paths)}
+
+    def _json(self, path: str) -> dict[str, Any]:
+        """A settings file, which may hold comments and trailing commas."""
+        if path not in self._snapshot.files:
+            return {}
+        source = decode_text(path, self._snapshot.read(path))
+        for noise in (_COMMENT, _TRAILING_COMMA):
+            source = noise.sub(lambda match: match[1] or "\n" * match[0].count("\n"), source)
+        try:
+            return _table(json.loads(source.rstrip() or "{}"))
+        except (ValueError, RecursionError) as error:
+            raise SurfexError(
+                f"{path}: not valid JSON, so imports can't be followed: {error}"
+            ) from None
+
+
+def _joined(*steps: str) -> str:
+    path = normpath(join(*steps))
+    return "" if path == "." else path
+
+
+def _files(stem: str) -> Iterator[str]:
+    """In TypeScript, `./a.js` means `a.ts`."""
+    plain = _EXTENSION.sub("", stem)
+    yield from [stem] if plain != stem or stem.endswith(".json") else []
+    for start in (plain, join(stem, "index")):
+        yield from (f"{start}.{extension}" for extension in SCRIPT_EXTENSIONS)
+    yield f"{stem}.json"
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _strings(value: object) -> list[str]:
+    """A string, or those in a list or in a table of conditions."""
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [value] if isinstance(value, str) else [each for it in inner for each in _strings(it)]

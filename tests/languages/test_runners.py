@@ -1,0 +1,269 @@
+"""Which failures are red, and which runs are green, with each language's real runner."""
+
+import os
+import sys
+from dataclasses import replace
+
+import pytest
+
+from tests.languages.projects import ELIXIR, GO, NODE, VITEST, outcomes
+from tests.languages.toolchains import needs_elixir, needs_go, needs_node, needs_vitest
+
+
+def go_tests(*functions, package="wren"):
+    return "\n".join([f"package {package}", 'import "testing"', *functions])
+
+
+def go_test(name, body):
+    return f"func Test{name}(t *testing.T) {{ {body} }}"
+
+
+def elixir_tests(*statements, module="WrenTest"):
+    return "\n".join([f"defmodule {module} do", "use ExUnit.Case", *statements, "end"])
+
+
+def with_code(project, repo, files, config=""):
+    return project.start(repo, {project.code_file: project.code, **files}, config)
+
+
+def runner(language, *command):
+    words = ", ".join(f"'{word}'" for word in command)
+    return f"[runners]\n{language} = [{words}]\n"
+
+
+@needs_go
+class TestGo:
+    def test_a_compile_error_is_red_only_for_the_tests_that_use_the_missing_name(self, repo):
+        tests = go_tests(
+            go_test("Function", "Send()"),
+            go_test("Helper", "helper()"),
+            go_test("Method", "Queue{}.Put()"),
+            go_test("Field", "_ = Queue{Size: 1}"),
+            go_test("Neighbour", "Fits(nil)"),
+            go_test("ForgotAnImport", "fmt.Println()"),
+            go_test("WrongArguments", "Fits(1, 2)"),
+            "func helper() { Recv() }",
+        )
+        other = go_tests(go_test("Elsewhere", ""), package="other")
+        queue = "package wren\ntype Queue struct{}"
+        with_code(GO, repo, {GO.test_file: tests, "wren/q.go": queue, "other/o_test.go": other})
+        assert "undefined: Send" in repo.surfex("test", code=1)
+        assert outcomes(repo) == {
+            **{f"Test{name}": "failed" for name in ("Function", "Helper", "Method", "Field")},
+            **{
+                f"Test{name}": "error" for name in ("Neighbour", "ForgotAnImport", "WrongArguments")
+            },
+            "TestElsewhere": "passed",
+        }
+
+    def test_a_panic_leaves_no_older_green_standing_for_the_tests_after_it(self, repo):
+        tests = go_tests(
+            'import "os"',
+            go_test("Skips", "t.Skip()"),
+            go_test("Panics", 'if os.Getenv("BREAK") != "" { panic(0) }'),
+            go_test("After", ""),
+        )
+        with_code(GO, repo, {GO.test_file: tests}).surfex("test")
+        repo.run("git", "surfex", "test", env={"BREAK": "1"}, code=1)
+        assert outcomes(repo) == {
+            "TestSkips": "skipped",
+            "TestPanics": "failed",
+            "TestAfter": "error",
+        }
+
+    def test_a_cached_result_is_not_green(self, repo):
+        drops_count = 'exec go test -json "$3"'
+        config = runner("go", "sh", "-c", drops_count, "sh")
+        with_code(GO, repo, {GO.test_file: GO.test}, config).surfex("test")
+        assert "did not report" in repo.surfex("test", code=1)
+        assert outcomes(repo) == {"TestOneTooMany": "skipped"}
+
+    def test_a_deviation_may_fail_and_runs_despite_its_skip_when_asked_for(self, repo):
+        skips = 'if os.Getenv("SURFEX_DEVIATIONS") == "" { t.Skip() }; t.Fail()'
+        tests = go_tests(
+            'import "os"',
+            f"// surfex: deviation #1\n{go_test('Deviates', skips)}",
+            go_test("Fails", "t.Fail()"),
+        )
+        with_code(GO, repo, {"svc/go.mod": "module example.invalid/svc", "svc/a_test.go": tests})
+        repo.surfex("test", "--deviations")
+        assert outcomes(repo) == {"TestDeviates": "failed", "TestFails": "absent"}
+
+
+@needs_elixir
+class TestElixir:
+    def test_a_failure_is_red_only_in_the_body_or_for_want_of_a_name(self, repo):
+        def group(name, setup):
+            return f'describe "{name}" do\n{setup}\ntest "{name}", do: :ok\nend'
+
+        tests = elixir_tests(
+            'test "passes: é\\t", do: :ok',
+            'test "calls a missing function", do: Wren.send()',
+            'test "lacks a dependency", do: Absent.call()',
+            '@tag :skip\ntest "skipped", do: :ok',
+            'for n <- [1, 2], do: test("row #{n}", do: assert(unquote(n) == 1))',
+            group("broken setup", 'setup do: raise("no")'),
+            group("setup wants a name", "setup do: [queue: Wren.Queue.new()]"),
+            group("broken teardown", 'setup do: on_exit(fn -> raise("no") end)'),
+        )
+        all_broken = elixir_tests(
+            'setup_all do: raise("no")', 'test "invalid", do: :ok', module="B"
+        )
+        with_code(ELIXIR, repo, {ELIXIR.test_file: tests, "test/b_test.exs": all_broken})
+        repo.surfex("test", code=1)
+        errors = "lacks a dependency", "broken setup", "broken teardown", "invalid"
+        assert outcomes(repo) == {
+            "é\t": "passed",
+            "skipped": "skipped",
+            **dict.fromkeys(
+                ["calls a missing function", "setup wants a name", "row ${}"], "failed"
+            ),
+            **dict.fromkeys(errors, "error"),
+        }
+
+    @pytest.mark.parametrize(
+        "use", ["%Wren.Stack{}", "%Wren.Queue{size: 1}", "(import Wren; send(1, 2, 3))"]
+    )
+    def test_a_compile_error_is_red_only_for_the_tests_that_use_the_missing_name(self, repo, use):
+        tests = elixir_tests(f'test "user", do: {use}', 'test "neighbour", do: Wren.fits?("")')
+        queue = "defmodule Wren.Queue do defstruct [] end"
+        with_code(ELIXIR, repo, {ELIXIR.test_file: tests, "lib/queue.ex": queue})
+        repo.surfex("test", code=1)
+        assert outcomes(repo) == {"user": "failed", "neighbour": "error"}
+
+    def test_an_edit_that_mix_would_not_notice_is_compiled(self, repo):
+        with_code(ELIXIR, repo, {ELIXIR.test_file: ELIXIR.test}).surfex("test")
+        before = os.stat(repo.path / ELIXIR.code_file)
+        repo.edit(ELIXIR.code_file, "512", "999")
+        os.utime(repo.path / ELIXIR.code_file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        repo.surfex("test", code=1)
+
+    def test_only_the_skipped_tests_that_deviate_are_run(self, repo):
+        tests = elixir_tests(
+            'describe "a: b" do',
+            '@tag deviation: "#1", skip: "known"\ntest "deviates", do: flunk()',
+            '@tag :skip\ntest "hangs", do: System.halt(3)',
+            "end",
+        )
+        with_code(ELIXIR, repo, {ELIXIR.test_file: tests}).surfex("test", "--deviations")
+        assert outcomes(repo) == {"deviates": "failed", "hangs": "absent"}
+
+
+SCRIPT_CASES = """
+    import {{describe, test, {before} as before}} from '{runner}'
+    import * as wren from '../src/wren.js'
+    describe('a "group" <&>', () => {{
+      test('passes\\non two lines', () => {{}})
+      test('calls a missing function', () => wren.send())
+      test('lacks a dependency', () => import('absent' + ''))
+      test.skip('skipped', () => {{}})
+      for (const n of [1, 2]) test(`row ${{n}}`, () => {{ if (n > 1) throw Error('\\0') }})
+    }})
+    describe('b', () => {{
+      before(() => {{ throw Error() }})
+      test('broken setup', () => {{}})
+    }})
+    describe('c', () => {{
+      before(() => new wren.Queue())
+      test('setup wants a name', () => {{}})
+    }})
+    """
+UNLOADABLE = """
+    import {{test}} from '{runner}'
+    import {{fits}} from '../src/wren.js'
+    import {{put}} from '../src/queue.js'
+    import {{pop}} from '../src/stack.js'
+    test('wants one', () => put())
+    test('wants another', () => pop())
+    test('neighbour', () => fits(''))
+    """
+
+
+@pytest.mark.parametrize(
+    ("project", "words"),
+    [
+        pytest.param(NODE, {"runner": "node:test", "before": "before"}, marks=needs_node),
+        pytest.param(VITEST, {"runner": "vitest", "before": "beforeAll"}, marks=needs_vitest),
+    ],
+    ids=["node", "vitest"],
+)
+def test_in_javascript_a_failure_is_red_only_in_the_body_or_for_want_of_a_name(
+    repo, project, words
+):
+    second = project.test_file.replace("wren", "second")
+    files = {project.test_file: SCRIPT_CASES.format(**words), second: UNLOADABLE.format(**words)}
+    with_code(project, repo, files).surfex("test", code=1)
+    reds = "calls a missing function", "row ${}", "setup wants a name", "wants one", "wants another"
+    assert outcomes(repo) == {
+        "passes\non two lines": "passed",
+        "skipped": "skipped",
+        **dict.fromkeys(reds, "failed"),
+        **dict.fromkeys(["lacks a dependency", "broken setup", "neighbour"], "error"),
+    }
+
+
+@needs_node
+class TestNode:
+    def start(self, repo, *statements, config=""):
+        head = "import {test} from 'node:test'\nimport * as wren from '../src/wren.js'"
+        return with_code(NODE, repo, {NODE.test_file: "\n".join([head, *statements])}, config)
+
+    def test_a_test_that_fails_after_its_subtests_pass_is_red(self, repo):
+        body = "async (t) => { await t.test('inner', () => {}); throw Error() }"
+        self.start(repo, f"test('outer', {body})").surfex("test", code=1)
+        assert outcomes(repo) == {"outer": "failed"}
+
+    def test_a_run_that_reports_nothing_is_not_green(self, repo):
+        self.start(repo, "process.exit(0)", "test('a', () => {})")
+        assert "did not report them: test/wren.test.js::a" in repo.surfex("test", code=1)
+        assert outcomes(repo) == {"a": "skipped"}
+
+    def test_a_crash_on_import_is_not_red_even_for_a_test_that_lacks_a_name(self, repo):
+        self.start(repo, "test('a', () => wren.send())").append(NODE.code_file, "throw Error()")
+        repo.surfex("test", code=1)
+        assert outcomes(repo) == {"a": "error"}
+
+    def test_a_run_is_void_if_a_source_is_written_while_it_runs(self, repo):
+        rewrite = "fs.writeFileSync('src/wren.js', fs.readFileSync('src/wren.js'))"
+        self.start(repo, "import fs from 'node:fs'", f"test('a', () => {rewrite})")
+        assert "void: src/wren.js changed while the tests ran" in repo.surfex("test", code=1)
+        assert outcomes(repo) == {"a": "absent"}
+
+    def test_a_deviation_does_not_excuse_a_failing_test_that_the_scan_cannot_find(self, repo):
+        fails = "() => { throw Error() }"
+        self.start(repo, "// surfex: deviation #1", f"test('deviates', {fails})").surfex("test")
+        repo.append(NODE.test_file, f"\nfunction more() {{ test('hidden', {fails}) }}\nmore()")
+        assert "does not find them: test/wren.test.js::hidden" in repo.surfex("test", code=1)
+
+    def test_a_unit_is_judged_by_its_own_tests(self, repo):
+        tagged = "// surfex: verifies too-long\ntest('tagged', () => {})"
+        self.start(repo, tagged, "test('other', () => { throw Error() })").surfex("test", "limits")
+        assert outcomes(repo) == {"tagged": "passed", "other": "absent"}
+        assert "no test was found" in repo.surfex("test", "--deviations", code=1)
+
+    def test_any_command_that_writes_junit_xml_will_do(self, repo):
+        options = "--test-reporter=junit", "--test-reporter-destination={report}"
+        config = runner("typescript", "node", "--test", *options)
+        with_code(NODE, repo, {NODE.test_file: NODE.test}, config).surfex("test")
+        assert outcomes(repo) == {"one too many": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("project", "config", "message"),
+    [
+        (GO, runner("go", "no-such-go"), "cannot run no-such-go"),
+        (replace(GO, scaffold={}), "", "has no go.mod above it"),
+        (GO, runner("golang", "go"), "`runners.golang` is no language"),
+        (ELIXIR, runner("elixir", "make"), 'must have the word "mix"'),
+    ],
+)
+def test_a_runner_that_cannot_be_used_is_refused(repo, project, config, message):
+    with_code(project, repo, {project.test_file: project.test}, config)
+    assert message in repo.refused("test")
+
+
+@pytest.mark.parametrize("program", ["pass", 'open(__import__("sys").argv[1], "w").write("<")'])
+def test_a_runner_that_leaves_no_readable_report_makes_nothing_green(repo, program):
+    config = runner("typescript", sys.executable, "-c", program, "{report}")
+    with_code(NODE, repo, {NODE.test_file: NODE.test}, config).surfex("test", code=1)
+    assert outcomes(repo) == {"one too many": "skipped"}
