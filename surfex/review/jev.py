@@ -91,10 +91,8 @@ class JevJudge:
             with TypeSafeClient(timeout=seconds, retry=RetryPolicy(timeout=seconds)) as client:
                 return client.system_one(state, questions)
         except (TypeSafeError, InvalidURL) as error:
-            remedy = _REMEDIES.get(getattr(error, "status", 0))
-            raise SurfexError(
-                f"Jev did not answer: {error}" + f": {remedy}" * bool(remedy)
-            ) from None
+            remedy = _REMEDIES.get(getattr(error, "status", 0), "")
+            raise SurfexError(f"Jev did not answer: {error}: {remedy}".removesuffix(": ")) from None
 
 
 def _questions(subject: Subject) -> dict[str, Any]:

@@ -37,6 +37,7 @@ _NUMBERED = re.compile(
     r"|(?:§ ?|Step |Part |Section |Chapter )\d"
 )
 _SUMMARY = re.compile(r"(?!How|What|Wh[eoy]|If)\w.*\b(?:is|are|must|never|always)\b \S.*[^?]$")
+_DESCRIBED = re.compile(r"`(\w+)(?:\([^`]*\)`|` (?:returns|raises|takes|accepts)\b)")
 _ANCHORED = re.compile(r"\{:? *#[^{}]*\}$")
 
 Found = Iterator[tuple[int, str]]  # each finding's line and message
@@ -50,7 +51,7 @@ class _Spec:
         self._tokens = cache(self._tokens_by_line)
 
     def vague_word(self, unit: Unit) -> Found:
-        for statement in self._statements(unit):
+        for statement in [] if self._is_overview(unit) else self._statements(unit):
             if found := _VAGUE.findall(_QUOTED.sub("", masked(statement.text))):
                 listed = ", ".join(f'"{word}"' for word in dict.fromkeys(found))
                 yield statement.location.line, f"{listed} cannot be checked"
@@ -80,18 +81,17 @@ class _Spec:
             for what, items in (("code", code), ("tests", tests)):
                 bundle = Bundle(self.related.excerpts(items), Settings().max_state_bytes)
                 if bundle.truncated:
-                    yield (
-                        unit.line,
-                        f"it has {bundle.size:,} bytes of {what}, over {bundle.budget:,}",
-                    )
+                    size = f"{bundle.size:,} bytes of {what}"
+                    yield unit.line, f"it has {size}, over the budget of {bundle.budget:,}"
 
     def short_name(self, unit: Unit) -> Found:
-        if self.state.scan.cited_by(unit) or self.related.code(unit):
+        if self._has_code(unit):
             return
-        for citation in unit.citations:
-            if len(ids := self._functions.get(citation.name, [])) == 1:
-                yield citation.line, f"`{citation.name}` relates nothing; `{ids[0]}` would"
-                return
+        for statement in self._statements(unit):
+            for name in _DESCRIBED.findall(statement.text):
+                if len(ids := self._functions.get(name, [])) == 1:
+                    yield statement.location.line, f"`{name}` relates nothing; `{ids[0]}` would"
+                    return
 
     def numbered_heading(self, unit: Unit) -> Found:
         if _NUMBERED.match(plain_text(self._heading(unit))):
@@ -110,6 +110,18 @@ class _Spec:
         heading = self._heading(unit)
         if heading and unit.id in self._related_ids and not _ANCHORED.search(heading):
             yield unit.line, f"{unit.id} has relations, and renaming a heading would orphan them"
+
+    def _is_overview(self, unit: Unit) -> bool:
+        """Its requirements are in subsections or blocks, so its own text may be rationale."""
+        return unit.id in self._parents and not self._has_code(unit)
+
+    def _has_code(self, unit: Unit) -> bool:
+        return bool(self.state.scan.cited_by(unit) or self.related.code(unit))
+
+    @cached_property
+    def _parents(self) -> set[str | None]:
+        units = self.state.scan.units.values()
+        return {unit.within or unit.parent for unit in units if unit.role != "test_hint"}
 
     def _independent(self, cited: Sequence[Code]) -> list[str]:
         """Those that no other of them uses. An error type or a constant is part of a rule."""

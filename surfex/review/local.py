@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from zlib import crc32
 
 from surfex.model.review import Behavior, Reading, Settings
@@ -30,22 +30,19 @@ class LocalJudge:
         return reading
 
     def _judge_tests(self, reading: Reading, subject: Subject) -> None:
-        logging = not words("log warn warning").isdisjoint(words(str(subject.spec)))
-        python = (each for each in subject.code if is_python(each.path))
-        possible = [mutant for each in python for mutant in mutants(each, logging)]
-        ties, alone = Ties(possible), len(subject.behaviors) == 1
-        tied = [ties.of(behavior, alone) for behavior in subject.behaviors]
+        possible = _possible(subject)
+        tied = list(Ties(possible).of(subject.behaviors))
         chosen = _sample(possible, tied, self._settings.max_mutants)
         findings = self._try(subject, chosen)
-        tied = [[mutant for mutant in each if mutant in chosen] for each in tied]
-        reading.not_judged += findings.gaps
+        sampled = [[mutant for mutant in each if mutant in chosen] for each in tied]
+        if any(each and not sample for each, sample in zip(tied, sampled, strict=True)):
+            findings.gaps.append("it has more behaviors than --max-mutants allows changes")
         reading.behaviors = [
-            _behavior(index, text, tied[index], findings)
+            _behavior(index, text, sampled[index], findings, is_tied=bool(tied[index]))
             for index, text in enumerate(subject.behaviors)
         ]
-        _judge_whole(
-            reading, [*dict.fromkeys(m for each in tied for m in each)] or chosen, findings
-        )
+        _judge_whole(reading, [*dict.fromkeys(chain(*sampled))] or chosen, findings)
+        reading.not_judged += findings.gaps
         reading.mutants = len(findings.noticed)
         reading.unnoticed = [
             mutant.change(reached=mutant not in findings.unreached)
@@ -73,6 +70,12 @@ def _judge_facts(reading: Reading, subject: Subject) -> None:
         reading.not_judged.append("the spec states no fact that could be found in the code")
 
 
+def _possible(subject: Subject) -> list[Mutant]:
+    logging = not words("log warn warning").isdisjoint(words(str(subject.spec)))
+    python = (each for each in subject.code if is_python(each.path))
+    return [mutant for each in python for mutant in mutants(each, logging)]
+
+
 def _sample(possible: list[Mutant], tied: list[list[Mutant]], most: int) -> list[Mutant]:
     """Each behavior's closest changes in turn, then others from all over the code."""
     in_turn = (mutant for row in zip_longest(*tied) for mutant in row if mutant)
@@ -87,14 +90,18 @@ def _share_noticed(changes: Sequence[Mutant], findings: Findings) -> float | Non
     return sum(findings.noticed[mutant] for mutant in changes) / len(changes)
 
 
-def _behavior(index: int, text: str, tied: Sequence[Mutant], findings: Findings) -> Behavior:
-    share = _share_noticed(tied, findings)
+def _behavior(
+    index: int, text: str, tried: Sequence[Mutant], findings: Findings, is_tied: bool
+) -> Behavior:
+    share = _share_noticed(tried, findings)
     if share is None:
-        untied = findings.noticed and not tied
-        return Behavior(behavior_id(index), text, None, "no change was tied to it" * bool(untied))
-    places = sorted({(mutant.excerpt.path, mutant.node.lineno) for mutant in tied})
+        is_why = findings.noticed and not is_tied
+        return Behavior(
+            behavior_id(index), text, None, "no change was tied to it" if is_why else ""
+        )
+    places = sorted({(mutant.excerpt.path, mutant.node.lineno) for mutant in tried})
     lines = ", ".join(f"{path}:{line}" for path, line in places[:4]) + ", ..." * (len(places) > 4)
-    reason = f"tests noticed {round(share * len(tied))} of {len(tied)} changes at {lines}"
+    reason = f"tests noticed {round(share * len(tried))} of {len(tried)} changes at {lines}"
     return Behavior(behavior_id(index), text, round(share, 2), reason)
 
 

@@ -59,6 +59,7 @@ def test_each_rule_finds_its_line(lint, spec, rule, line):
         "# A\n\n`retries` defaults to 2.\n```python\nc = C()  # retries defaults to 2\n```",
         "# A\n\n```test edge\nA message must be short.\n```",
         "# A\n\n`wren.checked` raises `wren.TooLong` past `wren.max_len`, as does `wren.send`.",
+        "# A\n\nSending should be robust.\n\n## B\n\nThe `send` command is another thing.",
         "# 404 errors\n# 1.2.0 (May)\n# What is sent when a peer is down",
         "# A\n## Errors {#one}\n## Errors {#two}\n# B\n## Errors\n# Approx~2",
     ],

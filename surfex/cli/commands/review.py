@@ -17,6 +17,7 @@ from surfex.report.review import review_records, review_text
 from surfex.report.terminal import plain
 
 _DEFAULTS = Settings()
+_ERASE_LINE = "\r\x1b[K"
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -46,11 +47,11 @@ def _seconds(duration: str) -> float:
 
 
 def _show_progress(name: str, done: int, total: int) -> None:
-    line = f"{plain(name)}: tried {done} of {total} changes"
+    step = f"tried {done} of {total} changes" if total else "running its tests"
     if sys.stderr.isatty():
-        click.echo(f"\r{line}", nl=done == total, err=True)
+        click.echo(f"{_ERASE_LINE}{plain(name)[-50:]}: {step}", nl=False, err=True)
     elif done == total or not done % 20:
-        click.echo(line, err=True)
+        click.echo(f"{plain(name)}: {step}", err=True)
 
 
 def _clean_up_when_terminated() -> None:
@@ -121,6 +122,8 @@ def command(
         results = project.review.of_file(units, names + only, settings, _show_progress)
     else:
         raise click.UsageError("--changed takes its units from the log: leave out --units")
+    if sys.stderr.isatty():
+        click.echo(_ERASE_LINE, nl=False, err=True)
     document = json_text(review_records(results))
     click.echo(document if as_json else review_text(results, settings))
     if report and not settings.dry_run:

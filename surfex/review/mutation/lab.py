@@ -45,6 +45,7 @@ class _Lab:
         self._findings = Findings()
 
     def study(self, mutants: Sequence[Mutant], progress: Callable[[int, int], None]) -> Findings:
+        progress(0, 0)
         self._have_copies(1)
         started = time.monotonic()
         reached = self._reached(mutants)

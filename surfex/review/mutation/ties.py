@@ -23,16 +23,25 @@ class Ties:
         self._uses = Counter(word for own, around in self._words.values() for word in own | around)
         self._functions = {name for mutant in mutants for name in owners(mutant.trail)}
 
-    def of(self, behavior: str, alone: bool) -> list[Mutant]:
-        """The closest first. The only behavior of a unit may stand for all of its code."""
-        spans = (found["code"].partition("(")[0] for found in CODE_SPAN.finditer(behavior))
-        named = {span.rpartition(".")[2] for span in spans} & self._functions
-        candidates = [mutant for mutant in self._mutants if _may_serve(mutant, named)]
-        said = words_of_prose(behavior)
+    def of(self, behaviors: Sequence[str]) -> Iterator[list[Mutant]]:
+        """Each one's changes, the closest first.
+
+        Sharing no word, a behavior still stands for all the code if it is the only one, and for
+        a function if it is the first to name it.
+        """
+        introduced: set[str] = set()
+        for behavior in behaviors:
+            spans = (found["code"].partition("(")[0] for found in CODE_SPAN.finditer(behavior))
+            named = {span.rpartition(".")[2] for span in spans} & self._functions
+            candidates = [mutant for mutant in self._mutants if _may_serve(mutant, named)]
+            new, introduced = named - introduced, introduced | named
+            whole = [m for m in candidates if len(behaviors) == 1 or new & {*owners(m.trail)}]
+            said = words_of_prose(behavior) - words(" ".join(sorted(named)))
+            yield self._closest(candidates, said) or whole
+
+    def _closest(self, candidates: list[Mutant], said: Words) -> list[Mutant]:
         scores = {mutant: self._score(mutant, said) for mutant in candidates}
         best = max(scores.values(), default=0)
-        if not best:
-            return candidates if alone else [m for m in candidates if named & {*owners(m.trail)}]
         close = [mutant for mutant in candidates if scores[mutant] > best / 2]
         return sorted(close, key=lambda mutant: -scores[mutant])
 

@@ -1,0 +1,70 @@
+import ast
+
+import pytest
+
+from surfex.review.mutation.mutants import mutants
+from surfex.review.mutation.probes import lines_run, with_probes
+from surfex.review.mutation.ties import Ties
+from surfex.review.subject import Excerpt
+
+AWKWARD = '''\
+"""Ünits."""
+from __future__ import annotations
+import logging
+
+__all__ = ["pick"]
+WIDE = {"é": -1, **{"b": (2
+    + 3)}}
+
+async def pick(items: list["int"], *, most=2 ** 3) -> "int":
+    """Documented."""
+    logging.info("picking %s", 1)
+    if not items: raise ValueError(f"none of {most + 1}")
+    elif (n := len(items)) > most and 0 < n <= 9:
+        del items[1:]; most -= 1
+    match items:
+        case [0] if most: return "ü" "x"
+    try:
+        return min(sorted(items))
+    except (TypeError, KeyError):
+        return
+'''
+QUEUE = """\
+def send(queue, message):
+    queue.append(message)
+
+def recv(queue):
+    return queue.pop(0)
+"""
+
+
+def changes(source, **options):
+    return list(mutants(Excerpt.whole("unit.py", source), **{"logging": False, **options}))
+
+
+def test_every_change_compiles_and_differs_from_the_original_and_the_others():
+    sources = [AWKWARD, *(mutant.source() for mutant in changes(AWKWARD))]
+    for source in sources:
+        compile(source, "unit.py", "exec")
+    assert len({ast.dump(ast.parse(source)) for source in sources}) == len(sources) > 25
+
+
+def test_types_messages_and_exports_are_left_alone_and_logging_unless_the_spec_speaks_of_it():
+    for kept in ('["pick"]', 'list["int"]', '-> "int"', "Documented", 'info("picking %s", 1)'):
+        assert all(kept in mutant.source() for mutant in changes(AWKWARD))
+    assert len(changes(AWKWARD, logging=True)) == len(changes(AWKWARD)) + 1
+
+
+def test_probes_note_the_lines_that_ran_and_change_nothing_else(tmp_path):
+    names = {}
+    exec(with_probes(Excerpt.whole("unit.py", AWKWARD), tmp_path), names)
+    with pytest.raises(ValueError, match="none of 9"):
+        names["pick"]([]).send(None)
+    assert lines_run(tmp_path) == {0, 11, 12}
+    assert (names["__doc__"], names["pick"].__doc__) == ("Ünits.", "Documented.")
+
+
+def test_naming_a_function_again_does_not_borrow_its_coverage():
+    behaviors = ["`recv` takes the oldest.", "`recv` is thread-safe.", "`send` queues a message."]
+    tied = Ties(changes(QUEUE)).of(behaviors)
+    assert [{mutant.node.lineno for mutant in each} for each in tied] == [{5}, set(), {2}]
