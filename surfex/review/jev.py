@@ -88,7 +88,9 @@ class JevJudge:
             "tests": str(Bundle(subject.tests, budget)),
         }
         try:
-            with TypeSafeClient(timeout=seconds, retry=RetryPolicy(timeout=seconds)) as client:
+            # On Python 3.14 it would send zstd, which a compatible server may not read.
+            retry = RetryPolicy(timeout=seconds)
+            with TypeSafeClient(timeout=seconds, retry=retry, compression=False) as client:
                 return client.system_one(state, questions)
         except (TypeSafeError, InvalidURL) as error:
             remedy = _REMEDIES.get(getattr(error, "status", 0), "")
