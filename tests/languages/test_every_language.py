@@ -153,6 +153,7 @@ def test_parts_show_which_helper_changed(files, edit, test, helper):
     [
         ("lib/a.ex", "defmodule A do\n  def f, do: 1\n  def g(, do: 1\nend\n"),
         ("a/a.go", "package a\n\nfunc F( {\n}\n"),
+        ("a/b.go", "package a\n\nfunc () F() {}\n"),
         ("src/a.ts", "export const a = 1\n\nexport const b = (1 +)\n"),
         ("src/a.js", b"export const a = 1\n\n// caf\xe9\n"),
     ],

@@ -57,6 +57,30 @@ def test_from_an_unmet_hint_to_a_changed_spec(repo, project):
     repo.commit("Raise the limit")
 
 
+@needs_node
+def test_one_review_carries_a_changed_helper_and_a_renamed_function(repo):
+    test = NODE.test.replace("'a'", "letter()") + "const letter = () => 'a'\n"
+    NODE.start(repo, {NODE.test_file: test}).surfex("init")
+    repo.surfex("hooks", "uninstall")
+    loop(repo, code=1)
+    repo.write({NODE.code_file: NODE.code})
+    loop(repo)
+    repo.commit("Write it, test first")
+
+    repo.edit(NODE.test_file, "=> 'a'", "=> 'b'")
+    loop(repo)
+    assert repo.unsettled()["verifies", NODE.test_id, HINT] == "dangling"
+    repo.surfex("validate", "--helper", "letter", "--note", "any letter will do")
+    assert repo.unsettled() == {}
+
+    for file in ("spec.md", NODE.code_file, NODE.test_file):
+        repo.edit(file, "fits", "isShort")
+    repo.surfex("test")
+    repo.surfex("move", "wren.fits", "wren.isShort", "--note", "renamed only")
+    repo.surfex("confirm", "--evidence")
+    repo.surfex("status", "--evidence", "--validated")
+
+
 @needs_vitest
 def test_python_and_typescript_share_one_status_and_one_command(wren):
     spec = wren.read("spec.md") + "\n## Fitting {#too-long}\n\n`fitting.fits` says so.\n"

@@ -9,7 +9,11 @@ defmodule Surfex.ExUnitFormatter do
   @impl true
   def init(_options), do: File.open(System.fetch_env!("SURFEX_REPORT"), [:append])
 
+  # A doctest is no item, so only its failure matters.
   @impl true
+  def handle_cast({:test_finished, %{state: nil, tags: %{test_type: :doctest}}}, file),
+    do: {:noreply, file}
+
   def handle_cast({:test_finished, test}, file) do
     {outcome, failures} = outcome(test.state)
     fields = [id(test), outcome, Enum.map_join(failures, "\n", &message/1)]

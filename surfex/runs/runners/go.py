@@ -46,7 +46,8 @@ class _Stream:
         if not test:
             self._of_package(event)
         elif event.action in _OUTCOMES and test == event.test:
-            self.ended.append(event)
+            if test.startswith("Test") or event.action == "fail":  # an example is no item
+                self.ended.append(event)
             if event.action != "fail":
                 self._held.pop((event.package, test), None)
         elif not event.output.startswith("=== "):

@@ -28,7 +28,11 @@ function casesOf(data, inner) {
   if (data.details?.type !== "suite") return [own];
   const failed = error && error.failureType !== "subtestsFailed";
   return [
-    ...inner.map((each) => ({ ...each, name: `${data.name} > ${each.name}`, skipped: each.skipped || skipped })),
+    ...inner.map((each) => ({
+      ...each,
+      name: `${data.name} > ${each.name}`,
+      skipped: each.skipped || skipped,
+    })),
     ...(failed ? [own] : []),
   ];
 }

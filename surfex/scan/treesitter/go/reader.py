@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from surfex.scan.treesitter.facts import UNIQUE, Definition, File, Reference, defined
 from surfex.scan.treesitter.go.writer import GoWriter, names_in, type_name
-from surfex.scan.treesitter.syntax import field, group, named, parsed, search, text
+from surfex.scan.treesitter.syntax import Fault, field, group, named, parsed, search, text
 from surfex.scan.treesitter.tags import Comments
 
 _CONSTRAINT = re.compile(r"//(?:go:| *\+)build\s(.*)")
@@ -97,7 +97,9 @@ class _Reader:
         return writer.define(f"{self._folder}{name}()", name, "test", node, written, **tags)
 
     def _method(self, node: Node) -> Definition:
-        writer, receiver = GoWriter(self._path), named(field(node, "receiver"))[0]
+        if not (receivers := named(field(node, "receiver"))):
+            raise Fault(node, "syntax error: this method has no receiver")
+        writer, receiver = GoWriter(self._path), receivers[0]
         name, type = receiver.child_by_field_name("name"), type_name(field(receiver, "type"))
         writer.declare([name] if name else [], type)
         generic = search(receiver, lambda each: each.type == "type_arguments")
