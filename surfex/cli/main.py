@@ -36,7 +36,10 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this one
         except (SurfexError, OSError, UnicodeError) as error:
-            message = "\n".join(map(plain, str(error).split("\n")))
+            cause = str(error)
+            if isinstance(error, OSError) and error.filename:
+                cause = f"{error.filename}: {error.strerror}"
+            message = "\n".join(map(plain, cause.split("\n")))
             click.echo(f"{click.style('error:', fg='red', bold=True)} {message}", err=True)
             raise SystemExit(2) from None
 

@@ -134,5 +134,10 @@ class Advisor:
         gone = next(end.id for end in link.tip.ends if end.version and not self.graph.item(end))
         if new := self.moves.get(gone):
             return f"{gone} is now {new.id}", self.follow(gone, new)
+        if not any(self.graph.scan.by_kind[end.kind] for end in link.tip.ends if end.id == gone):
+            return (
+                f"{gone} is gone, with all of its kind: check the config's globs",
+                "git surfex scan",
+            )
         move = command("move", gone, "NEW")
         return f"{gone} is gone: retire its relations, or if it was renamed, `{move}`", SUGGEST

@@ -17,6 +17,7 @@ class Sources:
     tests: Sequence[str]
     cache: Cache
     workers: Workers
+    excluded: Collection[str] = ()  # not to be read, even when imported
 
 
 class Scanner(Protocol):

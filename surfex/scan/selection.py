@@ -19,6 +19,7 @@ class Selection(Struct, frozen=True):
     code: list[str]
     tests: list[str]
     trusted: frozenset[str]  # the test files that `adoption` takes on trust
+    excluded: frozenset[str]
 
 
 def matching(paths: Collection[str], patterns: Sequence[str], dots: bool = False) -> list[str]:
@@ -67,7 +68,8 @@ def _select(files: list[str], config: Config, config_file: str) -> Selection:
     for path in (*sources, *code, *tests):
         if not path.isascii() and _UNDECODABLE.search(path):
             raise SurfexError(f"{path!a}: its name is not UTF-8: rename or exclude it")
-    return Selection(sources, code, tests, _trusted(tests, config, config_file))
+    trusted = _trusted(tests, config, config_file)
+    return Selection(sources, code, tests, trusted, frozenset(excluded))
 
 
 def _trusted(tests: list[str], config: Config, config_file: str) -> frozenset[str]:

@@ -31,9 +31,10 @@ class TreeScanner:
     def scanners(self) -> dict[str, Scanner]:
         code = self._by_language("code", self.selection.code, self._config.code)
         tests = self._by_language("tests", self.selection.tests, self._config.tests)
+        ports = (self._cache, self._workers, self.selection.excluded)
         return {
             language: scanner_class(language)(
-                Sources(self._snapshot, code[language], tests[language], self._cache, self._workers)
+                Sources(self._snapshot, code[language], tests[language], *ports)
             )
             for language in sorted({"python", *code, *tests})
         }

@@ -1,7 +1,7 @@
 """Finds the versions that items would have but for one change."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from surfex.engine.graph import Graph
 from surfex.engine.record import reviews
@@ -13,26 +13,35 @@ from surfex.workflows.past import states_behind
 from surfex.workspace.state import State
 
 
-def before_helper_changed(state: State, recorder: Recorder, typed: str) -> reviews.Earlier:
-    """The recorded versions of the tests that differ from them in this helper alone."""
+def before_helpers_changed(
+    state: State, recorder: Recorder, typed: Sequence[str]
+) -> reviews.Earlier:
+    """The recorded versions of the tests that differ from them in these helpers alone."""
     outdated = reviews.outdated_tests(recorder.graph)
     recordings = {recording for versions in outdated.values() for recording in versions.values()}
     earlier: dict[str, list[str]] = {}
-    helpers = set()
+    meant: dict[str, set[str]] = {name: set() for name in typed}
     for past, old in _as_recorded(states_behind(state.workspace, recordings), outdated):
         test = state.scan.tests[old.id]
         parts = past.scanner_of(old).parts(old), state.scanner_of(test).parts(test)
-        named = {name for each in parts for name in each if reviews.names_part(typed, name)}
-        if alone := [name for name in named - {test.id} if reviews.differs_only_in(name, *parts)]:
-            helpers.update(alone)
+        names = {name for each in parts for name in each} - {test.id}
+        named = {each: [name for name in names if reviews.names_part(each, name)] for each in typed}
+        helpers = [name for found in named.values() for name in found]
+        if reviews.differs_only_in(helpers, *parts):
             earlier.setdefault(test.id, []).append(old.version)
-        elif named:
-            recorder.hold("verifies", (test.id,), "something else in it changed too")
-    if len(helpers) > 1:
-        raise SurfexError(f"{typed} could be {' or '.join(sorted(helpers))}: review one at a time")
+            for each, found in named.items():
+                meant[each].update(found)
+        elif helpers:
+            why = "something else in it changed too; give each changed helper its own --helper"
+            recorder.hold("verifies", (test.id,), why)
+    for each, found_names in meant.items():
+        if len(found_names) > 1:
+            raise SurfexError(
+                f"{each} could be {' or '.join(sorted(found_names))}: name it in full"
+            )
     if not earlier and not recorder.result.held:
         raise SurfexError(
-            f"no validated test has changed through a helper called {typed}, "
+            f"no validated test has changed through a helper called {' or '.join(typed)}, "
             "as far as the index and the commits show"
         )
     return earlier

@@ -66,11 +66,12 @@ class Record:
             reviews.validate(recorder, _evidence(state), *pair)
         return recorder.result
 
-    def validate_helper(self, name: str, note: str | None) -> Recorded:
+    def validate_helper(self, names: str | Sequence[str], note: str | None) -> Recorded:
         """Record one review of a changed fixture or helper, for all the tests that share it."""
         with recording(self._workspace, "validate --helper", note) as (state, recorder):
             recorder.require_note("what changed in the helper, and why the tests still hold")
-            earlier = carrying.before_helper_changed(state, recorder, name)
+            typed = [names] if isinstance(names, str) else names
+            earlier = carrying.before_helpers_changed(state, recorder, typed)
             reviews.carry(recorder, _evidence(state), earlier)
             if not recorder.entries:
                 why = "; ".join(f"{held.ids[0]}: {held.why}" for held in recorder.result.held[:3])

@@ -125,6 +125,20 @@ def test_reflowing_changes_nothing(words, width, prefixes):
     assert versions(page(width)) == versions(page(10_000))
 
 
+def test_a_link_definition_counts_where_it_is_used():
+    page = "# A\nAs in [the RFC][Rfc].\n# B\nOther.\n\n[rfc]: https://example.invalid/1\n"
+    assert changed(page, page.replace("/1", "/2")) == ["A"]
+
+
+def test_a_table_in_a_list_ignores_its_bullet():
+    page = "# A\n- | a |\n  |---|\n  | 1 |\n"
+    assert changed(page, page.replace("- |", "* |")) == []
+
+
+def test_an_anchor_may_stand_among_other_attributes():
+    assert list(units("# A {#a .wide}")) == ["a"]
+
+
 def test_unspaced_scripts_wrap_anywhere():
     assert changed("# 制限\n最大五百十二\nバイト。", "# 制限\n最大五百\n十二バイト。") == []
 
@@ -203,6 +217,7 @@ def test_a_section_of_claims_and_comments_has_no_text_of_its_own():
         ("# A\n<!-- note\n\n# B\n", "s.md:2: <!-- is never closed"),
         ("# A {#x}\n\n```test x\ny\n```\n", "s.md:3: the id 'x' is already used on line 1"),
         ("```test a b\ny\n```\n", "s.md:1: 'a b' is no hint id"),
+        ("<details>\n```test x\ny\n```\n", "s.md:1: this HTML hides a test hint"),
         (">" * 500 + " deep", "s.md:1: nested more than 100 deep"),
         ("# A\n\ncaf\xe9".encode("latin-1"), "s.md:3: not UTF-8"),
         ("# A".encode("utf-16-le"), "s.md: has NUL bytes"),

@@ -63,12 +63,23 @@ class Prover:
                 "verifies", test, unit, "evidence", why, red=None if proven else red
             )
             return True
-        for tip in link.tips if link and link.state == "conflicted" else ():
-            today = (*tip.ends, *tip.around) == (end_of(test), end_of(unit), *self._around(unit))
-            if today and tip.basis == "evidence" and self.graph.trusts(tip):
-                self.recorder.repeat(tip, "one side has evidence for today's versions")
-                return True
-        return False
+        return link is not None and link.state == "conflicted" and self._settle(link, test, unit)
+
+    def _settle(self, link: Link, test: Test, unit: Unit) -> bool:
+        """Keep the side that was validated at today's versions, if only one was or a run did it."""
+        today = (end_of(test), end_of(unit), *self.graph.scan.lineage(unit)[1:])
+        tips = {
+            tip.basis: tip
+            for tip in link.tips
+            if (*tip.ends, *tip.around) == today
+            and tip.basis != "proposed"
+            and self.graph.trusts(tip)
+        }
+        if "evidence" not in tips and len(tips) != 1:
+            return False
+        tip = tips.get("evidence") or tips.popitem()[1]
+        self.recorder.repeat(tip, "one side was validated at today's versions")
+        return True
 
     def prove_tags(self) -> None:
         for test, unit in self.open_tags():
@@ -203,9 +214,6 @@ class Prover:
     def _proven_units(self) -> set[str]:
         tagged = [unit for test in self._proven for unit in self.graph.declared[test]]
         return {unit.id for unit in self.graph.with_enclosing(tagged)}
-
-    def _around(self, unit: Unit) -> tuple[str, ...]:
-        return self.graph.scan.lineage(unit)[1:]
 
     def _is_declared(self, link: Link) -> bool:
         return link.target in self.graph.declared.get(link.source, ())

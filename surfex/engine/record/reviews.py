@@ -75,9 +75,11 @@ def names_part(typed: str, name: str) -> bool:
     return name == typed or name.endswith((f"::{typed}", f".{typed}"))
 
 
-def differs_only_in(helper: str, old: Mapping[str, Part], new: Mapping[str, Part]) -> bool:
-    """Whether all that differs between two versions of a test is this helper, or what it uses."""
-    reached = [helper]
+def differs_only_in(
+    helpers: Collection[str], old: Mapping[str, Part], new: Mapping[str, Part]
+) -> bool:
+    """Whether all that differs between two versions of a test is these helpers and their own."""
+    reached = list(helpers)
     for name in reached:
         uses = {used for parts in (old, new) if name in parts for used in parts[name].uses}
         reached += uses.difference(reached)

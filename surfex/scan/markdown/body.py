@@ -45,14 +45,14 @@ class Body:
         elif token.type == "html_block":
             self._add_words(token.content)
             self.has_text |= not _ONLY_COMMENTS.fullmatch(token.content)
-        elif token.type == "definition":
-            self._add_words("\1link {id} {url} {title}".format_map(token.meta))
         elif token.type in _MARKS:
             self._pieces.append(f"{_MARKS[token.type]}{token.attrs.get('start', '')}")
 
-    def add_row(self, line: str) -> None:
-        """A table row comes from its line, as the parser drops cells past the header's."""
-        cells = line.strip(" \t>").removeprefix("|").removesuffix("|")
+    def add_link(self, label: str, target: str) -> None:
+        self._add_words(f"\1link {label} {target}")
+
+    def add_row(self, row: str) -> None:
+        cells = row.removeprefix("|").removesuffix("|")
         self._add_words(f"\1row {cells.replace('|', ' | ')}")
         self.has_text = True
 

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from functools import cache
+from collections.abc import Collection
+from functools import cache, cached_property
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
 from surfex.model import limits
@@ -18,6 +20,9 @@ _FRONT_MATTER = re.compile(
 )
 _RAW_HTML = re.compile(r"\s*<(!--|(?:pre|script|style|textarea)\b)", re.IGNORECASE)
 _LOST_IN_FENCE = re.compile(r"^(?:#{1,6} |(?:```+|~~~+) *test[ :])", re.MULTILINE)
+_HINT_IN_HTML = re.compile(r"^[ \t]*(?:```+|~~~+) *test[ :]", re.MULTILINE)
+_BULLETS = re.compile(r"(?:[ \t>]*(?:[-*+]|\d+[.)])[ \t])*")
+_LABEL = re.compile(r"\[([^\[\]]+)\]")
 _MARKUP = re.compile(r"[`*_\[<&\\]")
 
 
@@ -59,7 +64,13 @@ class Document:
             text = "\n" * front[0].count("\n") + text[front.end() :]
         self.lines = text.split("\n")
         self.tokens = _parser().parse(text)
+        self.links: dict[str, str] = {}  # the target of each link definition, by its label
+        self._item_lines: set[int] = set()
         for token in self.tokens:
+            if token.type == "definition":
+                self.links.setdefault(token.meta["id"], "{url} {title}".format_map(token.meta))
+            elif token.type == "list_item_open":
+                self._item_lines.add(span(token)[0])
             if token.type == "fence":
                 self._check_fence(token)
             elif token.type == "html_block":
@@ -69,6 +80,25 @@ class Document:
 
     def error(self, token: Token, cause: str) -> SurfexError:
         return SurfexError(f"{self.path}:{span(token)[0]}: {cause}")
+
+    def labels_of(self, token: Token) -> Collection[str]:
+        """A link definition counts where it is used or, if it is not, where it stands."""
+        if token.type == "definition":
+            return {token.meta["id"]} - self._used_labels
+        if token.type == "inline" and self.links:
+            return self.links.keys() & map(normalizeReference, _LABEL.findall(token.content))
+        return ()
+
+    @cached_property
+    def _used_labels(self) -> set[str]:
+        inlines = (token for token in self.tokens if token.type == "inline")
+        return {label for token in inlines for label in self.labels_of(token)}
+
+    def row_text(self, row: Token) -> str:
+        """From its line, as the parser drops the cells past the header's."""
+        number = span(row)[0]
+        line = self.lines[number - 1]
+        return (_BULLETS.sub("", line, 1) if number in self._item_lines else line).strip(" \t>")
 
     def _check_fence(self, fence: Token) -> None:
         first, last = span(fence)
@@ -91,3 +121,5 @@ class Document:
             closer = "-->" if opened[1] == "!--" else f"</{opened[1].lower()}>"
             if closer not in block.content.lower():
                 raise self.error(block, f"<{opened[1]} is never closed: end it with {closer}")
+        elif _HINT_IN_HTML.search(block.content):
+            raise self.error(block, "this HTML hides a test hint: put a blank line between them")

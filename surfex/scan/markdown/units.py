@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from markdown_it.token import Token
@@ -14,7 +15,7 @@ from surfex.scan.markdown.citations import citations, current_module, without_sp
 from surfex.scan.markdown.document import Document, plain_text, span
 
 _ID = r"\w[\w.-]*"
-_ANCHOR = re.compile(rf"\{{:? *#({_ID}) *\}}$")
+_ANCHOR = re.compile(rf"\{{:? *#({_ID})(?: [^{{}}]*)?\}}$")
 _HINT = re.compile(r"test[ \t:]\s*(\S.*)")
 _MARKER = re.compile(r"<!--\s*(?:/\s*surfex|surfex\s*:)")
 _OPENS = re.compile(rf"<!--\s*surfex\s*:\s*({_ID})\s*-->")
@@ -32,8 +33,11 @@ class _Open:
     unit: Unit
     body: Body = field(default_factory=Body)
     citations: list[Citation] = field(default_factory=list)
+    labels: set[str] = field(default_factory=set)  # of the link definitions that count for it
 
-    def close(self) -> Unit:
+    def close(self, links: Mapping[str, str]) -> Unit:
+        for label in sorted(self.labels):
+            self.body.add_link(label, links[label])
         self.unit.version = self.body.version()
         self.unit.has_text = self.body.has_text
         self.unit.citations = tuple(self.citations)
@@ -67,7 +71,7 @@ class _Reader:
             else:
                 self._content(token)
         self._refuse_open_block()
-        units = [unit.close() for unit in self.units.values()]
+        units = [unit.close(self.document.links) for unit in self.units.values()]
         needed = units[0].has_text or any(unit.within == units[0].id for unit in units)
         return units if needed else units[1:]
 
@@ -131,10 +135,11 @@ class _Reader:
 
     def _content(self, token: Token) -> None:
         current = self.block or self.section
+        current.labels.update(self.document.labels_of(token))
         if token.type in ("tr_open", "tr_close"):
             self.row = token if token.nesting == 1 else None
             if self.row:
-                current.body.add_row(self.document.lines[span(token)[0] - 1])
+                current.body.add_row(self.document.row_text(token))
         elif not self.row:
             current.body.add(token)
         if not token.content and token.type != "fence":
