@@ -219,6 +219,21 @@ def test_a_case_templates_setup_and_imports_count_for_its_tests():
     assert changes == [{"T: a"}, {"T: a"}, set()]
 
 
+def test_a_call_that_a_template_imports_counts_by_name_whether_or_not_it_exists():
+    files = {
+        "test/support/case.ex": "defmodule C do\nusing do quote do: import(M) end\nend",
+        "test/a_test.exs": 'defmodule T do\nuse C\ntest "a", do: f(1, 2)\nend',
+    }
+    assert changed_by(files, "f(1", "g(1") == {"T: a"}
+    assert differing(files, files | function("a")) == {"M", "M.f/2"}
+    assert exercised(files | function("a"), "T: a") == {"M", "M.f/2"}
+
+
+def test_a_call_to_a_function_that_a_macro_defines_counts_by_name():
+    files = module("use Ecto.Repo\ndef f, do: M.all()")
+    assert changed_by(files, "M.all", "M.one") == {"M.f/0"}
+
+
 def test_a_test_exercises_what_it_and_its_setup_call_through_the_code():
     queue = {"Wren.Queue", "Wren.Queue.new/0"}
     assert exercised(ELIXIR, LONG) == {"Wren", *SEND, *queue, "Wren.Queue.put/2"}

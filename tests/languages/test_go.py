@@ -151,6 +151,12 @@ def test_build_variants_are_one_item_and_their_constraints_count():
     assert changed_by(files, "linux", "darwin") == {"p.F"}
 
 
+def test_a_tests_constant_that_is_named_like_a_field_to_come_does_not_tie_it_to_the_code():
+    test = "package p\nconst Size = 1\nfunc TestA(t *testing.T) { g(T{Size: 2}) }"
+    files = {"p/p_test.go": test}
+    assert differing(files, files | package("type T struct{ Size int }")) == {"p.T", "p.T.Size"}
+
+
 def test_an_embed_directive_is_no_comment():
     assert changed_by(package("//go:embed a.txt\nvar Page string"), "a.txt", "b.txt") == {"p.Page"}
 

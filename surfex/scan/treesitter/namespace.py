@@ -26,6 +26,7 @@ class Target(NamedTuple):
     rest: tuple[str, ...] = ()  # the members then taken from it, whose owners are not known
     wanted: str = ""  # if nothing has this name, the id that the project would give it
     missing: bool = False  # and nothing else could supply it
+    exact: bool = True  # false if the keys are only where it comes from, so its name still counts
     runs: bool = True  # false if it is only that any of these may be used
 
 

@@ -75,7 +75,7 @@ class Versions:
         return key not in self._names.items or self._names[key].role == "constant"
 
     def _label(self, user: str, target: Target) -> str:
-        if not target.keys:
+        if not (target.keys and target.exact):
             return target.written
         return ".".join((*(self._name(user, key) for key in target.keys), *target.rest))
 
@@ -114,7 +114,7 @@ class TestVersions(Versions):
         return key not in self._names.in_code
 
     def _label(self, user: str, target: Target) -> str:
-        if target.keys and all(map(self._follows, target.keys)):
+        if target.keys and target.exact and all(map(self._follows, target.keys)):
             return super()._label(user, target)
         return self._written(target)
 

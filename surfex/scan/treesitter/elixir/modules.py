@@ -68,7 +68,7 @@ class Modules(Namespace[ElixirFile]):
         if self._lacks(module, reference.name.rpartition("/")[0]):
             return Target(written, wanted=written, missing=True)
         is_generated = module in self._open and reference.name != USING
-        return Target(written, (module,) * is_generated)
+        return Target(written, (module,) * is_generated, exact=False)
 
     def _with_more_arguments(self, module: str, function: str) -> tuple[str, ...]:
         """Whoever is handed a module, a name and arguments often adds some of its own."""
@@ -82,14 +82,17 @@ class Modules(Namespace[ElixirFile]):
         imported = [each for each in sources if not each.startswith(USED)]
         written = " or ".join(f"{each}.{function}" for each in imported) or function
         macros = tuple(key for each in used if (key := self.members.get(each, {}).get(USING)))
-        for owner in (module, *imported, *self._imported_by(macros)):
+        if key := self.members.get(module, {}).get(function):
+            return Target(written, (key,))
+        for owner in (*imported, *self._imported_by(macros)):
             if key := self.members.get(owner, {}).get(function):
-                return Target(written, (key,))
+                # A test has its template's macros in its version before this exists, so after too.
+                return Target(written, (key, *(m for m in macros if m not in self.in_code)))
         lacking = [each for each in imported if self._lacks(each, function.rpartition("/")[0])]
         wanted = f"{lacking[0]}.{function}" if lacking else ""
         # Where the module exists, this may be a word of one of its macros' own languages.
         is_missing = any(each not in self.pieces for each in lacking)
-        return Target(written, macros, (), wanted, is_missing, runs=False)
+        return Target(written, macros, (), wanted, is_missing, exact=False, runs=False)
 
     def _imported_by(self, macros: tuple[str, ...]) -> Iterator[str]:
         for piece in (piece for key in macros for piece in self.pieces[key]):

@@ -56,11 +56,13 @@ class Packages(Namespace[GoFile]):
         owner = self._named(path, *type.lstrip("*").split(".")) if type else NOTHING
         if owner.keys and self.member(owner.keys[0], name):
             return self.select(f".{name}", owner.keys[0], [name])
-        constant = self._named(path, name).keys if reference.kind == "maybe" else ()
-        if constant and self[constant[0]].role == "constant":
-            return Target(f".{name}", constant)
-        foreign = type.startswith("*") and "." in type and not (owner.keys or owner.wanted)
-        return Target(f".{name}", rest=() if foreign else (name,))
+        is_foreign = "." in type and not (owner.keys or owner.wanted)
+        is_awaited = type and not (owner.keys or is_foreign)  # and most likely a struct
+        if reference.kind == "maybe" and not is_awaited:
+            keys = self._named(path, name).keys
+            if keys and self[keys[0]].role == "constant":
+                return Target(f".{name}", keys)
+        return Target(f".{name}", rest=() if is_foreign and type.startswith("*") else (name,))
 
     def _named(self, path: str, name: str, *rest: str) -> Target:
         file, written = self.files[path], ".".join((name, *rest))

@@ -116,7 +116,8 @@ class Modules(Namespace[ScriptFile]):
         meanings = [meaning for _, meaning in sorted(file.exports.items())]
         meanings += [Reference("name", "", (each,)) for each in file.stars]
         targets = filter(None, (self._follow(path, meaning, seen) for meaning in meanings))
-        return Target("", tuple(key for target in targets for key in target.keys), runs=False)
+        keys = tuple(key for target in targets for key in target.keys)
+        return Target("", keys, exact=False, runs=False)
 
     def _file(self, path: str, specifier: str) -> str | None:
         place = self._layout.place(dirname(path), specifier)
