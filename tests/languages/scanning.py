@@ -11,14 +11,14 @@ _TEST_FILE = re.compile(r".*(_test\.(go|exs)|\.(test|spec)\.\w+)")
 _SUPPORT = re.compile(r"(.*/)?(test|tests|testdata|vendor)/.*|(.*/)?mix\.exs")
 
 
-def scanner(files, cache=None):
+def scanner(files, cache=None, excluded=()):
     """Files are tests by their names, support by their folders, and otherwise code."""
     snapshot = Snapshot(files)
-    paths = sorted(filter(language_of, files))
+    paths = sorted(filter(language_of, files.keys() - excluded))
     tests = [path for path in paths if _TEST_FILE.fullmatch(path)]
     code = [path for path in paths if path not in tests and not _SUPPORT.fullmatch(path)]
     cache = NoCache() if cache is None else cache
-    sources = Sources(snapshot, code, tests, cache, Serial())
+    sources = Sources(snapshot, code, tests, cache, Serial(), excluded)
     return scanner_class(language_of(paths[0]))(sources)
 
 

@@ -198,5 +198,4 @@ def test_a_helper_that_cannot_be_parsed_is_an_error_unless_it_is_excluded(files,
     broken = {**files, helper: "))"}
     with pytest.raises(SurfexError, match=f"{helper}:1: syntax error"):
         items(broken)
-    config = f'sources = ["spec.md"]\nexclude = ["{helper.partition("/")[0]}/"]'
-    assert items({**broken, ".surfex.toml": config})
+    assert list(scanner(broken, excluded=[helper]).code())

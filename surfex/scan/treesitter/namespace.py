@@ -7,12 +7,10 @@ from functools import cached_property, partial
 from posixpath import dirname, join
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from surfex.model.config import read_config
 from surfex.model.errors import SurfexError
 from surfex.model.ports import Snapshot
 from surfex.scan.files import parse_each
 from surfex.scan.language import Sources
-from surfex.scan.selection import matching
 from surfex.scan.treesitter.facts import Definition, File, Reference
 
 F = TypeVar("F", bound=File)
@@ -47,14 +45,6 @@ def _facts_or_fault(read: Callable[[str, bytes], F], path: str, data: bytes) -> 
         return read(path, data)
     except SurfexError as error:
         return str(error)
-
-
-def _is_excluded(path: str, snapshot: Snapshot) -> bool:
-    """Whether the config excludes a file, or a folder that it is in."""
-    _, config = read_config(snapshot) or ("", None)
-    folders = [path[:at] for at, character in enumerate(f"{path}/") if character == "/"]
-    patterns = [pattern.rstrip("/") for pattern in config.exclude] if config else []
-    return bool(matching(folders, patterns, dots=True))
 
 
 class Namespace(ABC, Generic[F]):
@@ -109,7 +99,7 @@ class Namespace(ABC, Generic[F]):
         shape = cast("type[F | str]", self.shape | str)
         found = parse_each(paths, partial(_facts_or_fault, read), shape, name, *ports)
         for path, fault in found.items():
-            if isinstance(fault, str) and not _is_excluded(path, sources.snapshot):
+            if isinstance(fault, str) and path not in sources.excluded:
                 raise SurfexError(fault)
         return {path: read(path, b"") if isinstance(it, str) else it for path, it in found.items()}
 
