@@ -156,9 +156,9 @@ class Recording:
         """Move implements relations from sections to the blocks and hints in them."""
         return _brief(self._project.record.migrate(section, accept=True, note=note))
 
-    def baseline(self, note: str, no_tags: bool = False) -> object:
+    def baseline(self, note: str, no_tags: bool = False, partial: bool = False) -> object:
         """Take an established suite on trust. It can be done only once: ask the user first."""
-        return _brief(self._project.record.baseline(note, no_tags))
+        return _brief(self._project.record.baseline(note, no_tags, partial))
 
 
 def _brief(result: Recorded) -> dict[str, object]:

@@ -5,6 +5,7 @@ they stay packed, beside the little that it takes to see that a relation is curr
 """
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Collection, Iterable
 
 from msgspec import Raw, Struct, msgpack
@@ -36,6 +37,9 @@ class Topic(Struct, array_like=True, omit_defaults=True, gc=False):
         if self.unpacked is None:
             self.unpacked = _unpack(self.packed)
         return self.unpacked
+
+
+_open = msgpack.Decoder(Topic).decode
 
 
 class Link(Topic):
@@ -129,17 +133,30 @@ def _folded(ledger: Ledger, recordings: Iterable[Recording]) -> Ledger:
         signed[recording.id] = Signed(recording.key, recording.parents)
         for entry in recording.entries:
             arrived.setdefault(key_of(entry), []).append(entry)
-    topics = {topic.key: topic for topic in (*ledger.links(), *ledger.facts())}
-    superseded = array("Q", ledger.superseded)
-    for key, entries in arrived.items():
+    parents = (parent for entries in arrived.values() for e in entries for parent in e.parents)
+    superseded = ledger.superseded + array("Q", map(_short, parents)).tobytes()
+    links = {key: arrived.pop(key) for key in list(arrived) if key[0] in RELATION_TYPES}
+    return Ledger(
+        signed,
+        _merged(ledger.packed_links, links),
+        _merged(ledger.packed_facts, arrived),
+        superseded,
+    )
+
+
+def _merged(packed: Raw, arrived: dict[Key, list[Logged]]) -> Raw:
+    """Topics stay in the order of their keys, so only those that get an entry are opened."""
+    old, position = msgpack.decode(packed, type=list[Raw]), 0
+    merged: list[Raw | Topic] = []
+    for key in sorted(arrived):
+        entries, start = arrived[key], position
+        position = bisect_left(old, key, start, key=lambda topic: _open(topic).key)
+        merged += old[start:position]
+        if position < len(old) and (topic := _open(old[position])).key == key:
+            entries, position = topic.tips + entries, position + 1
         parents = {parent for entry in entries for parent in entry.parents}
-        superseded.extend(map(_short, parents))
-        earlier = topics[key].tips if key in topics else ()
-        topics[key] = topic_of(key, [tip for tip in (*earlier, *entries) if tip.id not in parents])
-    keys = sorted(topics)
-    links = [topics[key] for key in keys if key[0] in RELATION_TYPES]
-    facts = [topics[key] for key in keys if key[0] not in RELATION_TYPES]
-    return Ledger(signed, Raw(_pack(links)), Raw(_pack(facts)), superseded.tobytes())
+        merged.append(topic_of(key, [entry for entry in entries if entry.id not in parents]))
+    return Raw(_pack(merged + old[position:]))
 
 
 def _short(id: str) -> int:

@@ -1,7 +1,8 @@
 """The config's classes, as items."""
 
-import json
 import re
+
+from msgspec import json
 
 from surfex.model.config import Config
 from surfex.model.items import CodeClass
@@ -12,7 +13,7 @@ def read_classes(config: Config, file: str, text: str) -> dict[str, CodeClass]:
     classes = {}
     for name, reason in config.classes.items():
         rules = sorted(
-            json.dumps([sorted(rule.kinds), rule.name, rule.parent])
+            json.encode([sorted(rule.kinds), rule.name, rule.parent]).decode()
             for rule in config.rules
             if rule.class_ == name
         )

@@ -17,7 +17,7 @@ class Sources:
     tests: Sequence[str]
     cache: Cache
     workers: Workers
-    excluded: Collection[str] = ()  # not to be read, even when imported
+    excluded: Collection[str] = ()  # if one is imported and cannot be parsed, that is no error
 
 
 class Scanner(Protocol):

@@ -9,6 +9,7 @@ from surfex.git import identity, log, pins
 from surfex.model.entries import Entry, Stamp
 from surfex.workspace.root import Workspace
 from surfex.workspace.state import State
+from surfex.workspace.view import load_ledger
 
 
 @contextmanager
@@ -31,6 +32,8 @@ def recording(
             recorder.result.recording = log.append(
                 repo, workspace.prefix, recorder.entries, message
             )
+            # Verified now, while cryptography is loaded, so that the commit's hook need not.
+            load_ledger(repo, pins.staged(repo, workspace.prefix), log.tip(repo), workspace.cache)
 
 
 def _with_whole_view(workspace: Workspace) -> State:

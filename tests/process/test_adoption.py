@@ -74,6 +74,13 @@ def test_the_baseline_refuses_a_failing_test_and_a_missing_note(established):
     assert "test_limit failed" in established.refused(*BASELINE)
 
 
+def test_tests_that_never_run_here_are_left_out_only_on_request(established):
+    established.append(TEST_FILE, "\n\ndef test_stress():\n    assert wren.max_len()\n")
+    assert "--partial" in established.refused(*BASELINE)
+    assert "git surfex baseline --note" in established.surfex("status", code=1)
+    assert "test_stress: left out" in established.surfex(*BASELINE, "--partial")
+
+
 def test_without_tags_it_adopts_versions_only_when_told_to(established):
     established.edit(TEST_FILE, "@pytest.mark", "# @pytest.mark")
     assert "--no-tags" in established.refused(*BASELINE)

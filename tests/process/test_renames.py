@@ -105,6 +105,15 @@ def test_one_review_of_a_fixture_carries_the_tests_that_share_it(wren):
     wren.surfex("status")
 
 
+def test_two_helpers_that_changed_together_are_reviewed_together(wren):
+    wren.edit(CONFTEST, "return []", "return list()")
+    wren.append(CONFTEST, "\n\n@pytest.fixture(autouse=True)\ndef quiet(capsys): ...\n")
+    wren.pytest()
+    wren.refused("validate", "--helper", "queue", "--note", "same list")
+    wren.surfex("validate", "--helper", "queue", "--helper", "quiet", "--note", "neither asserts")
+    wren.surfex("status")
+
+
 def test_a_helpers_review_leaves_a_test_with_changes_of_its_own(wren):
     wren.edit(CONFTEST, "return []", "return list()")
     wren.edit(TEST_FILE, '== "a"', '!= ""')

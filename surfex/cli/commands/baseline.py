@@ -7,13 +7,16 @@ from surfex.project import Project
 @click.command()
 @options.note
 @click.option("--no-tags", is_flag=True, help="Adopt test versions although none has a tag.")
+@click.option("--partial", is_flag=True, help="Leave out the tests that have not run.")
 @options.everything
 @click.pass_obj
-def command(project: Project, note: str | None, no_tags: bool, everything: bool) -> None:
+def command(
+    project: Project, note: str | None, no_tags: bool, partial: bool, everything: bool
+) -> None:
     """Take an established suite on trust, once. Tag it and run it first.
 
     \b
     Example:
       pytest && git surfex baseline --note "test-first for years, and reviewed"
     """
-    options.show_recorded(project.record.baseline(note, no_tags), everything=everything)
+    options.show_recorded(project.record.baseline(note, no_tags, partial), everything=everything)

@@ -6,12 +6,21 @@ from surfex.project import Project
 
 @click.command()
 @click.argument("pair", metavar="[TEST UNIT]", nargs=-1, shell_complete=options.ids("test", "spec"))
-@click.option("--helper", metavar="NAME", help="Review one changed fixture or helper instead.")
+@click.option(
+    "--helper",
+    metavar="NAME",
+    multiple=True,
+    help="Review a changed fixture or helper instead. Repeatable.",
+)
 @options.note
 @options.everything
 @click.pass_obj
 def command(
-    project: Project, pair: tuple[str, ...], helper: str | None, note: str | None, everything: bool
+    project: Project,
+    pair: tuple[str, ...],
+    helper: tuple[str, ...],
+    note: str | None,
+    everything: bool,
 ) -> None:
     """Record that you reviewed a passing test against its unit.
 
