@@ -1,5 +1,6 @@
 """The cache on disk. It may only ever save time."""
 
+import mmap
 import os
 import sys
 import zlib
@@ -26,10 +27,11 @@ class DiskCache:
 
     def load(self, name: str, shape: type[T]) -> T | None:
         try:
-            data = memoryview((self.folder / name).read_bytes())
+            with (self.folder / name).open("rb") as file:  # it is replaced, never rewritten
+                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
             if data[:4] == _checksum(data[4:]):
                 return msgspec.msgpack.decode(data[4:], type=shape)
-        except (OSError, msgspec.DecodeError):
+        except (OSError, ValueError, msgspec.DecodeError):
             pass
         return None
 
