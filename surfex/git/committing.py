@@ -1,9 +1,12 @@
 """What the commit hooks can learn about the commit being made."""
 
 import os
+from collections.abc import Collection
 
 from surfex.git import history
-from surfex.git.repo import Repo
+from surfex.git.objects import OBJECT_ID
+from surfex.git.repo import Repo, fields
+from surfex.git.snapshots import PINS
 
 
 def pins_left_out(repo: Repo) -> list[str]:
@@ -18,8 +21,15 @@ def pins_left_out(repo: Repo) -> list[str]:
 def unstaged(repo: Repo, prefix: str) -> list[str]:
     """A project's files that are edited, deleted or new on disk, but not so in the index."""
     listing = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    paths = os.fsdecode(repo.git(*listing, "--", prefix or ".")).split("\0")[:-1]
+    paths = fields(repo.git(*listing, "--", prefix or "."))
     return sorted(path.removeprefix(prefix) for path in paths)
+
+
+def loose_pins(repo: Repo, prefix: str, staged: Collection[str]) -> list[str]:
+    """The paths of pins that are on disk alone, as after `git reset`. `commit -a` misses them."""
+    folder = repo.top / prefix / PINS
+    names = filter(OBJECT_ID.fullmatch, os.listdir(folder) if folder.is_dir() else ())
+    return sorted(prefix + PINS + name for name in names if name not in staged)
 
 
 def is_rebasing(repo: Repo) -> bool:

@@ -1,23 +1,20 @@
 """Which commits added which pins."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from surfex.git import log
-from surfex.git.objects import EMPTY_TREE, Objects
+from surfex.git.objects import EMPTY_TREE, OBJECT_ID, Objects
 from surfex.git.recordings import verified
-from surfex.git.repo import Repo
+from surfex.git.repo import GLOBS, Repo, fields
 from surfex.git.snapshots import PINS
 from surfex.model.entries import Recording
 from surfex.model.errors import SurfexError
 
 _ANY_PIN = f":(glob)**/{PINS}*"
-_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
-_ID = re.compile("[0-9a-f]{40}")
 
 
 @dataclass
@@ -51,13 +48,13 @@ def pin_changes(repo: Repo, commits: list[str], network: bool = False) -> dict[s
     """Those of the commits that add a pin, to any project. A shallow boundary adds all it has."""
     diff = ("diff-tree", "--stdin", "--root", "-r", "-c", "-z", "--no-renames", "--name-status")
     asked = "".join(f"{commit}\n" for commit in commits).encode()
-    answer = repo.git(*diff, "--", _ANY_PIN, input=asked, env=_GLOBS, network=network)
+    answer = repo.git(*diff, "--", _ANY_PIN, input=asked, env=GLOBS, network=network)
     changes: dict[str, PinChange] = defaultdict(PinChange)
-    fields = iter(os.fsdecode(answer).split("\0")[:-1])
-    for word in fields:  # COMMIT, then for each path: a letter for each parent, PATH
-        if _ID.fullmatch(word):
+    words = iter(fields(answer))
+    for word in words:  # COMMIT, then for each path: a letter for each parent, PATH
+        if OBJECT_ID.fullmatch(word):
             change = changes[word]
-        elif pin := _pin_at(next(fields)):
+        elif pin := _pin_at(next(words)):
             if set(word) == {"A"}:
                 change.added.add(pin)
             elif set(word) == {"D"}:
@@ -68,12 +65,12 @@ def pin_changes(repo: Repo, commits: list[str], network: bool = False) -> dict[s
 def pins_at(repo: Repo, commit: str, network: bool = False) -> set[str]:
     """The pins of every project in a commit."""
     diff = ("diff-tree", "-r", "-z", "--name-only", EMPTY_TREE, commit)
-    return set(_pins_among(repo.git(*diff, "--", _ANY_PIN, env=_GLOBS, network=network)))
+    return set(_pins_among(repo.git(*diff, "--", _ANY_PIN, env=GLOBS, network=network)))
 
 
 def staged_pins(repo: Repo, index: Path | None = None) -> dict[str, str]:
     """The path of each pin in the index, of every project, by its recording."""
-    env = {**_GLOBS, "GIT_INDEX_FILE": str(index)} if index else _GLOBS
+    env = {**GLOBS, "GIT_INDEX_FILE": str(index)} if index else GLOBS
     return _pins_among(repo.git("ls-files", "-z", "--", _ANY_PIN, env=env))
 
 
@@ -102,10 +99,10 @@ def shallow_boundary(repo: Repo) -> set[str]:
 
 
 def _pins_among(paths: bytes) -> dict[str, str]:
-    return {pin: path for path in os.fsdecode(paths).split("\0") if (pin := _pin_at(path))}
+    return {pin: path for path in fields(paths) if (pin := _pin_at(path))}
 
 
 def _pin_at(path: str) -> str | None:
     """A stray file among the pins is for `status` to report; it names nothing to share."""
     name = path.rpartition("/")[2]
-    return name if _ID.fullmatch(name) else None
+    return name if OBJECT_ID.fullmatch(name) else None

@@ -147,7 +147,8 @@ class _UsersKey:
         try:
             yield
         except (OSError, ValueError) as error:
+            cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else error
             raise SurfexError(
-                f"cannot sign with user.signingkey ({self._literal or self._path}): {error}; "
+                f"cannot sign with user.signingkey ({self._literal or self._path}): {cause}; "
                 "check that `git commit -S` works"
             ) from None

@@ -1,6 +1,5 @@
 """The log: the ref that keeps every recording, and the view that a set of pins gives."""
 
-import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from surfex.git import pins as pin_files
@@ -9,10 +8,9 @@ from surfex.git.recordings import TRAILER, Envelope, commit_headers, envelope, v
 from surfex.git.repo import Repo
 from surfex.model.entries import Entry, Recording
 from surfex.model.errors import SurfexError
+from surfex.model.team import NOT_ON_THE_REMOTE
 
 REF = "refs/surfex/log"
-
-_RACE_SECONDS = 60
 
 
 class MissingRecordings(SurfexError):
@@ -21,8 +19,7 @@ class MissingRecordings(SurfexError):
         first, others = min(self.ids), len(self.ids) - 1
         which = f"{first} and {others:,} more are" if others else f"{first} is"
         super().__init__(
-            f"recording {which} pinned but not fetched: run `git surfex fetch` "
-            "(if the remote lacks it too, whoever recorded it must run `git surfex push`)"
+            f"recording {which} pinned but not fetched: run `git surfex fetch`. {NOT_ON_THE_REMOTE}"
         )
 
 
@@ -61,8 +58,11 @@ def read(
     for found in list(envelopes(objects, pins, known)):
         try:
             yield verified(objects, found)
-        except Absent:
-            raise MissingRecordings([found.id]) from None
+        except Absent:  # to an ordinary fetch, a commit that is here needs nothing more
+            raise SurfexError(
+                f"recording {found.id} is only partly in this clone: "
+                f"run `git fetch --refetch --no-filter REMOTE {REF}`"
+            ) from None
 
 
 def append(repo: Repo, prefix: str, entries: Sequence[Entry], summary: str) -> str:
@@ -109,18 +109,10 @@ def _record(
 
 def keep(repo: Repo, recording_ids: Iterable[str]) -> None:
     """Make recordings reachable from the ref, which moves only from the tip that was read."""
-    ids, deadline = set(recording_ids), time.monotonic() + _RACE_SECONDS
-    while ids:
-        old = tip(repo)
-        new = _unkept(repo, ids, old)
-        if not new:
-            return
-        try:
-            repo.change("update-ref", REF, chain(repo, old, new), old or "")
-            return
-        except SurfexError:
-            if tip(repo) == old or time.monotonic() > deadline:
-                raise
+    ids = set(recording_ids)
+    while new := _unkept(repo, ids, old := tip(repo)):
+        if repo.swap(REF, old, chain(repo, old, new)):
+            break
 
 
 def require_kept(repo: Repo, recording_ids: Iterable[str]) -> None:

@@ -1,20 +1,16 @@
 """A notes ref whose notes are sets of paragraphs, so that merging two is a union."""
 
 import os
-import time
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from surfex.git import identity
-from surfex.git.objects import Objects
+from surfex.git.objects import OBJECT_ID, Objects
 from surfex.git.repo import Repo
 from surfex.git.snapshots import tree_blobs
 from surfex.model import limits
-from surfex.model.errors import SurfexError
 
 Notes = Mapping[str, list[bytes]]  # paragraphs, by the commit that they are on
-
-_RACE_SECONDS = 60
 
 
 class Notebook:
@@ -33,7 +29,7 @@ class Notebook:
         """The path and blob of each commit's note. Git cuts the id into any number of folders."""
         blobs = tree_blobs(self._repo, self.tip, "") if self.tip else {}
         named = {path.replace("/", ""): (path, blob) for path, blob in blobs.items()}
-        return {name: file for name, file in named.items() if len(name) == 40 and name.isalnum()}
+        return {name: file for name, file in named.items() if OBJECT_ID.fullmatch(name)}
 
     def paragraphs(self, commit: str) -> list[bytes]:
         if commit not in self.files:
@@ -76,14 +72,9 @@ class Notebook:
 
 def add(repo: Repo, ref: str, notes: Notes) -> int:
     """Add paragraphs under a ref, by compare-and-swap. Returns how many notes grew."""
-    deadline = time.monotonic() + _RACE_SECONDS
     while grown := (book := Notebook.at(repo, ref)).grown_by(notes):
-        try:
-            repo.change("update-ref", ref, book.commit(grown), book.tip or "")
+        if repo.swap(ref, book.tip, book.commit(grown)):
             break
-        except SurfexError:
-            if repo.resolve(ref) == book.tip or time.monotonic() > deadline:
-                raise
     return len(grown)
 
 

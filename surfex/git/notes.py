@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode, b64encode
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
@@ -70,20 +71,33 @@ def attach_run(repo: Repo, commit: str, data: bytes) -> None:
 
 def attached_runs(repo: Repo, commit: str) -> list[tuple[str, bytes]]:
     """The signer's key and the data of each run of a commit. The caller decides whom to trust."""
+    commit = repo.commit(commit)
+    try:
+        return [_run(commit, each) for each in Notebook.at(repo, RUNS_REF).paragraphs(commit)]
+    except ValueError as error:
+        raise SurfexError(
+            f"a run on commit {commit} in {RUNS_REF} has a bad signature: {error}; "
+            "amend the commit, and attach its runs again"
+        ) from None
+
+
+def genuine(runs: Notes) -> Notes:
+    """Without whatever is not a signed run, which would spoil a commit's runs for good."""
+    kept = defaultdict(list)
+    for commit, paragraphs in runs.items():
+        for paragraph in paragraphs:
+            with suppress(ValueError):
+                _run(commit, paragraph)
+                kept[commit].append(paragraph)
+    return kept
+
+
+def _run(commit: str, paragraph: bytes) -> tuple[str, bytes]:
     from surfex.git import sshsig
 
-    commit, runs = repo.commit(commit), []
-    for paragraph in Notebook.at(repo, RUNS_REF).paragraphs(commit):
-        line, _, signature = paragraph.partition(b"\n")
-        try:
-            data = b64decode(line.removeprefix(b"run "), validate=True)
-            runs.append((sshsig.verify(signature, _bound(commit, data), _RUN_NAMESPACE), data))
-        except ValueError as error:
-            raise SurfexError(
-                f"a run on commit {commit} in {RUNS_REF} has a bad signature: {error}; "
-                "amend the commit, and attach its runs again"
-            ) from None
-    return runs
+    line, _, signature = paragraph.partition(b"\n")
+    data = b64decode(line.removeprefix(b"run "), validate=True)
+    return sshsig.verify(signature, _bound(commit, data), _RUN_NAMESPACE), data
 
 
 def _bound(commit: str, data: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """Git's object database: read with pygit2, which is quick, and written with git itself."""
 
+import re
 import sys
 from collections.abc import Iterable
 from functools import cached_property
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 ObjectType = Literal["commit", "tree", "blob"]
 
+OBJECT_ID = re.compile("[0-9a-f]{40}")
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 _FEW_READS = 3  # one recording, which git reads sooner than pygit2 is imported

@@ -1,6 +1,5 @@
 """Pins: the tracked files that say which recordings a tree sees."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from surfex.git import staging
-from surfex.git.objects import object_id
+from surfex.git.objects import OBJECT_ID, object_id
 from surfex.git.repo import Repo
 from surfex.git.snapshots import PINS, index_blobs, tree_blobs
 from surfex.model.errors import SurfexError
@@ -17,7 +16,6 @@ from surfex.model.ports import Snapshot
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-_ID = re.compile("[0-9a-f]{40}")
 _LOCK_SECONDS = 600  # a turn can include a passphrase prompt, or a fetch
 
 
@@ -38,7 +36,7 @@ def committed(repo: Repo, prefix: str) -> frozenset[str]:
     """The pins of the next commit's parents. A malformed one must not stop its own repair."""
     parents = filter(None, (repo.head(), *repo.merge_heads()))
     names = (name for parent in parents for name in tree_blobs(repo, parent, prefix + PINS))
-    return frozenset(filter(_ID.fullmatch, names))
+    return frozenset(filter(OBJECT_ID.fullmatch, names))
 
 
 def replace(repo: Repo, prefix: str, old: Collection[str], new: Collection[str]) -> None:
@@ -72,7 +70,7 @@ def _lock_file(path: Path) -> "BaseFileLock":
 
 def _checked(blobs: Mapping[str, str]) -> frozenset[str]:
     for name, blob in blobs.items():
-        if not (_ID.fullmatch(name) and _holds(blob, name.encode())):
+        if not (OBJECT_ID.fullmatch(name) and _holds(blob, name.encode())):
             raise SurfexError(
                 f"{PINS + name!r} is not a pin, which is named by a recording's id and holds "
                 "that id: restore it, or remove it with `git rm -f`"

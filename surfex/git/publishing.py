@@ -99,7 +99,9 @@ def _offer(remote: Remote, parcel: Parcel) -> _Offer:
     _offer_recordings(offer, remote, parcel)
     entries, runs = remote.notebook(notes.REF), remote.notebook(notes.RUNS_REF)
     _offer_notes(offer, notes.REF, entries, notes.lacking(remote.repo, entries, parcel.changes))
-    _offer_notes(offer, notes.RUNS_REF, runs, parcel.runs.beyond(runs, parcel.tested))
+    # Ours include whatever was fetched from forks.
+    new_runs = notes.genuine(parcel.runs.beyond(runs, parcel.tested))
+    _offer_notes(offer, notes.RUNS_REF, runs, new_runs)
     return offer
 
 

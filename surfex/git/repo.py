@@ -13,6 +13,8 @@ from surfex.model.errors import SurfexError
 
 Result = subprocess.CompletedProcess[bytes]
 
+GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}  # for a command whose paths are patterns
+
 # Git gives these to hooks relative to the directory that it starts them in.
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
@@ -83,6 +85,11 @@ def _output(result: Result) -> bytes:
     return result.stdout
 
 
+def fields(output: bytes) -> list[str]:
+    """What a command printed under `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
 def complaint(result: Result) -> str:
     said = result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
     if not said and result.returncode < 0:
@@ -135,6 +142,16 @@ class Repo:
                 break
             time.sleep(0.02)
         return _output(result)
+
+    def swap(self, ref: str, old: str | None, new: str) -> bool:
+        """Move a ref from the tip that was read. False if someone else moved it first."""
+        try:
+            self.change("update-ref", ref, new, old or "")
+        except SurfexError:
+            if self.resolve(ref) == old:
+                raise
+            return False
+        return True
 
     def ask(self, *args: str) -> str | None:
         """The answer of a git command whose failure means "there is none"."""

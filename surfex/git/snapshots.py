@@ -3,13 +3,12 @@
 A project's `prefix` is "" or "sub/dir/", and the paths in its snapshots are relative to it.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from surfex.git.disk import ENVIRONMENT_MARKS, Disk
 from surfex.git.objects import EMPTY_TREE, Absent, Objects, Unfit, object_id
-from surfex.git.repo import Repo
+from surfex.git.repo import GLOBS, Repo, fields
 from surfex.model import limits
 from surfex.model.errors import SurfexError
 from surfex.model.ports import Snapshot
@@ -30,9 +29,9 @@ def staged(repo: Repo, prefix: str) -> Snapshot:
     # Unlike `ls-files`, a diff against nothing can leave out what is only intended to be added.
     diff = ("diff-index", "--cached", "--ita-invisible-in-index", "-z", EMPTY_TREE)
     expanded = ("-c", "index.sparse=false")  # or it overlooks what is inside a sparse folder
-    fields = iter(_records(repo, *expanded, *diff, "--", prefix or "."))
+    words = iter(fields(repo.git(*expanded, *diff, "--", prefix or ".")))
     blobs, start = {}, len(prefix)
-    for change, path in zip(fields, fields, strict=True):  # ":000000 MODE 0… BLOB A", "PATH"
+    for change, path in zip(words, words, strict=True):  # ":000000 MODE 0… BLOB A", "PATH"
         if change.endswith("U"):
             raise SurfexError(f"{path} has a merge conflict: settle it, then `git add` it")
         if change.startswith("100", 8):
@@ -62,26 +61,18 @@ def worktree(repo: Repo, prefix: str) -> Snapshot:
 def tree_blobs(repo: Repo, revision: str, folder: str) -> dict[str, str]:
     """The blob of each regular file under a folder of a tree-ish."""
     try:
-        records = _records(repo, "ls-tree", "-r", "-z", "--end-of-options", revision, folder or ".")
+        listed = repo.git("ls-tree", "-r", "-z", "--end-of-options", revision, folder or ".")
     except SurfexError as error:
         raise SurfexError(f"cannot read the files of {revision!r}: {error}") from None
     start = 53 + len(folder)  # "MODE blob BLOB\tPATH"
-    return {record[start:]: record[12:52] for record in records if record.startswith("100")}
+    return {record[start:]: record[12:52] for record in fields(listed) if record.startswith("100")}
 
 
 def index_blobs(repo: Repo, folder: str) -> dict[str, str]:
     """The blob of each regular file under a folder of the index, conflicts or not."""
-    records = _records(repo, "ls-files", "--stage", "-z", "--", folder)
+    records = fields(repo.git("ls-files", "--stage", "-z", "--", folder))
     start = 50 + len(folder)  # "MODE BLOB STAGE\tPATH"
     return {record[start:]: record[7:47] for record in records if record.startswith("100")}
-
-
-def _records(repo: Repo, *args: str) -> list[str]:
-    return _split(repo.git(*args))
-
-
-def _split(output: bytes) -> list[str]:
-    return os.fsdecode(output).split("\0")[:-1]
 
 
 def _listings(repo: Repo, prefix: str) -> Iterator[list[str]]:
@@ -94,9 +85,9 @@ def _listings(repo: Repo, prefix: str) -> Iterator[list[str]]:
     outputs = repo.together(
         ("ls-files", "-z", "-v", "--stage", *untracked, "--", project),
         ("diff-files", "-z", "--name-only", "--ignore-submodules", "--", project, pins),
-        env={"GIT_LITERAL_PATHSPECS": "0"},
+        env=GLOBS,
     )
-    return map(_split, outputs)
+    return map(fields, outputs)
 
 
 def _survey(repo: Repo, prefix: str, disk: Disk) -> tuple[dict[str, str], list[str]]:

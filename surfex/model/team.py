@@ -8,6 +8,12 @@ from surfex.model.status import Status
 
 HOOKS = ("pre-commit", "post-commit", "post-merge", "post-rewrite", "pre-push")
 
+# A forge's fork starts with no log, and its merge brings no recordings.
+NOT_ON_THE_REMOTE = (
+    "What the remote lacks may be in a fork or its upstream: `git surfex fetch URL`. "
+    "If not, its author must run `git surfex push`."
+)
+
 
 class Step(Struct, frozen=True):
     """One thing that was done or checked."""
@@ -43,6 +49,7 @@ class Verdict(Struct):
     error: str = ""  # why the worktree could not be judged
     unstaged: list[str] = []  # files that Surfex reads, and whose edits the commit leaves out
     left_out: list[str] = []  # staged pins that the commit leaves out
+    loose_pins: list[str] = []  # those that are on disk but not staged
 
     @property
     def blocks(self) -> bool:

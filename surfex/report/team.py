@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from click import style
 
 from surfex.model.commands import command, word
-from surfex.model.team import Exchange, Step, Transfer, Verdict
+from surfex.model.team import NOT_ON_THE_REMOTE, Exchange, Step, Transfer, Verdict
 from surfex.report.terminal import SHOWN, counted, next_step, plain
 from surfex.report.text import status_text
 
@@ -36,24 +36,23 @@ def exchange_text(exchange: Exchange, verb: str) -> str:
     lines = [transfer_text(transfer, verb) for transfer in exchange.transfers]
     if exchange.missing:
         lines += [
-            _warning(f"{counted(len(exchange.missing), 'pinned recording')} found nowhere:"),
+            _warning(f"{counted(len(exchange.missing), 'pinned recording')} not found:"),
             *(f"  {id}" for id in exchange.missing[:SHOWN]),
-            "Its author must run `git surfex push`; a fork's needs `git surfex fetch URL`.",
+            NOT_ON_THE_REMOTE,
         ]
     return "\n".join(lines)
 
 
 def commit_text(verdict: Verdict) -> str:
     """What pre-commit says of one project, which is nothing if all is well."""
-    return "\n".join(_commit_lines(verdict))
+    return "\n".join([*_commit_lines(verdict), *_loose_pin_lines(verdict.loose_pins)])
 
 
 def merge_text(verdict: Verdict) -> str:
     """What the hooks say of one project after a merge or a rebase."""
     if verdict.error:
-        return _warning(f"cannot judge the result{_within(verdict)}: ") + _plain_lines(
-            verdict.error
-        )
+        cause = _plain_lines(verdict.error)
+        return _warning(f"cannot judge the result{_within(verdict)}: {cause}")
     if not verdict.status:
         return ""
     title = _warning(f"relations to settle before the next commit{_within(verdict)}")
@@ -80,6 +79,13 @@ def _commit_lines(verdict: Verdict) -> Iterator[str]:
     elif verdict.error:
         yield _warning(f"this commit passes{where}, but the unstaged edits cannot be judged")
         yield _plain_lines(verdict.error)
+
+
+def _loose_pin_lines(paths: list[str]) -> Iterator[str]:
+    if paths:
+        yield _warning("what you recorded is left out, as these pins are not staged:")
+        yield from (f"  {plain(path)}" for path in paths[:SHOWN])
+        yield "`git add` them to keep it, or delete them to give it up."
 
 
 def _within(verdict: Verdict) -> str:

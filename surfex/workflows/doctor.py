@@ -4,17 +4,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
-from surfex.git import history, keys, log, remotes, signers
+from surfex.git import committing, history, keys, log, remotes, signers, sshkeys
 from surfex.git.hooks import HookFolder
 from surfex.git.remotes import Remote
 from surfex.git.repo import Repo
 from surfex.model.commands import command, word
 from surfex.model.errors import SurfexError
 from surfex.model.team import HOOKS, Step
-from surfex.workflows.setup import missing_step, steps_by_hand
+from surfex.workflows.log import LogTasks
+from surfex.workflows.setup import steps_by_hand
 from surfex.workspace.root import Workspace
 
 _INIT = command("init")
@@ -27,10 +28,12 @@ def examine(repo: Repo, workspaces: list[Workspace]) -> Iterator[Step]:
     yield from map(_config, workspaces)
     yield from _key(repo, workspaces)
     yield from _hooks(repo)
-    yield _plugin()
-    yield _fetched(repo)
-    for name in remotes.names(repo):
-        yield _published(Remote.named(repo, name))
+    if any(map(_has_python_tests, workspaces)):
+        yield _plugin()
+    for workspace in workspaces:
+        yield from _view(workspace)
+    for rank, name in enumerate(remotes.names(repo, pushing=True)):
+        yield _published(Remote.named(repo, name), pushed_to=rank == 0)
 
 
 def _config(workspace: Workspace) -> Step:
@@ -47,9 +50,9 @@ def _key(repo: Repo, workspaces: list[Workspace]) -> Iterator[Step]:
     try:
         key = keys.signing_key(repo).public
     except SurfexError as error:
-        yield Step("key", str(error), "problem", _INIT)
+        yield Step("key", str(error), "problem")
         return
-    yield Step("key", key)
+    yield Step("key", sshkeys.fingerprint(key))
     yield from (_signer(workspace, key) for workspace in workspaces)
 
 
@@ -76,6 +79,14 @@ def _hooks(repo: Repo) -> list[Step]:
     return [Step("hooks", f"all call Surfex, in {folder.path}")]
 
 
+def _has_python_tests(workspace: Workspace) -> bool:
+    """Or none yet, and so may come to."""
+    with suppress(SurfexError):  # the config's step says why
+        tests = workspace.worktree().scan.tests.values()
+        return not tests or any(test.observed for test in tests)
+    return True
+
+
 def _plugin() -> Step:
     """Asks the pytest that the user would run, in an empty folder so that it loads no conftest."""
     program = shutil.which("pytest")
@@ -89,27 +100,36 @@ def _plugin() -> Step:
     return Step("plugin", f"{' '.join(pytest)} {cause}", "problem", repair)
 
 
-def _fetched(repo: Repo) -> Step:
-    missing = remotes.missing(repo)
-    return missing_step(missing) if missing else Step("log", "every pinned recording is here")
+def _view(workspace: Workspace) -> Iterator[Step]:
+    where = workspace.prefix and f"{workspace.prefix}: "
+    try:
+        count = LogTasks(workspace.root).verify().recordings
+    except SurfexError as error:
+        yield Step("log", f"{where}{error}", "problem")
+        return
+    yield Step("log", f"{where}the recordings in view are all here and sound: {count:,}")
+    for path in committing.loose_pins(workspace.repo, workspace.prefix, workspace.worktree().pins):
+        add = f"git add {word(str(workspace.repo.top / path))}"
+        yield Step("log", "a pin is not staged, so its recording is out of view", "note", add)
 
 
-def _published(remote: Remote) -> Step:
+def _published(remote: Remote, pushed_to: bool) -> Step:
     """By what was last seen of the remote."""
-    repo, push = remote.repo, command("push", str(remote))
+    repo = remote.repo
     if only_here := log.recordings(repo, log.tip(repo)) - remote.recordings():
-        if count := len(only_here & _pinned(repo, remote.tracked().values())):
-            message = f"unpublished, though branches on {remote} pin them: {count:,}"
-            return Step("log", message, "problem", push)
-        if count := len(only_here & _pinned(repo, ["HEAD"])):
-            message = f"unpublished until you push this branch to {remote}: {count:,}"
-            return Step("log", message, "note", push)
+        for ref, commit in remote.tracked().items():
+            if only_here & _pinned(repo, commit):
+                branch = f"{remote}/{ref.removeprefix('refs/heads/')}"
+                # It names the branch, because the default, HEAD, may be private.
+                push = command("push", str(remote), branch)
+                message = f"{branch} pins recordings that were not seen on {remote}"
+                return Step("log", message, "problem", push)
+        if pushed_to and (count := len(only_here & _pinned(repo, "HEAD"))):
+            return Step("log", f"unpublished until you push this branch: {count:,}", "note")
     return Step("log", f"nothing is waiting to go to {remote}")
 
 
-def _pinned(repo: Repo, commits: Iterable[str]) -> set[str]:
-    pins = set[str]()
-    for commit in set(commits):
-        with suppress(SurfexError):  # there is no commit yet, or a partial clone lacks its tree
-            pins |= history.pins_at(repo, commit)
-    return pins
+def _pinned(repo: Repo, commit: str) -> set[str]:
+    with suppress(SurfexError):  # there is no commit yet, or a partial clone lacks its tree
+        return history.pins_at(repo, commit)
+    return set()

@@ -71,7 +71,8 @@ def _judge_commit(workspace: Workspace) -> Verdict:
         status = check(state, Checks())
     except SurfexError as error:
         raise SurfexError(f"{workspace.prefix and f'in {workspace.prefix}: '}{error}") from None
-    verdict = Verdict(workspace.prefix, unstaged=_unstaged_sources(state))
+    loose = committing.loose_pins(workspace.repo, workspace.prefix, state.pins)
+    verdict = Verdict(workspace.prefix, unstaged=_unstaged_sources(state), loose_pins=loose)
     blocking = status if status.ok or state.config.hooks.block == "all" else _new(workspace, status)
     if not blocking.ok:
         verdict.status = _failures(blocking)

@@ -77,10 +77,13 @@ class Layout:
     exclude: list[str]
 
     @classmethod
-    def of(cls, files: Collection[str]) -> "Layout":
+    def of(cls, files: Collection[str], projects: Collection[str] = ()) -> "Layout":
+        """`projects` are the folders, as "a/b/", that have a config of their own."""
+        theirs = [f"{glob.escape(folder, unix=True)}**" for folder in projects]
+        files = [path for path in files if not path.startswith(tuple(projects))]
         sources = _spec_globs(set(files) - set(matching(files, [_CHANGELOGS])))
         changelogs = matching(sorted(matching(files, sources)), [_CHANGELOGS])
-        return cls(sources, *_code_and_tests(files), changelogs)
+        return cls(sources, *_code_and_tests(files), changelogs + theirs)
 
     def config(self) -> str:
         keys = {**vars(self), "sources": self.sources or [STARTER_SPEC]}

@@ -1,9 +1,10 @@
 """Setting a clone up: its config, key, hooks and log."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from surfex.git import committing, remotes, signers
+from surfex.git import committing, log, remotes, signers
 from surfex.git.hooks import HookFolder, lines_to_add
 from surfex.git.repo import Repo
 from surfex.model.config import CONFIG_FILE, PYPROJECT
@@ -94,7 +95,7 @@ class Setup:
             text = transfer_text(transfer, "fetched")
             yield Step("log", text, "note" if transfer.failure else "ok")
         if exchange.missing:
-            yield missing_step(exchange.missing)
+            yield Step("log", str(log.MissingRecordings(exchange.missing)), "problem")
 
 
 def steps_by_hand(folder: HookFolder) -> list[Step]:
@@ -109,12 +110,6 @@ def steps_by_hand(folder: HookFolder) -> list[Step]:
     return steps
 
 
-def missing_step(recordings: list[str]) -> Step:
-    message = f"pinned but not fetched: {len(recordings):,}, such as recording {recordings[0]}"
-    repair = "git surfex fetch  # if that fails, whoever recorded it must run: git surfex push"
-    return Step("log", message, "problem", repair)
-
-
 def _looks_like_a_root(folder: Path) -> bool:
     has_spec = folder.name not in _SPEC_FOLDERS and (folder / STARTER_SPEC).is_file()
     return has_spec or any((folder / name).is_file() for name in _PACKAGING_FILES)
@@ -125,13 +120,32 @@ def _configure(workspace: Workspace) -> Iterator[Step]:
     if state.is_project:
         yield Step("config", f"{workspace.prefix or 'this project'} has one already")
         return
-    layout = Layout.of(state.snapshot.files)
+    layout = Layout.of(state.snapshot.files, _projects_within(workspace))
     if not layout.sources:
         _create(workspace, STARTER_SPEC, STARTER_TEXT)
         yield Step("spec", f"found none, so wrote a starter {workspace.prefix}{STARTER_SPEC}")
     _create(workspace, CONFIG_FILE, layout.config())
     keys = layout.config().partition("\n\n")[0]
     yield Step("config", f"wrote and staged {workspace.prefix}{CONFIG_FILE}\n{keys}")
+    if _is_scanned_from_above(workspace):
+        advice = "list this folder under `exclude` in its config"
+        yield Step("config", f"the project around this one scans it too: {advice}", "problem")
+
+
+def _projects_within(workspace: Workspace) -> list[str]:
+    prefixes = (each.prefix for each in Workspace.every(workspace.repo))
+    within = (each for each in prefixes if each.startswith(workspace.prefix))
+    return [inner for each in within if (inner := each.removeprefix(workspace.prefix))]
+
+
+def _is_scanned_from_above(workspace: Workspace) -> bool:
+    """A project around this one would take its tags and citations for broken ones."""
+    with suppress(SurfexError):  # that project's own status reports it
+        if outer := workspace.prefix and Workspace.find(workspace.root.parent):
+            chosen = outer.worktree().tree.selection
+            paths = (*chosen.sources, *chosen.code, *chosen.tests)
+            return any((outer.prefix + path).startswith(workspace.prefix) for path in paths)
+    return False
 
 
 def _create(workspace: Workspace, name: str, text: str) -> None:

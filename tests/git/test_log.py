@@ -176,12 +176,17 @@ def test_a_clone_that_has_not_fetched_is_told_every_missing_recording(repo, tmp_
         assert error.value.ids == ids
 
 
-def test_a_recording_whose_entries_are_lost_is_missing_not_empty(repo):
+def test_a_recording_whose_entries_are_lost_is_an_error_whose_remedy_works(repo, tmp_path):
     id = record(repo, "a")
+    repo.clone(tmp_path / "copy.git", "--mirror")
     blob = repo.git("rev-parse", f"{id}:entries.jsonl")
     (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
-    with pytest.raises(log.MissingRecordings, match=id):
+    with pytest.raises(SurfexError, match=id) as error:
         view(repo)
+
+    repo.run(*str(error.value).split("`")[1].replace("REMOTE", "../copy.git").split())
+
+    assert [recording.id for recording in view(repo)] == [id]
 
 
 def test_replacement_refs_do_not_change_what_a_pin_sees(repo):

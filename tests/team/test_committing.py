@@ -84,6 +84,17 @@ def test_committing_a_path_without_the_staged_pin_says_to_include_it(related):
     assert commit(related, "spec.md", pin) == ""
 
 
+def test_a_pin_that_a_reset_left_on_disk_is_not_dropped_in_silence(related):
+    (pin,) = related.pins()
+    related.git("reset", "HEAD~")
+    related.reword("f")
+
+    output = commit(related, "--all")
+
+    assert "not staged" in output
+    assert pin in output
+
+
 def test_block_new_lets_the_backlog_through_but_no_more(solo):
     solo.relate("ab")
     solo.relate("cd")

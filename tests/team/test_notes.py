@@ -124,6 +124,19 @@ def test_the_runs_of_an_unpushed_commit_stay_here(team):
     assert team.remote.noted(RUNS) == {ours.head()}
 
 
+def test_what_is_not_a_signed_run_is_not_carried_from_a_fork_to_upstream(team):
+    fork = team.clone("fork")
+    notes.attach_run(repo_of(fork), "HEAD", b"green")
+    fork.git("notes", f"--ref={RUNS}", "append", "--message", "ran it by hand")
+
+    team.ours.surfex("fetch", str(fork.path))
+    team.ours.surfex("push")
+
+    teammate = team.clone()
+    teammate.surfex("fetch")
+    assert runs_at(teammate) == [b"green"]
+
+
 def test_a_run_that_is_copied_to_another_commit_or_altered_is_an_error(solo):
     notes.attach_run(repo_of(solo), "HEAD", b"red")
     solo.commit()

@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from tests.team.clones import SPEC, Clone
+from tests.team.clones import LOG, SPEC, Clone
 
 BLOCKING_HINT = "## Sending\n\n```test sending-queues\nit is queued\n```\n"
 
@@ -78,6 +78,21 @@ def test_init_above_several_projects_enrols_in_each_and_makes_no_new_one(repo, m
         assert repo.read(f"{name}/.surfex/allowed_signers").count("ssh-ed25519") == 2
 
 
+def test_init_keeps_nested_projects_out_of_each_others_files(repo):
+    repo.write({"first/a.py": "", "second/b.py": "", "c.py": ""})
+    assert "problem" not in repo.surfex("init", "first")
+
+    assert 'exclude = ["first/**"]' in repo.surfex("init", ".")
+    assert "under `exclude`" in repo.surfex("init", "second")
+
+
+def test_init_in_a_fork_without_the_log_says_to_fetch_from_upstream(team):
+    team.ours.land("ab")
+    team.ours.git("push")
+
+    assert "its upstream: `git surfex fetch URL`" in team.clone().surfex("init")
+
+
 def test_a_remote_that_cannot_be_reached_does_not_undo_init(repo, tmp_path):
     repo.git("remote", "add", "origin", str(tmp_path / "gone.git"))
 
@@ -111,14 +126,45 @@ def test_doctor_finds_what_a_fresh_clone_lacks_and_init_repairs_it(team, monkeyp
 
 
 def test_doctor_tells_work_not_yet_pushed_from_work_pushed_without_its_log(team):
-    team.ours.land("ab")
-    assert findings(team.ours.hooked()) == [("note", "log", "git surfex push origin")]
+    ours = team.ours
+    pushed = ours.land("ab")
+    assert findings(ours.hooked()) == [("note", "log", "")]
 
-    team.ours.git("push", "--no-verify")
-    assert findings(team.ours) == [("problem", "log", "git surfex push origin")]
+    ours.git("push", "--no-verify")
+    ours.switch("--create", "private")
+    ours.land("cd")
+    ((level, _, repair),) = findings(ours)
+    ours.run(*repair.split())
 
-    team.ours.surfex("push", "origin")
-    assert findings(team.ours) == []
+    assert level == "problem"
+    assert team.remote.kept() == {pushed}
+
+
+def test_doctor_notices_a_pin_that_is_unstaged_unkept_or_malformed(solo):
+    solo.relate("ab")
+    solo.hooked().git("reset")
+    ((level, _, repair),) = findings(solo)
+    assert level == "note"
+    solo.run("sh", "-c", repair)
+
+    solo.git("update-ref", "-d", LOG)
+    assert "`git gc` would delete it" in solo.surfex("doctor", code=1)
+
+    solo.write({".surfex/pins/stray": ""})
+    solo.git("add", "--all")
+    assert "is not a pin" in solo.surfex("doctor", code=1)
+
+
+def test_doctor_wants_no_pytest_where_no_test_is_python(solo):
+    solo.write(
+        {
+            ".surfex.toml": 'sources = ["spec.md"]\ntests = ["*_test.go"]',
+            "go.mod": "module wren",
+            "a_test.go": 'package a\nimport "testing"\nfunc TestA(t *testing.T) {}',
+        }
+    )
+
+    assert "plugin" not in {step["topic"] for step in solo.json("doctor")}
 
 
 def test_doctor_notices_a_pytest_that_does_not_load_the_plugin(solo, monkeypatch):
