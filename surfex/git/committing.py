@@ -32,10 +32,6 @@ def loose_pins(repo: Repo, prefix: str, staged: Collection[str]) -> list[str]:
     return sorted(prefix + PINS + name for name in names if name not in staged)
 
 
-def is_rebasing(repo: Repo) -> bool:
-    return any((repo.git_dir / name).is_dir() for name in ("rebase-merge", "rebase-apply"))
-
-
 def stage(repo: Repo, path: str) -> None:
     """Unlike `git add`, this takes a file that is ignored."""
     repo.change("update-index", "--add", "--", path)

@@ -84,7 +84,8 @@ def pack(repo: Repo, prefix: str, commit: str) -> frozenset[str]:
 def discard(repo: Repo, prefix: str) -> frozenset[str]:
     """Unstage the pins that are not yet committed, and return them. The ref keeps all it had."""
     with pin_files.lock(repo):
-        staged, committed = pin_files.staged(repo, prefix), pin_files.committed(repo, prefix)
+        staged = pin_files.staged(repo, prefix)
+        committed = pin_files.committed(repo, prefix, also=repo.replayed())
         if dropped := staged - committed:
             gone = committed - staged
             packed = gone & closure(repo, dropped) if gone else gone

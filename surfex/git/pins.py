@@ -32,9 +32,9 @@ def staged(repo: Repo, prefix: str) -> frozenset[str]:
     return _checked(index_blobs(repo, prefix + PINS))
 
 
-def committed(repo: Repo, prefix: str) -> frozenset[str]:
+def committed(repo: Repo, prefix: str, also: str | None = None) -> frozenset[str]:
     """The pins of the next commit's parents. A malformed one must not stop its own repair."""
-    parents = filter(None, (repo.head(), *repo.merge_heads()))
+    parents = filter(None, (repo.head(), *repo.merge_heads(), also))
     names = (name for parent in parents for name in tree_blobs(repo, parent, prefix + PINS))
     return frozenset(filter(OBJECT_ID.fullmatch, names))
 

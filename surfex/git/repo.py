@@ -186,3 +186,10 @@ class Repo:
             return (self.git_dir / "MERGE_HEAD").read_text().split()  # a file under reftable too
         except FileNotFoundError:
             return []
+
+    def is_rebasing(self) -> bool:
+        return any((self.git_dir / name).is_dir() for name in ("rebase-merge", "rebase-apply"))
+
+    def replayed(self) -> str | None:
+        """The commit that a rebase or a cherry-pick is applying."""
+        return self.resolve("REBASE_HEAD" if self.is_rebasing() else "CHERRY_PICK_HEAD")

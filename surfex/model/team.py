@@ -11,7 +11,7 @@ HOOKS = ("pre-commit", "post-commit", "post-merge", "post-rewrite", "pre-push")
 # A forge's fork starts with no log, and its merge brings no recordings.
 NOT_ON_THE_REMOTE = (
     "What the remote lacks may be in a fork or its upstream: `git surfex fetch URL`. "
-    "If not, its author must run `git surfex push`."
+    "If not, its author must run `git surfex push` on the branch that pins it."
 )
 
 

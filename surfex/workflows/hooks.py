@@ -35,14 +35,14 @@ class Hooks:
         return [_judge_commit(workspace) for workspace in Workspace.every(self._repo)]
 
     def post_commit(self) -> list[Verdict]:
-        """Write the note. Git skips post-merge when a merge is finished by hand, so do its work."""
+        """Write the note. After a merge finished by hand or a cherry-pick, do post-merge's work."""
         from surfex.git import notes
 
-        if committing.is_rebasing(self._repo):
+        if self._repo.is_rebasing():
             return []  # post-rewrite sees the commits that last
         head = self._repo.commit("HEAD")
         parents = history.parents(self._repo, head)
-        if len(parents) > 1:
+        if len(parents) > 1 or self._repo.replayed():
             return self._after_joining(parents[:1])
         notes.write_missing(self._repo, [head])
         return []

@@ -141,6 +141,26 @@ def test_tips_that_met_outside_a_merge_have_no_sides(parted, command):
     assert sides_of(parted) is None
 
 
+def test_a_cherry_pick_reports_the_conflict_that_it_makes(parted):
+    assert_both_sides(parted.hooked().git("cherry-pick", "topic"))
+
+
+@pytest.mark.parametrize("command", ["rebase main topic", "cherry-pick topic"])
+def test_discard_in_a_stopped_replay_keeps_what_the_replayed_commit_recorded(solo, command):
+    solo.switch("--create", "topic")
+    solo.write({"clash.txt": "theirs"})
+    replayed = solo.land("ab")
+    solo.switch("main")
+    solo.write({"clash.txt": "ours"})
+    solo.commit()
+    solo.git(*command.split(), code=1)
+    solo.relate("cd")
+
+    solo.surfex("log", "--discard")
+
+    assert solo.pins() == {replayed}
+
+
 def test_a_clone_that_lacks_the_trees_to_write_notes_still_reports(team):
     team.remote.git("config", "uploadpack.allowFilter", "true")
     treeless = team.clone("treeless", "--filter=tree:0")
