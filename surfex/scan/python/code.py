@@ -2,9 +2,10 @@
 
 from surfex.model.items import Code
 from surfex.scan.python.draft import Draft, is_framework
-from surfex.scan.python.facts import is_private, is_telling, last, owner_of, qualified
+from surfex.scan.python.facts import CALLED, is_private, is_telling, last, owner_of, qualified
 from surfex.scan.python.graph import Graph
 from surfex.scan.python.imports import Target, Targets
+from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 
 # The view from a decorator, which leaves out the other definitions that it registers.
@@ -62,6 +63,9 @@ class CodeDraft(Draft):
             self.cover(target, how, self.onward)
         if target.rest:
             self._cover_namesakes(target.rest)
+            if target.role == "constant":
+                for cls in filter(is_class, self.names.makers(target.path, target.name)):
+                    self._cover_member(cls, target.rest)
 
     def _label(self, item: Target, id: str) -> str:
         if self.is_itself(item):
@@ -72,6 +76,8 @@ class CodeDraft(Draft):
     def _use_module(self, target: Target) -> None:
         if target.role == "module" and not target.rest and not self._id(target):
             self.edge("module", target.path, "", WHOLE)
+        elif target.role == "outside":
+            self.text += self.spellings(target.name)
         else:
             self.text.append(self.names.spelled(target))
 
@@ -89,7 +95,25 @@ class CodeDraft(Draft):
             self.text.append(ref)
         if ref[0] == "@" and is_private(attribute):
             self._cover_overrides(lineage[0], attribute, found)
+        if ref[0] == "@":
+            for maker in self.names.held(self.path, owner_of(self.name)).get(attribute, ()):
+                self._cover_held(maker, rest, how)
         self._cover_namesakes(rest)
+
+    def _cover_held(self, maker: Target, chain: str, how: int) -> None:
+        """After `self.store = _Store()`, a method that uses `self.store` uses `_Store`."""
+        if not is_class(maker):
+            if how & CALLED and not chain and not self._id(maker):
+                self.cover(maker, how, self.onward)
+        elif not self._id(maker):
+            self.cover(maker, 0, self.onward)
+        elif chain:
+            self._cover_member(maker, chain)
+
+    def _cover_member(self, cls: Target, chain: str, how: int = 0) -> None:
+        found = self.names.member(self.names.lineage(cls.path, cls.name), chain)
+        if found and not self._id(found):
+            self.cover(found._replace(rest=""), how, self.onward)
 
     def _cover_overrides(self, cls: Target, attribute: str, found: list[Target]) -> None:
         """`self` may be of any subclass. A mixin's may even find the name in another base."""
@@ -104,10 +128,8 @@ class CodeDraft(Draft):
         if classes and all(cls.role == "outside" for cls in classes):
             return
         for cls in classes:
-            if cls.role == "class" and not cls.rest:
-                found = self.names.member(self.names.lineage(cls.path, cls.name), chain)
-                if found and not self._id(found):
-                    self.cover(found._replace(rest=""), how, self.onward)
+            if is_class(cls):
+                self._cover_member(cls, chain, how)
                 self._cover_namesakes(chain.partition(".")[2])
                 return
         self._cover_namesakes(chain)
@@ -156,17 +178,11 @@ class CodeDraft(Draft):
             self.text += filter(None, ids.values())
             self.add_members([name for name in members if not ids[name]])
             return
-        for path in (self.path, *self._private_imports()):
+        own, *private = self.names.loaded([self.path], self._is_private_module)
+        for path in (own, *sorted(private)):
             for name in self.names.statements(path):
                 self.edge("", path, name)
 
-    def _private_imports(self) -> list[str]:
-        """The private modules that importing this one runs. They have no item of their own."""
-        found = [self.path]
-        seen = {self.path}
-        for path in found:
-            for imported in self.names.imported(path):
-                if imported not in seen and not self.program.index.id(imported, ""):
-                    seen.add(imported)
-                    found.append(imported)
-        return sorted(found[1:])
+    def _is_private_module(self, path: str) -> bool:
+        """It has no item of its own, so what it does at import is its importers'."""
+        return not self.program.index.id(path, "")

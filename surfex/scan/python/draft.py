@@ -7,6 +7,7 @@ from surfex.scan.python.graph import Node, Note, Vertex
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
+from surfex.scan.python.suite.calls import imported_as
 
 # Bases that call no method of a subclass, special methods aside.
 _INERT_BASES = ("object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Exception")
@@ -23,6 +24,7 @@ class Draft(ABC):
         self.names = program.names
         self.path, self.name, self.view = node
         self.definition = program.files.definition(self.path, self.name)
+        self._starred = self.names.stars(self.path)
         self.text: list[str] = [self.definition.role]
         self.edges: list[Node] = []
         self.notes: set[Note] = set()
@@ -71,6 +73,10 @@ class Draft(ABC):
         self.edge(f"{label}.{target.rest}", target.path, target.name, view)
         if how & BY_KEYWORD and target.role == "function" and is_private(last(target.name)):
             self.text += self.names.parameters(target.path, target.name)
+
+    def spellings(self, name: str) -> list[str]:
+        """A name from outside, under each star import that it may come from."""
+        return (self._starred and sorted(imported_as(self.program, self.path, name))) or [name]
 
     def is_itself(self, target: Target) -> bool:
         return target.path == self.path and target.name == self.name

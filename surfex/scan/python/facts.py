@@ -20,6 +20,9 @@ CALLED = 1
 BY_KEYWORD = 2
 ASSIGNED = 4
 
+COMPUTED = "?"  # among lookups: a name that may come from any constant in sight
+REQUEST_OWNERS = ("cls", "instance", "module")  # the ways from pytest's `request` to a test
+
 # A variable is bound in passing, as by a loop. A choice is bound by one of several imports.
 Role = Literal["module", "class", "function", "constant", "variable", "choice", "statement"]
 
@@ -49,6 +52,7 @@ class Decorator(Struct, array_like=True, gc=False):
     line: int
     place: int  # which of the same-name definitions it is on, or which row
     on_row: bool = False  # of a table of parameters
+    lookups: list[str] = []  # the fixtures that its table names, as `lazy_fixture` does
 
 
 class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -61,6 +65,7 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
     parameters: list[str] = []  # those that a caller can pass by keyword
     requests: list[str] = []  # required parameters, which pytest takes for fixtures
     lookups: list[str] = []  # the fixtures it may get through `getfixturevalue`
+    held: list[str] = []  # "ref>name" for each `self.name = ref` or `self.name = ref(...)`
     value: Value | None = None  # of a name that is assigned once
     imports: list[str] = []  # the imports that bind the name too
     bases: list[str] = []
@@ -74,6 +79,7 @@ class Facts(Struct, array_like=True, gc=False):
     definitions: dict[str, Definition]  # by qualified name; the module's own is under ""
     imports: dict[str, str]  # the names that one import alone binds
     stars: list[str]  # the modules of `from module import *`
+    submodules: list[str]  # those of `import package.module`, which binds only the package
     listed: list[str]  # the names in `__all__`
     all_listed: bool  # `__all__` exists, and none of it is computed
     passed_on: list[str]  # imported names with no use here but to be imported from here

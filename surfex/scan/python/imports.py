@@ -1,5 +1,6 @@
 """What a name in a module stands for, through any chain of imports."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from surfex.scan.python.files import Files
@@ -79,7 +80,10 @@ class Imports:
     def _imported(self, path: str) -> list[str]:
         """The files that a module imports at its top level."""
         facts = self._files.facts(path)
-        refs = [*facts.imports.values(), *(f"{module}:" for module in facts.stars)]
+        refs = [
+            *facts.imports.values(),
+            *(f"{module}:" for module in facts.stars + facts.submodules),
+        ]
         refs += [ref for definition in facts.definitions.values() for ref in definition.imports]
         found = set()
         for ref in refs:
@@ -88,6 +92,15 @@ class Imports:
             if name:
                 found.add(self._layout.find(path, submodule(module, name)))
         return sorted(place.name for place in found if place.kind == "file")
+
+    def loaded(self, files: list[str], wanted: Callable[[str], bool]) -> list[str]:
+        """These files, then the wanted ones that importing them runs."""
+        found, seen = list(dict.fromkeys(files)), set(files)
+        for path in found:
+            further = [each for each in self.imported(path) if each not in seen and wanted(each)]
+            seen.update(further)
+            found += further
+        return found
 
     def _global(self, path: str, name: str, seen: Seen = frozenset()) -> Targets:
         """What a name in a module's namespace stands for, if it is there."""

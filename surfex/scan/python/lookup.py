@@ -100,6 +100,9 @@ class Lookup:
             elif builtin := getattr(builtins, cls.name, None):
                 if hasattr(builtin, attribute):
                     return True
+            elif cls.name.startswith("enum."):
+                if not attribute.isupper():  # an `Enum` brings no members of its own
+                    return True
             elif is_framework(cls) or last(cls.name) == "NamedTuple":
                 return True
         found = self._names.member(lineage, attribute) or self._names.member(lineage, "__getattr__")

@@ -21,6 +21,9 @@ class Names(Imports):
         self.lineage = memory.question(self._lineage)
         self.kin = memory.question(self._kin)
         self.resolve = memory.question(self._resolve)
+        self.makers = memory.question(self._makers)
+        self.held = memory.question(self._held_by_lineage)
+        self._held = memory.question(self._held_on_self)
         self._within = memory.question(self._attribute_of)
         self._assigned = memory.question(self._assigned_on_self)
 
@@ -152,6 +155,29 @@ class Names(Imports):
         """Whether a class or one of its bases assigns this attribute to `self`."""
         classes = filter(is_class, self.lineage(path, name))
         return any(attribute in self._assigned(cls.path, cls.name) for cls in classes)
+
+    def _makers(self, path: str, name: str) -> Targets:
+        """The class or the function of ours whose call gives a constant its value."""
+        value = self._files.definition(path, name).value
+        return self._callables(path, value.text) if value and value.kind == "call" else ()
+
+    def _callables(self, path: str, ref: str) -> Targets:
+        found = self.direct(path, ref)
+        return tuple(each for each in found if each.role in ("class", "function") and not each.rest)
+
+    def _held_on_self(self, path: str, name: str) -> list[tuple[str, Target]]:
+        definitions = self._files.facts(path).definitions
+        members = (definitions[f"{name}.{each}"] for each in definitions[name].members)
+        pairs = sorted(each.split(">") for member in members for each in member.held)
+        return [(field, maker) for ref, field in pairs for maker in self._callables(path, ref)]
+
+    def _held_by_lineage(self, path: str, name: str) -> dict[str, list[Target]]:
+        """The classes and functions that each attribute of `self` holds, or is made by."""
+        held: dict[str, list[Target]] = {}
+        for cls in filter(is_class, self.lineage(path, name)):
+            for attribute, maker in dict.fromkeys(self._held(cls.path, cls.name)):
+                held.setdefault(attribute, []).append(maker)
+        return held
 
     def _kin(self, path: str, name: str) -> Targets:
         """A class's lineage, less the code if it belongs to the tests."""

@@ -5,7 +5,7 @@ from surfex.scan.digest import digest
 from surfex.scan.python.facts import last, qualified
 from surfex.scan.python.graph import Node
 from surfex.scan.python.linker import Linker
-from surfex.scan.python.suite.groups import Root
+from surfex.scan.python.suite.ambient import Root
 
 
 def parts_of(linker: Linker, id: str, own: Node, roots: list[Root]) -> dict[str, Part]:
@@ -17,6 +17,7 @@ def parts_of(linker: Linker, id: str, own: Node, roots: list[Root]) -> dict[str,
         if node == own:
             return id
         if path not in program.layout.code:
+            name = "top_level" if name.startswith("<") else name  # their numbers shift
             return f"{path}::{name or 'pytestmark'}"
         return program.index.id(path, name) or qualified(program.layout.name(path), name)
 

@@ -16,6 +16,7 @@ class Settings(NamedTuple):
     python_classes: tuple[str, ...] = ("Test",)
     pythonpath: tuple[str, ...] = ()
     usefixtures: tuple[str, ...] = ()
+    addopts: tuple[str, ...] = ()
 
 
 def matches(name: str, patterns: tuple[str, ...]) -> bool:

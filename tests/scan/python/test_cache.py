@@ -29,6 +29,9 @@ CODE_LINES = [
     "{name} = [{other}, {number}]",
     "{name}.append({number})",
     "{name}({other})",
+    "{name} = {other}()",
+    "import {module}",
+    "class {name}:\n  def set(self): self.x = {other}()\n  def get(self): return self.x.N",
     "class {name}({other}):\n  N = {number}\n  def run(self): return self._m()",
     "class {name}({other}):\n  def _m(self): return self.N + {number}",
     "class {name}(unittest.TestCase):\n  def test_c(self): return {other}, {number}",
@@ -40,6 +43,7 @@ SUITE_LINES = [
     "@pytest.mark.verifies(ID)\ndef test_{number}(): {name}.N",
     "class Test{number}({name}):\n  def test_a(self): self._m({other})",
     "pytest_plugins = ['helpers']",
+    "def pytest_configure(request): return request.module.{name}, request.cls.N",
 ]
 SUITE_FILES = ["tests/test_a.py", "tests/sub/test_b.py", "tests/conftest.py", "tests/helpers.py"]
 FILES = ["p/__init__.py", "p/a.py", "p/_b.py", "p/c.py", *SUITE_FILES]

@@ -122,6 +122,13 @@ def test_an_edit_changes_the_items_that_use_it(old, new, expected):
         ("class _K:\n  A = 1\n  B = 2\ndef g(): return _K.A", "2", "3", set()),
         ("class _K:\n  def __new__(c): c(1)\n  def of(c): c()\ndef g(): _K.of()", "1", "2", {"g"}),
         ("class B:\n  def of(c): c()\nclass S(B): ...\ndef g(): S.of()", "S.of", "B.of", {"g"}),
+        ("from math import *\ndef g(): sqrt(1)\ndef h(): len(1)", "math", "cmath", {"g"}),
+        ("if found := find(1): ...\ndef g(): return found", "1", "2", {"g"}),
+        ("class S:\n  size = 1\n_s = S()\ndef g(): _s.size\ndef h(): _s.x", "1", "2", {"S", "g"}),
+        ("class S:\n  size = 1\ndef g(s: S | None): s.size", "1", "2", {"S", "g"}),
+        ("class S:\n  size = 1\ndef g(s: Optional['S']): s.size", "1", "2", {"S", "g"}),
+        ("_app = A()\ndef g(): _app\nif __name__ == '__main__': _app.run(1)", "1", "2", {""}),
+        ("def g():\n  class K(B):\n    def f(s): super().f(1)", "1", "2", {"g"}),
         ("def __getattr__(name): return 1", "1", "2", {""}),
         ("__all__ = ['g']\ndef g(): ...", "['g']", "['g', 'h']", set()),
     ],
@@ -135,6 +142,7 @@ def test_what_a_name_stands_for_is_covered(source, old, new, expected):
     [
         "_TABLE['a'] = 111",
         "_TABLE.update(a=111)",
+        "del _TABLE[111]",
         "_TABLE |= {'a': 111}",
         "for key in 'ab':\n  _TABLE.setdefault(key, []).append(111)",
         "if FAST:\n  _TABLE['a'] = 111",
@@ -194,6 +202,50 @@ def test_a_registered_implementation_changes_its_generic_function():
 )
 def test_a_private_method_changes_whatever_may_call_it(source, expected):
     assert changed_by({"m.py": source}, "111", "222") == {f"m.{id}" for id in expected}
+
+
+def test_a_registered_implementation_changes_its_generic_method():
+    source = "class C:\n  @dispatch\n  def show(s): ...\n  @show.register\n  def _(s): return 111"
+    assert "m.C.show" in changed_by({"m.py": source}, "111", "222")
+
+
+@pytest.mark.parametrize(
+    "keeping",
+    [
+        "(self): self.store = _Store()",
+        "(self): self.store: _Store = load()",
+        "(self, given: _Store | None): self.store = given",
+        "(self, given): self.store = given or _Store()",
+        "(self): made = _Store(); self.store = made",
+    ],
+)
+def test_what_an_object_keeps_changes_the_methods_that_use_it(keeping):
+    source = f"""
+        class _Store:
+            def get(self): return 111
+        class Base:
+            def __init__{keeping}
+            def other(self): return self.name
+        class Cart(Base):
+            def read(self): return self.store.get()
+    """
+    assert changed_by({"m.py": source}, "111", "222") == {"m.Base", "m.Cart.read"}
+
+
+def test_a_helper_kept_on_self_changes_its_callers_but_not_the_readers_of_its_result():
+    source = """
+        def _clean(text): return 111
+        class Cart:
+            def __init__(self): self.clean = _clean; self.name = _clean("a")
+            def add(self): return self.clean("b")
+            def title(self): return self.name.upper()
+    """
+    assert changed_by({"m.py": source}, "111", "222") == {"m.Cart", "m.Cart.add"}
+
+
+def test_a_private_module_imported_by_its_full_name_changes_its_importer():
+    files = {"p/a.py": "import p._plugins", "p/_plugins.py": "register(111)"}
+    assert changed_by(files, "111", "222") == {"p.a"}
 
 
 def test_a_private_module_used_as_an_object_is_covered_whole():

@@ -14,6 +14,7 @@ WREN = {
     "wren/starry.py": "from os.path import *",
     "wren/_speedups.pyx": "",
     "wren/core.py": """
+        import enum
         from collections import UserDict
         LIMITS = {}
         def send(): ...
@@ -27,6 +28,7 @@ WREN = {
         class Stack(Queue): ...
         class Table(UserDict): ...
         class Full(ValueError): ...
+        class Level(enum.Enum): LOW = 1
     """,
     "plain/mod.py": "def f(): ...",
     "wren.data": "",
@@ -63,6 +65,7 @@ def test_an_id_or_an_alias_names_its_item(lookup, name, id):
         *("wren.Queue.SIZE", "wren.Queue.items", "wren.Queue.slot", "wren.Queue.__init__"),
         *("wren.core.Stack.put", "wren.core.Stack.items", "wren.core.Table.anything"),
         *("wren.core.Full.args", "wren.core.LIMITS.get", "wren.__name__"),
+        *("wren.core.Level.LOW", "wren.core.Level.value"),
     ],
 )
 def test_what_is_real_or_not_ours_is_neither_an_item_nor_missing(lookup, name):
@@ -74,7 +77,7 @@ def test_what_is_real_or_not_ours_is_neither_an_item_nor_missing(lookup, name):
     [
         *("wren.gone", "wren.gone.deeper", "wren.send", "wren.core._gone", "wren.post.gone"),
         *("wren.Queue.gone", "wren.core.Stack.gone", "wren.core.Full.gone"),
-        *("plain.gone", "plain.gone.f", "plain.mod.gone"),
+        *("plain.gone", "plain.gone.f", "plain.mod.gone", "wren.core.Level.GONE"),
     ],
 )
 def test_a_name_of_ours_that_names_nothing_is_missing(lookup, name):

@@ -10,8 +10,9 @@ from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
+from surfex.scan.python.suite.ambient import Root
 from surfex.scan.python.suite.draft import seen_from
-from surfex.scan.python.suite.groups import Group, Groups, Root
+from surfex.scan.python.suite.groups import Group, Groups
 from surfex.scan.python.suite.marks import Marks, Traits
 from surfex.scan.python.suite.namespaces import Namespace, Namespaces, is_unittest
 

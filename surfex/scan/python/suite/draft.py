@@ -5,14 +5,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 from surfex.scan.python.draft import Draft
-from surfex.scan.python.facts import CALLED, last, owner_of
+from surfex.scan.python.facts import CALLED, COMPUTED, REQUEST_OWNERS, Value, last, owner_of
 from surfex.scan.python.graph import Node
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.calls import Calls
-from surfex.scan.python.suite.marks import SKIPS, TAGS, Marks, mark_name, traits_of, unreadable
+from surfex.scan.python.suite.marks import (
+    SKIPS,
+    TAGS,
+    Marks,
+    mark_name,
+    texts_among,
+    traits_of,
+    unreadable,
+)
 from surfex.scan.python.suite.namespaces import Namespaces
 
 # The view of a class or a module from a test in it. Any other view names the class of `self`.
@@ -46,6 +54,8 @@ class SuiteDraft(Draft):
             self.text.clear()
             for base in self._bases_outside():
                 self.use(base, 0)
+            if self.definition.has_metaclass:
+                self.add(self.definition.body)
         else:
             self._add_definition()
         if self.definition.decorators:
@@ -58,14 +68,22 @@ class SuiteDraft(Draft):
         if self.definition.value and all(mark.name for mark in assigned):
             self._line = 0
         self.add(self.definition.body)
-        if self.definition.lookups:
-            self.notes.update(("fixture", name) for name in self.definition.lookups)
+        self._note_fixtures(self.definition.lookups)
         if self.definition.role == "class":
             self.add_members(self._helpers())
         for statement in self.fillers("filled"):
             self.cover(statement)
         for target in self.fillers("decorated"):
             self.edge(target.name, target.path, target.name)
+
+    def _note_fixtures(self, names: list[str]) -> None:
+        if COMPUTED in names:
+            fragments = [self.definition.body, *(d.fragment for d in self.definition.decorators)]
+            refs = (ref for each in fragments for ref in each.refs if ref[0] not in "@^")
+            tables = (self._marks.literal(self.path, Value("name", ref)) for ref in refs)
+            names = [*names, *(text for table in tables for text in texts_among(table))]
+        if names:
+            self.notes.update(("fixture", name) for name in names)
 
     def _bases_outside(self) -> list[Target]:
         bases = self.names.bases(self.path, self.name) if self.name else ()
@@ -91,6 +109,7 @@ class SuiteDraft(Draft):
                 self._line = 0 if any(mark.name in TAGS for mark in marks) else decorator.line
                 self.text.append(f"@{decorator.place}")
                 self.add(decorator.fragment)
+                self._note_fixtures(decorator.lookups)
             if decorator.on_row:
                 for traits in map(traits_of, marks):
                     self.notes.update(("tag", tag) for tag in traits.tags)
@@ -111,7 +130,7 @@ class SuiteDraft(Draft):
         return inside and self._is_test_class(cls)
 
     def _use_outside(self, name: str, how: int) -> None:
-        self.text.append(self._spell(name))
+        self.text += map(self._spell, self.spellings(name))
         if self._line and mark_name(name) in TAGS:
             raise unreadable(self.path, self._line, name)
         self._note_calls(name, how)
@@ -145,6 +164,9 @@ class SuiteDraft(Draft):
         for cls in classes:
             if cls.role == "outside" and how & CALLED and last(cls.name)[:1].isupper():
                 self._note_calls(f"{cls.name}.{chain}", how)
+        owner, *attributes = chain.split(".")
+        if attributes and owner in REQUEST_OWNERS:
+            self.notes.add(("fixture", f"{owner}.{attributes[0]}"))
         may_be_self = "." in self.name and not classes
         if may_be_self and (found := self.names.member(self._lineage, chain)):
             self._cover(found, how)

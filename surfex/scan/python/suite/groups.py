@@ -5,31 +5,31 @@ from dataclasses import dataclass, field
 from posixpath import join
 
 from surfex.scan.python.draft import is_framework
-from surfex.scan.python.facts import ASSIGNED, is_special
+from surfex.scan.python.facts import is_special
 from surfex.scan.python.graph import Graph, Node
-from surfex.scan.python.imports import Target
+from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.layout import INIT, folders_above
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
+from surfex.scan.python.suite.ambient import Ambient, Root
 from surfex.scan.python.suite.draft import HEADER, seen_from
-from surfex.scan.python.suite.marks import TAGS, Marks, Traits, mark_name, texts, unreadable
+from surfex.scan.python.suite.marks import Marks, Traits
 from surfex.scan.python.suite.namespaces import Namespaces
 
-_HOOKS = (
-    *("pytest_generate_tests", "pytest_pyfunc_call", "pytest_runtest_makereport"),
-    *("pytest_runtest_setup", "pytest_runtest_call", "pytest_runtest_teardown"),
-)
 _MODULE_SETUP = ("setup_module", "teardown_module", "setUpModule", "tearDownModule")
 _FUNCTION_SETUP = ("setup_function", "teardown_function")
 _CLASS_SETUP = (
     *("setup_method", "teardown_method", "setup_class", "teardown_class"),
     *("setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown"),
-    *("setUpTestData", "run", "pytest_generate_tests"),
+    *("setUpTestData", "run", "fail", "failureException", "pytest_generate_tests"),
 )
 _PLAIN_BASES = ("unittest.TestCase", "unittest.IsolatedAsyncioTestCase")
-
-Root = tuple[str, Node]  # a definition that a test rests on without naming it, and in what way
+# Fixtures that a suite overrides for a plugin to request.
+_PLUGIN_SETTINGS = (
+    *("anyio_backend", "event_loop", "event_loop_policy", "django_db_setup"),
+    *("browser_context_args", "celery_config", "vcr_config"),
+)
 
 
 @dataclass
@@ -38,14 +38,17 @@ class Group:
     roots: list[Root]
     fixtures: dict[str, list[Node]]  # the innermost first
     autouse: set[str]
+    path: str
+    lineage: Targets = ()  # of its class
     closures: dict[Traits, list[Root]] = field(default_factory=dict)
 
     def copy(self) -> "Group":
-        return Group(self.traits, list(self.roots), dict(self.fixtures), set(self.autouse))
+        roots, fixtures = list(self.roots), dict(self.fixtures)
+        return Group(self.traits, roots, fixtures, set(self.autouse), self.path)
 
     def offer(self, name: str, node: Node, autouse: bool) -> None:
         self.fixtures[name] = [node, *self.fixtures.get(name, ())]
-        if autouse:
+        if autouse or name in _PLUGIN_SETTINGS:
             self.autouse.add(name)
 
 
@@ -55,34 +58,40 @@ class Groups:
         self._graph = graph
         self._marks = marks
         self._spaces = spaces
-        self._defined = program.memory.question(self._defined_in)
-        self._patches = program.memory.question(self._patches_in)
+        self._ambient = Ambient(program, marks)
         self._unmentioned = program.memory.question(self._unmentioned_in)
         self._has_header = program.memory.question(self._says_anything, late=True)
 
     def of_module(self, path: str) -> Group:
         layout = self._program.layout
-        group = Group(Traits(requests=layout.settings().usefixtures), [], {}, set())
-        folders = list(folders_above(path))[::-1]
-        conftests = list(filter(layout.exists, (join(each, "conftest.py") for each in folders)))
-        for file in (*self._plugins([*conftests, path]), *conftests, path):
-            group.roots += self._setup(file, _HOOKS) + self._patches(file)
+        group = Group(Traits(requests=layout.settings().usefixtures), [], {}, set(), path)
+        conftests, packages = self._above(path, "conftest.py"), self._above(path, INIT)
+        plugins = [*self._ambient.plugins([*conftests, path]), *conftests]
+        for file in plugins:
+            group.roots += self._ambient.hooks(file)
+        for file in (*plugins, path):
             for name, (target, autouse) in self._spaces.fixtures(file, "").items():
                 group.offer(name, (target.path, target.name, ""), autouse)
-        packages = (join(each, INIT) for each in folders)
-        for file in (*(p for p in packages if p not in layout.code and layout.exists(p)), path):
-            group.roots += self._setup(file, _MODULE_SETUP)
+        for file in (*packages, path):
+            group.roots += self._ambient.named(file, _MODULE_SETUP)
+        group.roots += self._ambient.named(path, ("pytest_generate_tests",))
+        group.roots += self._ambient.at_import([*plugins, *packages, path])
         self._add_header(group, path, "")
         return group
 
+    def _above(self, path: str, name: str) -> list[str]:
+        """The suite's files of this name in the folders above a path, the outermost first."""
+        files = filter(self._program.layout.exists, (join(at, name) for at in folders_above(path)))
+        return [file for file in files if file not in self._code][::-1]
+
     def of_functions(self, module: Group, path: str) -> Group:
         group = module.copy()
-        group.roots += self._setup(path, _FUNCTION_SETUP)
+        group.roots += self._ambient.named(path, _FUNCTION_SETUP)
         return group
 
     def of_class(self, around: Group, cls: Target) -> Group:
         group = around.copy()
-        kin = self._program.names.kin(cls.path, cls.name)
+        kin = group.lineage = self._program.names.kin(cls.path, cls.name)
         classes = [each for each in kin if is_class(each) and each.path not in self._code]
         for each in reversed(classes):
             self._add_header(group, each.path, each.name)
@@ -127,37 +136,6 @@ class Groups:
             and member != "__test__"
         ]
 
-    def _setup(self, path: str, names: tuple[str, ...]) -> list[Root]:
-        return [(name, (*found[1:3], "")) for name, found in self._defined(path, *names).items()]
-
-    def _defined_in(self, path: str, *names: str) -> dict[str, Target]:
-        found = {name: self._program.names.direct(path, name)[0] for name in names}
-        return {name: each for name, each in found.items() if each.role in ("function", "constant")}
-
-    def _patches_in(self, path: str) -> list[Root]:
-        """The top-level statements that assign into what is imported, as `wren.MAX = 1` does."""
-        patches = []
-        for name in self._program.names.statements(path):
-            statement = self._program.files.definition(path, name)
-            for ref, how in statement.body.refs.items():
-                target = self._program.names.resolve(path, ref)[0]
-                if mark_name(target.name) in TAGS:
-                    raise unreadable(path, statement.spans[0][0], target.name)
-                if how & ASSIGNED and target.role == "outside":
-                    patches.append(("patch", (path, name, "")))
-        return patches
-
-    def _plugins(self, files: list[str]) -> list[str]:
-        """The files that `pytest_plugins` names, if they are not code."""
-        found = list(files)
-        for file in found:
-            for _, (path, name, _) in self._setup(file, ("pytest_plugins",)):
-                for module in texts(self._marks.constant(path, name)):
-                    kind, plugin = self._program.layout.find(file, module)
-                    if kind == "file" and plugin not in found:
-                        found.append(plugin)
-        return found[len(files) :]
-
     def roots(self, group: Group, own: Traits) -> list[Root]:
         """All that a test with these requests rests on, without naming it in its body."""
         if own not in group.closures:
@@ -173,12 +151,23 @@ class Groups:
         for name in pending:
             if name not in seen:
                 seen.add(name)
+                for node in self._attribute(group, name):
+                    yield name, node
+                    pending += self.lookups(node)
                 for depth, node in enumerate(group.fixtures.get(name, ())):
                     yield f"{'' if name in group.autouse else name} {depth}", node
                     further = [*self._marks.traits(*node[:2]).requests, *self.lookups(node)]
                     pending += further
                     if name not in further:  # it overrides the next without building on it
                         break
+
+    def _attribute(self, group: Group, request: str) -> list[Node]:
+        """What a fixture or a hook reads off the test, as `request.module.LIMIT`."""
+        owner, _, name = request.partition(".")
+        if name and owner == "module":
+            return [node for _, node in self._ambient.named(group.path, (name,))]
+        member = name and self._program.names.member(group.lineage, name)
+        return [seen_from(group.lineage[0], member)] if member else []
 
     def lookups(self, node: Node) -> list[str]:
         return sorted(name for kind, name in self._graph.summary(*node).notes if kind == "fixture")

@@ -139,6 +139,13 @@ def texts(literal: Any) -> tuple[str, ...]:
     return tuple(text for each in found for text in each) if all(found) else ()
 
 
+def texts_among(literal: Any) -> list[str]:
+    """The strings in a literal, whatever else it holds."""
+    if isinstance(literal, tuple):
+        return [text for each in literal for text in texts_among(each)]
+    return [literal] if isinstance(literal, str) else []
+
+
 def traits_of(mark: Mark) -> Traits:
     if mark.name == VERIFIES:
         return Traits(tags=texts(mark.args))

@@ -7,7 +7,7 @@ from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program
 from surfex.scan.python.settings import matches
-from surfex.scan.python.suite.marks import Marks
+from surfex.scan.python.suite.marks import Mark, Marks
 
 Namespace = dict[str, Target]
 
@@ -25,6 +25,7 @@ class Namespaces:
         self.own = program.memory.question(self._own)
         self.fixture = program.memory.question(self._fixture)
         self.fixtures = program.memory.question(self._fixtures)
+        self._makes_fixture = program.memory.question(self._mentions_fixture)
         self._abstract = program.memory.question(self._abstract_methods)
         self._is_callable = program.memory.question(self._is_assigned_a_function)
 
@@ -51,6 +52,8 @@ class Namespaces:
     def _fixture(self, path: str, name: str) -> Fixture | None:
         definition = self._program.files.definition(path, name)
         if definition.role == "constant":
+            if any(self._makes_fixture(*each[1:3]) for each in self._names.makers(path, name)):
+                return Fixture("", autouse=False)
             called = definition.value and definition.value.kind == "call" and definition.value.items
             positional = called and called[0].kind != "keyword"
             marks = self._marks.assigned(path, name) if positional else []
@@ -60,6 +63,10 @@ class Namespaces:
             if mark.is_fixture:
                 return Fixture(mark.keyword("name") or "", mark.keyword("autouse") is not False)
         return None
+
+    def _mentions_fixture(self, path: str, name: str) -> bool:
+        refs = self._program.files.definition(path, name).body.refs
+        return any(Mark(ref.replace(":", ".")).is_fixture for ref in refs)
 
     def _fixtures(self, path: str, owner: str) -> dict[str, tuple[Target, bool]]:
         """Each fixture that a module or a class offers, and whether it is used unasked."""

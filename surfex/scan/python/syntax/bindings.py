@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from surfex.scan.python.facts import Role
 from surfex.scan.python.syntax import idioms
-from surfex.scan.python.syntax.scopes import imported_names
+from surfex.scan.python.syntax.scopes import imported_names, submodules_of
 from surfex.scan.python.syntax.values import dotted, elements
 
 Tokens = tuple[ast.AST | str | None, ...]
@@ -26,6 +26,7 @@ class Body:
     marks: list[ast.expr] = field(default_factory=list)  # from `pytestmark`
     listed: list[ast.expr] | None = None  # from `__all__`
     stars: list[str] = field(default_factory=list)
+    submodules: list[str] = field(default_factory=list)
     statements: int = 0
 
     def read(self, block: list[ast.stmt], guards: Tokens = ()) -> "Body":
@@ -44,6 +45,7 @@ class Body:
         self.names.setdefault(name, []).append(binding)
 
     def _import(self, node: ast.Import | ast.ImportFrom, guards: Tokens) -> None:
+        self.submodules += submodules_of(node)
         for name, ref in imported_names(node):
             if name == "*":
                 self.stars.append(ref.removesuffix(":*"))
@@ -68,9 +70,10 @@ class Body:
     def _branch(
         self, node: ast.stmt, guards: Tokens, branches: list[tuple[Tokens, list[ast.stmt]]]
     ) -> None:
-        for item in getattr(node, "items", ()):
-            for name in _stored(item):
-                self._bind(name, Binding("variable", node, guards, (item.context_expr,)))
+        for header in [node.test] if isinstance(node, ast.If) else getattr(node, "items", ()):
+            value = getattr(header, "context_expr", header)
+            for name in _stored(header):
+                self._bind(name, Binding("variable", node, guards, (value,)))
         for condition, block in branches:
             self.read(block, guards + condition)
 

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 
 from surfex.scan.python.facts import (
+    COMPUTED,
     Decorator,
     Definition,
     Facts,
@@ -37,6 +38,7 @@ def outline(tree: ast.Module, lines: int) -> Facts:
         definitions,
         imports,
         body.stars,
+        body.submodules,
         listed=[name for node in body.listed or () for name in _listed(node)],
         all_listed=body.listed is not None and all(map(text_of, body.listed)),
         passed_on=[name for name in imports if _is_passed_on(name, imported[name][0], used)],
@@ -87,7 +89,8 @@ def _define_members(definitions: dict[str, Definition], owner: str, body: Body) 
 
 def _note_mentions(members: dict[str, Definition], owner: str) -> None:
     for name, member in members.items():
-        for ref in (*member.body.refs, *member.body.hints):
+        decorating = (ref for each in member.decorators for ref in each.fragment.refs)
+        for ref in (*member.body.refs, *member.body.hints, *decorating):
             other = ref.removeprefix(f"{owner}.").lstrip("@>").partition(".")[0]
             if other != name and other in members and not ref.startswith(other):
                 members[other].mentioned = True
@@ -98,12 +101,19 @@ def _decorators(
 ) -> list[Decorator]:
     """A decorator, then the marks on the rows of its table."""
     writer = Writer(qualify)
-    writer.effect(node)
+    writer.effect(node, qualify or str)
     writer.write(node)
-    decorator = Decorator(
-        writer.finish(), value_of(node, qualify or str), node.lineno, place, on_row
-    )
+    value, lookups = value_of(node, qualify or str), _lookups(writer, node)
+    decorator = Decorator(writer.finish(), value, node.lineno, place, on_row, lookups)
     return [decorator, *_table_marks(writer, qualify)]
+
+
+def _lookups(writer: Writer, around: ast.AST) -> list[str]:
+    """A computed name most often comes from a table of parameters on the same function."""
+    names = list(map(text_of, writer.lookups))
+    if all(names):
+        return list(filter(None, names))
+    return [COMPUTED, *filter(str.isidentifier, texts_in(around))]
 
 
 def _table_marks(writer: Writer, qualify: Qualify | None) -> list[Decorator]:
@@ -125,14 +135,15 @@ class _Draft:
         definition = self.definition
         for number, binding in enumerate(self.bindings):
             self._add(binding, number)
-        if isinstance(self.bindings[-1].statement, ast.Delete):
+        final = self.bindings[-1].statement
+        if isinstance(final, ast.Delete) and definition.role != "statement":
             definition.role = "variable"
         definition.body = self.writer.finish()
+        if definition.role == "statement" and idioms.is_main_guard(final):
+            definition.body.effects = ()  # importing the module does not run it
+        definition.held = sorted(self.writer.sheet.held)
         definition.decorators += _table_marks(self.writer, self.qualify)
-        for argument in self.writer.lookups:
-            # A computed name most often comes from a table of parameters on the same function.
-            source = argument if text_of(argument) else self.bindings[-1].statement
-            definition.lookups += filter(str.isidentifier, texts_in(source))
+        definition.lookups = _lookups(self.writer, final)
         return definition
 
     def _add(self, binding: Binding, place: int) -> None:

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from surfex.scan.digest import digest
-from surfex.scan.python.facts import Fragment, is_telling
+from surfex.scan.python.facts import REQUEST_OWNERS, Fragment, is_telling
 
 # In place of a token's position, for a use that fills no gap.
 EFFECT = -1
 HINT = -2
+HELD = -3
+
+_OF_A_REQUEST = tuple(f".{owner}." for owner in REQUEST_OWNERS)
 
 Use = tuple[int, str, str, int]  # position, name, ".attributes", how it is used
 
@@ -23,6 +26,7 @@ class Sheet:
         self._refs: dict[str, int] = {}
         self._hints: dict[str, int] = {}
         self._effects: set[str] = set()
+        self.held: set[str] = set()
 
     def gap(self) -> int:
         self.tokens.append("")
@@ -39,10 +43,12 @@ class Sheet:
         elif position == HINT:
             self._hints[ref] = self._hints.get(ref, 0) | how
         else:
-            self._effects.add(ref)
+            (self.held if position == HELD else self._effects).add(ref)
 
     def hint_at(self, attributes: str, how: int) -> None:
         """Note the attributes taken from an object of unknown class."""
+        if attributes.startswith(_OF_A_REQUEST):
+            self.refer(HINT, f">{attributes[1:]}", how)
         for attribute in attributes.split("."):
             if is_telling(attribute):
                 self.refer(HINT, f">{attribute}", how)
@@ -62,6 +68,11 @@ def imported_names(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str
         else:
             package = alias.name.partition(".")[0]
             yield package, f"{package}:"
+
+
+def submodules_of(node: ast.Import | ast.ImportFrom) -> list[str]:
+    """What an import runs beyond the package that it binds."""
+    return [alias.name for alias in node.names if "." in alias.name and not alias.asname]
 
 
 class Scope:
@@ -84,9 +95,7 @@ class Scope:
     def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         for name, ref in imported_names(node):
             self.imports.setdefault(name, set()).add(ref)
-        for alias in node.names:
-            if "." in alias.name and not alias.asname:  # runs more than the package it binds
-                self.imports[alias.name] = {f"{alias.name}:"}
+        self.imports.update({module: {f"{module}:"} for module in submodules_of(node)})
 
     def note_class(self, name: str, cls: str) -> None:
         self.classes[name] = cls if self.classes.get(name, cls) == cls else ""
@@ -138,6 +147,10 @@ class FunctionScope(Scope):
                 else:
                     around.uses.append(use)
                     reads_by_name = reads_by_name or name in ("locals", "eval")
+            elif position == HELD:
+                cls = self.classes.get(name)
+                if cls and attributes[0] == ">" and cls.partition(".")[0] not in own:
+                    self.uses.append(use_of(HELD, cls, attributes))
             elif attributes and name == self.receiver and position != HINT:
                 self.sheet.refer(position, f"@{attributes[1:]}", how)
             elif position >= 0:

@@ -14,6 +14,7 @@ from surfex.scan.python.facts import ASSIGNED, BY_KEYWORD, CALLED, Fragment
 from surfex.scan.python.syntax import idioms
 from surfex.scan.python.syntax.scopes import (
     EFFECT,
+    HELD,
     ClassScope,
     ComprehensionScope,
     FunctionScope,
@@ -22,13 +23,21 @@ from surfex.scan.python.syntax.scopes import (
     instance_use,
     use_of,
 )
-from surfex.scan.python.syntax.values import dotted, root_name, split_chain, unquoted
+from surfex.scan.python.syntax.values import (
+    class_in,
+    dotted,
+    origins,
+    root_name,
+    split_chain,
+    unquoted,
+)
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Children = Sequence[Any]
 
 _LAYOUT_FIELDS = {"ctx", "type_comment", "simple", "str"}
 _BLOCKS = {"body", "orelse", "finalbody"}
+_GET_A_FIXTURE = {"getfixturevalue", "lazy_fixture", "lf", "fixture_ref"}
 _CAPTURES = {ast.ExceptHandler: "name", ast.MatchAs: "name", ast.MatchStar: "name"} | {
     ast.MatchMapping: "rest"
 }
@@ -72,9 +81,9 @@ class Writer:
                 for position, name, attributes, how in uses[start:]
             ]
 
-    def effect(self, node: ast.expr) -> None:
+    def effect(self, node: ast.expr, qualify: Callable[[str], str] = str) -> None:
         if name := root_name(node):
-            self.scope.uses.append(use_of(EFFECT, name))
+            self.scope.uses.append(use_of(EFFECT, qualify(name)))
 
     def function(self, node: Function | ast.Lambda, receiver: str = "") -> None:
         """Write a signature and a body, without the function's name or decorators."""
@@ -93,7 +102,7 @@ class Writer:
         for arg, annotation in zip(parameters, annotations, strict=True):
             scope.bind(arg.arg)
             if annotation:
-                scope.note_class(arg.arg, dotted(annotation))
+                scope.note_class(arg.arg, class_in(annotation))
         self._finish_scope(node.body if isinstance(node.body, list) else [node.body])
 
     def _finish_scope(self, body: Children) -> None:
@@ -188,7 +197,7 @@ class Writer:
     def _call(self, node: ast.Call) -> Children:
         func = node.func
         name = func.attr if type(func) is ast.Attribute else getattr(func, "id", "")
-        if name == "getfixturevalue":
+        if name in _GET_A_FIXTURE:
             self.lookups += node.args
         elif name == "getattr" and (member := idioms.member_got(node)):
             self.scope.uses.append(use_of(self.sheet.gap(), member))
@@ -210,12 +219,20 @@ class Writer:
             target, value = node.optional_vars or node.context_expr, node.context_expr
         if type(target) is ast.Name and type(value) is ast.Call:
             self.scope.note_class(target.id, dotted(value.func))
+        elif type(target) is ast.Attribute:
+            self._note_held(target, origins(value))
         return self._plain(node)
+
+    def _note_held(self, target: ast.Attribute, names: list[str]) -> None:
+        if dotted(target.value) == "self":
+            self.scope.uses += [use_of(HELD, name, f">{target.attr}") for name in names if name]
 
     def _annotated(self, node: ast.AnnAssign) -> Children:
         annotation = unquoted(node.annotation)
-        if isinstance(node.target, ast.Name) and annotation:
-            self.scope.note_class(node.target.id, dotted(annotation))
+        if isinstance(node.target, ast.Name):
+            self.scope.note_class(node.target.id, class_in(annotation))
+        elif isinstance(node.target, ast.Attribute):
+            self._note_held(node.target, [class_in(annotation), *origins(node.value)])
         self.emit("AnnAssign")
         return node.target, annotation, node.value
 

@@ -64,6 +64,28 @@ def unquoted(annotation: ast.expr | None) -> ast.expr | None:
     return annotation
 
 
+def class_in(annotation: ast.expr | None) -> str:
+    """The dotted name of the class in `A`, `A | None` or `Optional[A]`, or else ""."""
+    if isinstance(annotation, ast.BinOp) and isinstance(annotation.right, ast.Constant):
+        annotation = annotation.left if annotation.right.value is None else None
+    elif isinstance(annotation, ast.Subscript) and dotted(annotation.value).endswith("Optional"):
+        annotation = unquoted(annotation.slice)
+    return dotted(annotation) if annotation else ""
+
+
+def origins(value: ast.expr | None) -> list[str]:
+    """The names that give or make a value such as `given or Default()`."""
+    names, pending = [], [value]
+    for node in pending:
+        if isinstance(node, ast.IfExp):
+            pending += node.body, node.orelse
+        elif isinstance(node, ast.BoolOp):
+            pending += node.values
+        elif node:
+            names.append(dotted(node.func if isinstance(node, ast.Call) else node))
+    return names
+
+
 def value_of(node: ast.AST, qualify: Callable[[str], str], depth: int = _DEPTH) -> Value:
     def each(*nodes: ast.AST) -> tuple[Value, ...]:
         return tuple([value_of(inner, qualify, depth - 1) for inner in nodes])
