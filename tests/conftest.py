@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 def isolate(home, monkeypatch):
     """Use this HOME and a test identity, and nothing of the caller's."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_", "SSH_", "PYTEST_XDIST", "SURFEX_")):
+        if name.startswith(("GIT_", "XDG_", "SSH_", "PYTEST_XDIST")):
             monkeypatch.delenv(name)
     for name in ("NO_COLOR", "FORCE_COLOR", "PYTEST_ADDOPTS", "CI"):
         monkeypatch.delenv(name, raising=False)

@@ -35,6 +35,9 @@ class DiskCache:
             pass
         return None
 
+    def lacks(self, name: str) -> bool:
+        return not os.path.exists(self.folder / name)
+
     def store(self, name: str, value: object) -> None:
         partial = self.folder / f"{name}.{os.getpid()}"
         try:

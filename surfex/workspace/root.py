@@ -2,11 +2,11 @@
 
 from functools import cached_property
 from hashlib import sha256
-from os import fsdecode, fsencode
+from os import fsencode
 from pathlib import Path
 
 from surfex.git import snapshots
-from surfex.git.repo import Repo
+from surfex.git.repo import GLOBS, Repo, fields
 from surfex.model.config import CONFIG_FILE, PYPROJECT, config_table
 from surfex.model.errors import SurfexError
 from surfex.workspace.cache import DiskCache
@@ -42,16 +42,32 @@ class Workspace:
     @classmethod
     def every(cls, repo: Repo) -> "list[Workspace]":
         """The projects in the index, counting one whose pins have lost their config."""
-        marks = (CONFIG_FILE, PYPROJECT, ".surfex/pins/*")
+        marks = (CONFIG_FILE, PYPROJECT, f"{snapshots.FOLDER}allowed_signers", f"{snapshots.PINS}*")
         patterns = [f":(glob)**/{mark}" for mark in marks]
-        listed = repo.git("ls-files", "-z", "--", *patterns, env={"GIT_LITERAL_PATHSPECS": "0"})
-        prefixes = set()
-        for path in fsdecode(listed).split("\0")[:-1]:
-            if not path.endswith(PYPROJECT):
-                prefixes.add(path.rpartition(".surfex")[0])
-            elif config_table(path, _staged_text(repo, path)) is not None:
-                prefixes.add(path.removesuffix(PYPROJECT))
-        return [cls(repo, prefix) for prefix in sorted(prefixes)]
+        prefixes, enrolled = set(), set()
+        for path in fields(repo.git("ls-files", "-z", "--", *patterns, env=GLOBS)):
+            prefix, _, rest = path.rpartition(".surfex")
+            if path.endswith(PYPROJECT):
+                if config_table(path, _staged_text(repo, path)) is not None:
+                    prefixes.add(path.removesuffix(PYPROJECT))
+            elif rest == "/allowed_signers":
+                enrolled.add(prefix)
+            else:
+                prefixes.add(prefix)
+        found: list[Workspace] = []
+        for prefix in sorted(prefixes):
+            if prefix in enrolled or not any(outer._excludes(prefix) for outer in found):
+                found.append(cls(repo, prefix))
+        return found
+
+    def _excludes(self, prefix: str) -> bool:
+        """An excluded config that has no signers is a test's data, not a project."""
+        if not prefix.startswith(self.prefix):
+            return False
+        inner = prefix.removeprefix(self.prefix)
+        return not {inner + CONFIG_FILE, inner + PYPROJECT}.isdisjoint(
+            self.staged().tree.selection.excluded
+        )
 
     @cached_property
     def data(self) -> Path:

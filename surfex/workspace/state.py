@@ -9,6 +9,7 @@ from surfex.git import log, pins, signers
 from surfex.model.config import CONFIG_FILE, Config, read_config
 from surfex.model.errors import SurfexError
 from surfex.model.ports import Cache, Snapshot
+from surfex.workspace.cache import DiskCache
 from surfex.workspace.memo import TracedSnapshot
 
 if TYPE_CHECKING:
@@ -68,7 +69,13 @@ class State:
 
     @cached_property
     def scan(self) -> Scan:
-        return self.tree.scan()
+        try:
+            return self.tree.scan()
+        except SurfexError as error:
+            file = str(error).partition(":")[0]
+            if file in self.snapshot.files and b"\n<<<<<<< " in b"\n" + self.snapshot.read(file):
+                raise SurfexError(f"{error} (the file has a merge conflict)") from None
+            raise
 
     @cached_property
     def pins(self) -> frozenset[str]:
@@ -91,7 +98,12 @@ class State:
     def graph(self, signers: frozenset[str] | None = None) -> Graph:
         """The view judged against the scan. Each call makes a new one, as recording changes it."""
         from surfex.engine.graph import Graph
+        from surfex.workspace.workers import meanwhile
 
-        trusted_files = self.tree.selection.trusted
+        selection = self.tree.selection
+        if isinstance(self.cache, DiskCache) and self.cache.lacks("view") and self.pins:
+            # Part of a first scan runs on one core, and another can verify the log.
+            with meanwhile(lambda: self.ledger, len(selection.code)):
+                self.scan  # noqa: B018
         listed = self.signers if signers is None else signers
-        return Graph(self.scan, self.ledger, self.config, listed, trusted_files)
+        return Graph(self.scan, self.ledger, self.config, listed, selection.trusted)

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -20,10 +21,34 @@ class Processes:
         return list(with_progress(_results(work, jobs), len(jobs), label))
 
 
-def _results(work: Callable[[T], R], jobs: Sequence[T]) -> Iterator[R]:
-    count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(jobs) // _JOBS_PER_PROCESS)
+@contextmanager
+def meanwhile(work: Callable[[], object], jobs: int) -> Iterator[None]:
+    """Beside a body of this many jobs, do work whose only effect is to fill a cache."""
+    if _processes_for(jobs) < 2:
+        yield
+        return
+    child = os.fork()
+    if not child:
+        try:
+            work()
+        finally:
+            os._exit(0)  # whoever needs the result meets any error again
+    try:
+        yield
+    finally:
+        os.waitpid(child, 0)
+
+
+def _processes_for(jobs: int) -> int:
     # Only a fork starts quickly enough, and it is safe only with no other thread.
-    if count < 2 or not hasattr(os, "fork") or threading.active_count() > 1:
+    if not hasattr(os, "fork") or threading.active_count() > 1:
+        return 1
+    return min(os.cpu_count() or 1, _MOST_PROCESSES, jobs // _JOBS_PER_PROCESS)
+
+
+def _results(work: Callable[[T], R], jobs: Sequence[T]) -> Iterator[R]:
+    count = _processes_for(len(jobs))
+    if count < 2:
         yield from map(work, jobs)
         return
     from concurrent.futures import ProcessPoolExecutor

@@ -76,6 +76,19 @@ def test_a_wrong_command(wren, command, message):
     assert message in wren.refused(*command)
 
 
+def test_an_unsettled_merge_is_named_as_the_cause(wren):
+    wren.append(MODULE, "<<<<<<< HEAD\nA = 1\n=======\nA = 2\n>>>>>>> other\n")
+    assert "the file has a merge conflict" in wren.refused("status")
+
+
+def test_a_broken_config_among_the_tests_data_blocks_commits_until_it_is_excluded(wren):
+    wren.surfex("hooks", "install")
+    wren.write({"tests/data/.surfex.toml": "broken = 1\n"})
+    assert "tests/data/" in wren.commit(code=1)
+    wren.write({".surfex.toml": f'{CONFIG}exclude = ["tests/data"]\n'})
+    wren.commit()
+
+
 def test_no_repository_and_no_project(repo, tmp_path):
     assert "not a git repository" in Sandbox(tmp_path).surfex("status", code=2)
     assert "git surfex init" in repo.surfex("status", code=2)

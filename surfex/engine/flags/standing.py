@@ -58,7 +58,7 @@ def _untrusted(graph: Graph, entry: Logged) -> Finding:
     first, *rest = entry.ends
     other = rest[0].id if rest else entry.type
     what = f"{entry.type} {other}" if rest else entry.type
-    message = f"{what}: recorded by {entry.by} with a key that is not in .surfex/allowed_signers"
+    message = f"{what}: recorded by {entry.by} with a key that is not among the allowed signers"
     fix = command("log", options=f"--endorse {word(key)} {NOTE}")
     return Finding("untrusted", first.id, True, message, fix, graph.location(first), other)
 
