@@ -89,7 +89,7 @@ def test_a_function_that_a_macro_may_define_is_not_missing():
         ("<= @limit", "< @limit", SEND),
         ("alias Wren.Queue", "alias Wren.Stack, as: Queue", {*SEND, "Wren.recv/1", "Wren.empty/0"}),
         ("++ [item]", "-- [item]", {"Wren.Queue.put/2"}),
-        ("items: [] ]", "items: [1] ]", {"Wren.Queue"}),
+        ("items: [] ]", "items: [1] ]", {"Wren.Queue", "Wren.Queue.new/0", "Wren.recv/1"}),
         ("do: :empty", "do: nil", {"Wren.recv/1"}),
         ("  of 'words'", "of 'words'", {"Wren.Queue.banner/0"}),
         ("Queues a message.", "Sends.", set()),

@@ -79,6 +79,16 @@ def test_an_edit_changes_what_uses_it_and_nothing_else(old, new, changed):
     assert changed_by(GO, old, new) == changed
 
 
+def test_what_init_registers_through_a_function_counts_for_those_that_read_it():
+    files = package("""
+        var all []int
+        func init() { Add(1) }
+        func Add(n int) { all = append(all, n) }
+        func All() []int { return all }
+        func Other() {}""")
+    assert changed_by(files, "Add(1)", "Add(2)") == {"p.Add", "p.All"}
+
+
 @pytest.mark.parametrize(
     ("one", "other"),
     [

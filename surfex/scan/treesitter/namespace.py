@@ -146,6 +146,9 @@ class Namespace(ABC, Generic[F]):
             ]
         return self._targets[key]
 
+    def used_by(self, *keys: str) -> list[str]:
+        return [used for key in keys for target in self.targets(key) for used in target.keys]
+
     def resolve(self, path: str, reference: Reference) -> Target:
         if reference.kind != "defined":
             return self.find(path, reference)
@@ -195,7 +198,8 @@ class Namespace(ABC, Generic[F]):
         """For each variable, the statements that may change it while its module loads."""
         effects = defaultdict(list)
         for effect in (key for key in self.pieces if self[key].role == "effect"):
-            for key in dict.fromkeys(key for each in self.targets(effect) for key in each.keys):
+            callees = [key for key in self.used_by(effect) if self[key].role == "function"]
+            for key in dict.fromkeys(self.used_by(effect, *callees)):
                 if self[key].mutable and (key in self.in_code) == (effect in self.in_code):
                     effects[key].append(effect)
         return dict(effects)

@@ -18,7 +18,7 @@ from surfex.scan.treesitter.elixir.forms import (
 )
 from surfex.scan.treesitter.elixir.marks import Marks
 from surfex.scan.treesitter.elixir.scope import DIRECTIVES, Scope, bound_by
-from surfex.scan.treesitter.elixir.writer import USING, ElixirWriter, setup_key
+from surfex.scan.treesitter.elixir.writer import STRUCT, USING, ElixirWriter, setup_key
 from surfex.scan.treesitter.facts import ANY_TEXT, UNIQUE, File, Reference, defined
 from surfex.scan.treesitter.syntax import group, named, parsed, search, text
 
@@ -209,6 +209,8 @@ class _Reader:
         inner = self._definitions_in(node) if holds_definitions else []
         writer, module, around = self._writer(body), body.scope.module, body.around
         self._statement(writer, body, node, written := writer.around(node, inner, None))
+        if called(node) in ("defstruct", "defexception"):
+            self._add(writer, body, f"{module}.{STRUCT}", "function", node, written, owner=module)
         if operator(node) == "=":
             key = f"{module}.(variables){UNIQUE}{node.start_byte}"
             self._add(writer, body, key, "setup", node, written)

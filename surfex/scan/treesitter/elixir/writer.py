@@ -11,7 +11,7 @@ from surfex.scan.treesitter.elixir.scope import DIRECTIVES, Scope, bound_by
 from surfex.scan.treesitter.facts import Reference, defined
 from surfex.scan.treesitter.syntax import Writer, field, group, named, search, text
 
-USING = "__using__/1"
+USING, STRUCT = "__using__/1", "__struct__/0"
 
 _SEE_NAMES = ("binding", "var!", "quote", "unquote", "unquote_splicing")
 _PLAIN_SIGILS = set("cCsSrRwWDTNU")
@@ -97,6 +97,12 @@ class ElixirWriter(Writer):
 
     def visit_arguments(self, node: Node) -> str:
         return group("(", *self.each(named(node)), ")")
+
+    def visit_struct(self, node: Node) -> str:
+        """The compiler copies a struct's defaults into each `%Name{}`."""
+        module = self.scope.module_named(named(node)[0])
+        fields = self.refer(Reference("maybe", STRUCT, (module,))) if module else ""
+        return group(self.plain(node), fields)
 
     def visit_map_content(self, node: Node) -> str:
         return group(*self.each(named(node)))
