@@ -26,7 +26,8 @@ def run_tests(workspace: Workspace, unit: str | None, deviations: bool) -> bool:
                 f"`runners.{language}` is no language: see `git surfex info languages`"
             )
     unit = ids.unit(state.scan, unit).id if unit is not None else None
-    if {language_of(path) for path in state.tree.selection.tests} <= {"python", None}:
+    selection = state.tree.selection
+    if set(map(language_of, selection.tests or selection.code)) <= {"python", None}:
         return _run_pytest(state, unit, deviations)
     from surfex.runs.runners.session import Session
 

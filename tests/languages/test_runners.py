@@ -57,9 +57,12 @@ class TestGo:
         }
 
     def test_a_panic_leaves_no_older_green_standing_for_the_tests_after_it(self, repo):
+        skipped_row = 't.Run("a", func(t *testing.T) { t.Skip() })'
         tests = go_tests(
             'import "os"',
             go_test("Skips", "t.Skip()"),
+            go_test("SkipsEveryRow", skipped_row),
+            go_test("SkipsOneRow", f'{skipped_row}; t.Run("b", func(*testing.T) {{}})'),
             go_test("Panics", 'if os.Getenv("BREAK") != "" { panic(0) }'),
             go_test("After", ""),
         )
@@ -67,6 +70,8 @@ class TestGo:
         repo.run("git", "surfex", "test", env={"BREAK": "1"}, code=1)
         assert outcomes(repo) == {
             "TestSkips": "skipped",
+            "TestSkipsEveryRow": "skipped",
+            "TestSkipsOneRow": "passed",
             "TestPanics": "failed",
             "TestAfter": "error",
         }
@@ -150,7 +155,7 @@ class TestElixir:
 
 
 SCRIPT_CASES = """
-    import {{describe, test, {before} as before}} from '{runner}'
+    import {{describe, test, {before} as before, beforeEach, afterEach}} from '{runner}'
     import * as wren from '../src/wren.js'
     describe('a "group" <&>', () => {{
       test('passes\\non two lines', () => {{}})
@@ -166,6 +171,20 @@ SCRIPT_CASES = """
     describe('c', () => {{
       before(() => new wren.Queue())
       test('setup wants a name', () => {{}})
+    }})
+    describe('d', () => {{
+      beforeEach(() => {{ throw Error() }})
+      test('broken for each', () => {{}})
+    }})
+    describe('e', () => {{
+      beforeEach(() => new wren.Queue())
+      test('each wants a name', () => {{}})
+    }})
+    describe('f', () => {{
+      beforeEach(() => {{}})
+      afterEach(() => {{ throw Error() }})
+      test('broken teardown', () => {{}})
+      test('fails before its teardown', () => {{ throw Error() }})
     }})
     """
 UNLOADABLE = """
@@ -194,11 +213,12 @@ def test_in_javascript_a_failure_is_red_only_in_the_body_or_for_want_of_a_name(
     files = {project.test_file: SCRIPT_CASES.format(**words), second: UNLOADABLE.format(**words)}
     with_code(project, repo, files).surfex("test", code=1)
     reds = "calls a missing function", "row ${}", "setup wants a name", "wants one", "wants another"
+    errors = "lacks a dependency", "broken setup", "broken for each", "broken teardown", "neighbour"
     assert outcomes(repo) == {
         "passes\non two lines": "passed",
         "skipped": "skipped",
-        **dict.fromkeys(reds, "failed"),
-        **dict.fromkeys(["lacks a dependency", "broken setup", "neighbour"], "error"),
+        **dict.fromkeys([*reds, "each wants a name", "fails before its teardown"], "failed"),
+        **dict.fromkeys(errors, "error"),
     }
 
 
@@ -212,6 +232,10 @@ class TestNode:
         body = "async (t) => { await t.test('inner', () => {}); throw Error() }"
         self.start(repo, f"test('outer', {body})").surfex("test", code=1)
         assert outcomes(repo) == {"outer": "failed"}
+
+    def test_a_test_whose_subtests_are_all_skipped_is_not_green(self, repo):
+        self.start(repo, "test('outer', (t) => t.test('inner', (t) => t.skip()))").surfex("test")
+        assert outcomes(repo) == {"outer": "skipped"}
 
     def test_a_run_that_reports_nothing_is_not_green(self, repo):
         self.start(repo, "process.exit(0)", "test('a', () => {})")
@@ -260,6 +284,10 @@ class TestNode:
 def test_a_runner_that_cannot_be_used_is_refused(repo, project, config, message):
     with_code(project, repo, {project.test_file: project.test}, config)
     assert message in repo.refused("test")
+
+
+def test_a_project_of_another_language_with_no_tests_yet_does_not_start_pytest(repo):
+    assert "no test was found" in with_code(GO, repo, {}).surfex("test", code=1)
 
 
 @pytest.mark.parametrize("program", ["pass", 'open(__import__("sys").argv[1], "w").write("<")'])

@@ -35,6 +35,7 @@ class _Stream:
         self.ended: list[_Event] = []  # of tests, not of subtests or packages
         self.cached: set[str] = set()
         self.other_output: list[str] = []  # the compiler's among it
+        self._subtests: dict[tuple[str, str], set[str]] = defaultdict(set)  # how they ended
         self._held: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def take(self, line: str) -> None:
@@ -46,12 +47,20 @@ class _Stream:
         if not test:
             self._of_package(event)
         elif event.action in _OUTCOMES and test == event.test:
-            if test.startswith("Test") or event.action == "fail":  # an example is no item
-                self.ended.append(event)
-            if event.action != "fail":
-                self._held.pop((event.package, test), None)
+            self._end(event)
+        elif event.action in _OUTCOMES:
+            self._subtests[event.package, test].add(event.action)
         elif not event.output.startswith("=== "):
             self._held[event.package, test].append(event.output)
+
+    def _end(self, event: _Event) -> None:
+        key = event.package, event.test
+        if self._subtests.pop(key, None) == {"skip"} and event.action == "pass":
+            event.action = "skip"  # Go passes a table of which no row ran
+        if event.test.startswith("Test") or event.action == "fail":  # an example is no item
+            self.ended.append(event)
+        if event.action != "fail":
+            self._held.pop(key, None)
 
     def _of_package(self, event: _Event) -> None:
         for key in [key for key in self._held if key[0] == event.package]:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from posixpath import basename
 from shutil import which
+from typing import cast
 
 from surfex.model.errors import SurfexError
 from surfex.model.runs import Outcome
 from surfex.runs.runners.junit import REPORT, JUnitRunner
 from surfex.runs.runners.runner import Case, Report
+from surfex.scan.treesitter.scanner import TreeSitterScanner
 from surfex.scan.treesitter.typescript.layout import MANIFEST
 
 _NODE_OPTIONS = (
@@ -24,6 +27,7 @@ _VITEST_OPTIONS = (
 )
 _USES_NODE = re.compile(rb"""(from|require\s*\()\s*['"]node:test['"]""")
 _NO_PACKAGE = re.compile(r"Cannot find (package|module) '[^./]")
+_FRAME = re.compile(r"(?m)^ *\u276f (.+):(\d+):\d+$")
 
 
 class JavaScriptRunner(JUnitRunner):
@@ -52,8 +56,18 @@ class JavaScriptRunner(JUnitRunner):
         )
 
     def case(self, id: str, outcome: Outcome, message: str) -> Case:
-        """A dependency that is not there says nothing about the behaviour under test."""
-        return Case(id, "error" if _NO_PACKAGE.search(message) else outcome, message)
+        """A missing dependency or a broken hook says nothing about the behaviour under test."""
+        is_error = _NO_PACKAGE.search(message) or self._is_from_hook(id.partition("::")[0], message)
+        return Case(id, "error" if is_error else outcome, message)
+
+    def _is_from_hook(self, path: str, message: str) -> bool:
+        """Vitest reports a hook's failure as the test's, so only the stack tells them apart."""
+        frames = _FRAME.findall(message)
+        lines = [int(line) for file, line in frames if file.endswith(basename(path))]
+        file = cast(TreeSitterScanner, self.scanner).names.files.get(path)
+        pieces = file.definitions if file else []
+        roles = {piece.role for line in lines for piece in pieces if piece.holds(path, line)}
+        return "setup" in roles and "test" not in roles
 
     def _vitest(self, file: str) -> str:
         """The one that the package would use. `npx` might download one."""

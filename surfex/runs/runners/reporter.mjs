@@ -23,7 +23,8 @@ export default async function* report(events) {
 // A test speaks for its subtests. A suite only adds its name, and any failure of its own.
 function casesOf(data, inner) {
   const error = data.details?.error;
-  const skipped = Boolean(data.skip || data.todo);
+  const noneRan = !error && inner.length > 0 && inner.every((each) => each.skipped);
+  const skipped = Boolean(data.skip || data.todo) || noneRan;
   const own = { file: pathOf(data.file), name: data.name, error, skipped };
   if (data.details?.type !== "suite") return [own];
   const failed = error && error.failureType !== "subtestsFailed";

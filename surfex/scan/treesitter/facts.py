@@ -54,6 +54,9 @@ class Definition(Struct, array_like=True, gc=False):
     tags: tuple[str, ...] = ()
     deviation: str | None = None
 
+    def holds(self, path: str, line: int) -> bool:
+        return self.path == path and self.line <= line <= self.end_line
+
 
 class File(Struct, gc=False):
     definitions: list[Definition]

@@ -23,8 +23,7 @@ def calls(names: Namespace[Any], test: str) -> tuple[str, ...]:
     targets = [target for target in names.targets(test) if target.runs]
     keys = _keys(targets)
     if selected := {name for target in targets for name in target.rest}:
-        nearby = [*keys, *(near for key in keys for near in _keys(names.targets(key)))]
-        keys += _members(names, nearby, selected)
+        keys += _members(names, [*keys, *names.used_by(*keys)], selected)
     ids = [id for key in keys if names[key].role in _CALLED for id in names.items.get(key, ())]
     return tuple(dict.fromkeys((*ids, *(target.wanted for target in targets if target.missing))))
 
@@ -60,7 +59,7 @@ class Reach:
 
     def holds(self, path: str, line: int) -> bool:
         """Whether a line is in the test, its helpers or its set-up."""
-        return any(p.path == path and p.line <= line <= p.end_line for p in self._pieces)
+        return any(piece.holds(path, line) for piece in self._pieces)
 
     @cached_property
     def _reached(self) -> set[str]:
