@@ -23,11 +23,21 @@ Type = Literal["implements", "verifies", "tests", "refines", "depends_on", "excu
 _LISTED = 50  # entries of one list in an answer, since an agent's context is small
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK drops an unknown argument, so a misspelt `section` would migrate them all."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"{name} takes {', '.join(known) or 'nothing'}, not {unknown[0]}")
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(folder: Path, read_only: bool) -> None:
     """While it serves, the SDK turns whatever else is written to stdout over to stderr."""
     project, turn = Project(folder), Lock()
     guide = project.info("agent")
-    server = MCPServer("surfex", instructions=guide, version=__version__, log_level="WARNING")
+    server = _Server("surfex", instructions=guide, version=__version__, log_level="WARNING")
     for tools in [Reading(project)] if read_only else [Reading(project), Recording(project)]:
         hints = ToolAnnotations(
             read_only_hint=isinstance(tools, Reading), destructive_hint=False, open_world_hint=False

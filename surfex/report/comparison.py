@@ -9,9 +9,11 @@ from surfex.model.status import Finding, Relation
 from surfex.model.work import Event
 from surfex.report import markdown
 from surfex.report.explanation import diff_lines, provenance
-from surfex.report.markup import code, prose
+from surfex.report.markup import code, fenced, prose
 from surfex.report.terminal import SHOWN, heading, more, next_step, plain
 from surfex.report.text import side_lines, subject_of
+
+_IN_BULK = {"baseline": 1, "evidence": 2}
 
 
 class _Line(NamedTuple):
@@ -48,16 +50,13 @@ def comparison_markdown(compared: Comparison, everything: bool) -> str:
 
 
 def _markdown(line: _Line) -> Iterator[str]:
-    yield f"- {_code(line.subject)}{line.remark and f': {prose(line.remark)}'}"
-    yield from (f"  - {prose(detail)}" for detail in line.details)
+    yield f"- {code(line.subject)}{line.remark and f': {prose(line.remark)}'}"
+    # Outside a code span, a forge would make links of a note's addresses and mentions.
+    yield from (f"  - {code(detail)}" for detail in line.details)
     if line.fix:
-        yield f"  - next: {_code(line.fix)}"
+        yield f"  - next: {code(line.fix)}"
     if line.diff:
-        yield from (f"  {row}" for row in markdown.fenced("diff", line.diff))
-
-
-def _code(text: str) -> str:
-    return code(text).replace("\\|", "|")  # only a table takes that escape away again
+        yield from (f"  {row}" for row in fenced("diff", line.diff))
 
 
 def _summary(compared: Comparison, differs: bool) -> Iterator[str]:
@@ -96,8 +95,8 @@ def _unit(unit: UnitChange) -> _Line:
 
 
 def _by_hand_first(relations: list[Judged]) -> list[_Line]:
-    """A reviewer must read what rests on someone's word, so a list is never cut before that."""
-    ordered = sorted(relations, key=lambda each: each.trusted and each.basis == "evidence")
+    """A long list is cut, so what rests on someone's word goes before what was recorded in bulk."""
+    ordered = sorted(relations, key=lambda each: (each.trusted, _IN_BULK.get(each.basis, 0)))
     return [_Line(subject_of(each), provenance(each), _notes(each)) for each in ordered]
 
 

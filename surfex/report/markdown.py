@@ -1,11 +1,10 @@
 """A status as markdown, for a job summary or a comment."""
 
-import re
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Sized
 
 from surfex.model.status import Relation, Status
 from surfex.report.markup import code, prose, table
-from surfex.report.terminal import counted, plain
+from surfex.report.terminal import counted
 from surfex.report.text import Problem, place_of, subject_of, title_of
 
 SHOWN = 50  # rows of one kind: forges limit the size of a summary
@@ -27,12 +26,6 @@ def status_markdown(status: Status, everything: bool = False) -> str:
 def more(things: Sized, limit: int | None) -> Iterator[str]:
     if limit is not None and len(things) > limit:
         yield f"And {len(things) - limit:,} more, which `--all` lists."
-
-
-def fenced(language: str, lines: Sequence[str]) -> list[str]:
-    """The lines of a fence that its text cannot close."""
-    ticks = "`" * max(3, 1 + max(map(len, re.findall("`+", "\n".join(lines))), default=0))
-    return [f"{ticks}{language}", *(plain(line.expandtabs(4)) for line in lines), ticks]
 
 
 def _counts(status: Status) -> Iterator[str]:

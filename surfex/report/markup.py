@@ -7,15 +7,28 @@ from surfex.report.terminal import plain
 
 
 def code(text: str) -> str:
-    """A code span that the text cannot end, nor a table split."""
-    text = plain(text).replace("|", "\\|")
-    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    """A code span that the text cannot end."""
+    text, ticks = plain(text), _ticks_around(text)
     return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
 
 
+def fenced(language: str, lines: Sequence[str]) -> list[str]:
+    """The lines of a fence that its text cannot close."""
+    ticks = _ticks_around("\n".join(lines)).ljust(3, "`")
+    return [f"{ticks}{language}", *(plain(line.expandtabs(4)) for line in lines), ticks]
+
+
 def prose(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~@#$]", r"\\\g<0>", plain(text))
+    return re.sub(r"[\\`*_\[\]<>&~@#$]", r"\\\g<0>", plain(text))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    return "\n".join(map(_row, (header, ["---"] * len(header), *rows)))
+
+
+def _row(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _ticks_around(text: str) -> str:
+    return "`" + max(re.findall("`+", text), key=len, default="")

@@ -19,7 +19,7 @@ def review_records(results: Sequence[UnitReview]) -> list[dict[str, Any]]:
 
 def review_text(results: Sequence[UnitReview], settings: Settings) -> str:
     if not results:
-        return "No unit's text, code or tests have changed."
+        return "No changed unit has code to review. `git surfex diff` shows all that changed."
     outcomes = [_outcome(result, settings) for result in results]
     blocks = [
         "\n".join(_unit(result, outcome, settings))

@@ -76,7 +76,7 @@ class _Spec:
             yield unit.line, f"it cites {len(ids)} definitions that can change apart: {listed}"
 
     def over_budget(self, unit: Unit) -> Found:
-        if self.related.graph.into("implements", unit.id):
+        if self.related.stands_alone(unit):
             code, tests = self.related.code(unit), self.related.tests(unit)
             for what, items in (("code", code), ("tests", tests)):
                 bundle = Bundle(self.related.excerpts(items), Settings().max_state_bytes)
@@ -150,8 +150,7 @@ class _Spec:
         return self.related.statements(unit.file, self.related.own_lines(unit))
 
     def _prose_around(self, unit: Unit) -> str:
-        claims = (self.state.scan.units[id] for id in self.related.graph.claims.get(unit.id, ()))
-        units = (unit, *claims, *self.state.scan.enclosing(unit))
+        units = (unit, *self.related.claims(unit), *self.state.scan.enclosing(unit))
         return " ".join(statement.text for each in units for statement in self._statements(each))
 
     def _heading(self, unit: Unit) -> str:

@@ -31,8 +31,9 @@ class LocalJudge:
 
     def _judge_tests(self, reading: Reading, subject: Subject) -> None:
         possible = _possible(subject)
-        tied = list(Ties(possible).of(subject.behaviors))
-        chosen = _sample(possible, tied, self._settings.max_mutants)
+        scattered = sorted(possible, key=_fixed_shuffle)
+        tied = list(Ties(scattered).of(subject.behaviors))
+        chosen = _sample(scattered, tied, self._settings.max_mutants)
         findings = self._try(subject, chosen)
         sampled = [[mutant for mutant in each if mutant in chosen] for each in tied]
         if any(each and not sample for each, sample in zip(tied, sampled, strict=True)):
@@ -76,11 +77,15 @@ def _possible(subject: Subject) -> list[Mutant]:
     return [mutant for each in python for mutant in mutants(each, logging)]
 
 
+def _fixed_shuffle(mutant: Mutant) -> int:
+    """So that a sample comes from all over the code, and is the same each time."""
+    return crc32(repr(mutant.change(reached=True)).encode())
+
+
 def _sample(possible: list[Mutant], tied: list[list[Mutant]], most: int) -> list[Mutant]:
-    """Each behavior's closest changes in turn, then others from all over the code."""
+    """Each behavior's closest changes in turn, then the others."""
     in_turn = (mutant for row in zip_longest(*tied) for mutant in row if mutant)
-    scattered = sorted(possible, key=lambda mutant: crc32(repr(mutant.change(True)).encode()))
-    return [*dict.fromkeys((*in_turn, *scattered))][:most]
+    return [*dict.fromkeys((*in_turn, *possible))][:most]
 
 
 def _share_noticed(changes: Sequence[Mutant], findings: Findings) -> float | None:
@@ -95,10 +100,8 @@ def _behavior(
 ) -> Behavior:
     share = _share_noticed(tried, findings)
     if share is None:
-        is_why = findings.noticed and not is_tied
-        return Behavior(
-            behavior_id(index), text, None, "no change was tied to it" if is_why else ""
-        )
+        reason = "no change was tied to it" if findings.noticed and not is_tied else ""
+        return Behavior(behavior_id(index), text, None, reason)
     places = sorted({(mutant.excerpt.path, mutant.node.lineno) for mutant in tried})
     lines = ", ".join(f"{path}:{line}" for path, line in places[:4]) + ", ..." * (len(places) > 4)
     reason = f"tests noticed {round(share * len(tried))} of {len(tried)} changes at {lines}"

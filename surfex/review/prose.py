@@ -1,7 +1,7 @@
 """A spec's statements: its sentences, list items and table rows, each with its line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -12,6 +12,7 @@ from surfex.scan.markdown.document import Document, span
 
 CODE_SPAN = re.compile(r"(?<!`)(`++)(?P<code>.+?)(?<!`)\1(?!`)", re.DOTALL)
 
+_CAPTION_WORDS = 5
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?][\"')*_]*\s+(?=[^a-z])")
 _MARKUP = re.compile(
     r"<!--(?:(?!<!--|-->).)*+-->|\]\([^()\s]*\)|\]\[[^\[\]\s]*\]|\*\*"
@@ -28,12 +29,6 @@ class Statement:
     lead: str = ""  # in a list or a table, the sentence that opens it
     series: int = 0  # and the line that it starts on
     cells: tuple[tuple[str, str], ...] = ()  # for a table row, each cell under its header
-
-    @property
-    def is_requirement(self) -> bool:
-        """Questions, pointers to other pages and the openings of lists require nothing."""
-        aside = self.text.endswith((":", "?")) or re.match(r"\(?See\b", self.text)
-        return not aside and (" " in self.text or bool(self.lead))
 
     @property
     def in_full(self) -> str:
@@ -57,6 +52,21 @@ def statements(document: Document) -> Iterator[Statement]:
                 yield statement
         elif token.type in ("heading_open", "fence"):
             last = ""
+
+
+def requirements(said: Sequence[Statement]) -> list[str]:
+    """The opening of a list counts as a part of each of its items."""
+    openings = {each.lead for each in said}
+    return [each.in_full for each in said if each.text not in openings and not _is_aside(each)]
+
+
+def _is_aside(statement: Statement) -> bool:
+    """A question, a pointer to another page, a lone word, or a caption such as "For example:"."""
+    text = statement.text
+    if text.endswith(":"):
+        return len(text.split()) <= _CAPTION_WORDS and not CODE_SPAN.search(text)
+    is_word = " " not in text and not statement.lead
+    return is_word or text.endswith("?") or bool(re.match(r"\(?See\b", text))
 
 
 def masked(text: str) -> str:

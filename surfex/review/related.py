@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from surfex.engine import ids
 from surfex.model.errors import SurfexError
 from surfex.model.items import Code, Item, Location, Part, Test, Unit
-from surfex.review.prose import Statement, statements
+from surfex.review.prose import Statement, requirements, statements
 from surfex.review.sources import source_text
 from surfex.review.subject import Excerpt, Subject
 from surfex.scan.digest import digest
@@ -23,7 +23,11 @@ class Related:
         self._statements = cache(self._statements_by_line)
 
     def implemented(self) -> list[Unit]:
-        return [unit for unit in self.scan.units.values() if self._own_code(unit)]
+        return [unit for unit in self.scan.units.values() if self.stands_alone(unit)]
+
+    def stands_alone(self, unit: Unit) -> bool:
+        """Whether it has a review of its own. A hint is an example of the text around it."""
+        return unit.role != "test_hint" and bool(self._own_code(unit))
 
     def named(self, typed: str) -> list[Unit]:
         """A unit, or for one that no code implements, those inside and below it."""
@@ -55,14 +59,13 @@ class Related:
         units, tests = self._text_units(unit), self.tests(unit)
         lines = frozenset(line for each in units for line in self.own_lines(each))
         said = self.statements(unit.file, lines)
-        behaviors = [statement.in_full for statement in said if statement.is_requirement]
-        behaviors += [self._hint_text(each) for each in units if each.role == "test_hint"]
+        hints = [self._hint_text(each) for each in units if each.role == "test_hint"]
         return Subject(
             name=unit.id,
             root=self.state.workspace.root,
             spec=Excerpt(unit.file, self._text(unit.file), lines),
             statements=said,
-            behaviors=behaviors,
+            behaviors=[*requirements(said), *hints],
             code=self.excerpts(self.code(unit)),
             tests=self.excerpts(tests),
             test_ids=[test.id for test in tests if test.deviation is None],
@@ -73,8 +76,10 @@ class Related:
         return str(Excerpt(item.file, self._text(item.file), frozenset(_lines([item.location]))))
 
     def own_lines(self, unit: Unit) -> set[int]:
-        claims = (self.scan.units[id].location for id in self.graph.claims.get(unit.id, ()))
-        return _lines([unit.location]) - _lines(claims)
+        return _lines([unit.location]) - _lines(claim.location for claim in self.claims(unit))
+
+    def claims(self, unit: Unit) -> list[Unit]:
+        return [self.scan.units[id] for id in self.graph.claims.get(unit.id, ())]
 
     def statements(self, path: str, lines: Iterable[int]) -> list[Statement]:
         by_line = self._statements(path)
@@ -104,13 +109,14 @@ class Related:
         return within
 
     def _own_code(self, unit: Unit) -> list[Code]:
-        links = self.graph.into("implements", unit.id)
-        return [self.scan.code[id] for id in sorted(link.source for link in links if link.joined)]
+        """With that of its hints, which is where `migrate` moves it."""
+        hints = [c for c in self.claims(unit) if c.within == unit.id and c.role == "test_hint"]
+        links = [link for each in (unit, *hints) for link in self.graph.into("implements", each.id)]
+        return [self.scan.code[id] for id in sorted({link.source for link in links if link.joined})]
 
     def _text_units(self, unit: Unit) -> list[Unit]:
-        """The unit and its claims, but for those that are reviewed with code of their own."""
-        claims = (self.scan.units[id] for id in self.graph.claims.get(unit.id, ()))
-        inner = [each for each in claims if each.within == unit.id and not self._own_code(each)]
+        """The unit and its claims, but for those that have a review of their own."""
+        inner = [c for c in self.claims(unit) if c.within == unit.id and not self.stands_alone(c)]
         return [unit, *(each for claim in inner for each in self._text_units(claim))]
 
     def _above(self, unit: Unit) -> Iterator[str]:

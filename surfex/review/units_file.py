@@ -44,10 +44,12 @@ class _Contents(Struct):
 
 class UnitsFile:
     def __init__(self, path: Path) -> None:
-        self._folder = path.resolve().parent
+        if not path.is_file():
+            raise SurfexError(f"there is no {path}: `git surfex review init` writes one")
+        self._folder, name = path.resolve().parent, path.resolve().name
         self._document = cache(_document)
         try:
-            contents = msgspec.json.decode(read_source(*_split(path)), type=_Contents)
+            contents = msgspec.json.decode(read_source(self._folder, name), type=_Contents)
             self.units, self._spec = contents.units, (contents.spec or "").strip()
             self._check()
         except (ValueError, msgspec.DecodeError) as error:
@@ -73,7 +75,10 @@ class UnitsFile:
         )
 
     def _resolve(self, path: str) -> Path:
-        return Path(os.path.realpath(self._folder / path))
+        file = Path(os.path.realpath(self._folder / path))
+        if not os.path.exists(file):
+            raise SurfexError(f"there is no {file}: paths start from the units file's folder")
+        return file
 
     def _excerpts(self, root: Path, files: list[str]) -> list[Excerpt]:
         paths = dict.fromkeys(self._resolve(file).relative_to(root).as_posix() for file in files)
@@ -121,12 +126,6 @@ def _check_accepted(unit: Listed, accepted: str) -> None:
             f"unit {unit.name!r} accepts {accepted!r}: "
             f"give the text of one of its behaviors, or {', '.join(QUESTIONS)}"
         )
-
-
-def _split(path: Path) -> tuple[Path, str]:
-    if not path.is_file():
-        raise SurfexError(f"there is no {path}: `git surfex review init` writes one")
-    return path.resolve().parent, path.resolve().name
 
 
 def _root(paths: list[Path]) -> Path:

@@ -29,6 +29,7 @@ TYPED = {
     ],
     "surfex status --format=mar\t": ["status", "--format=markdown"],
     "git surfex validate tests/test_wren.py::test_r\t": ["surfex", "validate", RECV],
+    "surfex review spec.md#rec\t": ["review", "spec.md#receiving"],
     "surfex explain code:wren.m\t": ["explain", "code:wren.max_len"],
     "surfex mark spec.md#Messaging/I\t": ["mark", SPACED],
     "surfex mark \"spec.md#Messaging/It's b\t": ["mark", SPACED],

@@ -134,4 +134,13 @@ def test_in_markdown_the_spec_and_the_notes_stay_text(wren):
     page = MarkdownIt().render(wren.surfex("diff", "HEAD", "--format", "markdown"))
     assert page.count("&lt;img src=x&gt; [a](https://example.invalid) @all") == 2
     assert "<code>spec.md#Messaging/A |</code>" in page
+    assert "<code>note: &lt;img" in page
     assert not any(tag in page for tag in ("<img", "<a ", "<h1"))
+
+
+def test_a_judgement_comes_before_a_baseline_that_would_fill_the_list(copy_of):
+    repo = copy_of(recipes.adopted_wren)
+    repo.surfex("validate", RECV, RECEIVING, "--note", "asserts the order")
+    root = repo.git("commit-tree", "-m", "Nothing", repo.git("mktree"))
+    shown = repo.surfex("diff", root)
+    assert shown.rindex("validated by review") < shown.index("validated by baseline")

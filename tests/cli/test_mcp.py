@@ -57,6 +57,7 @@ def test_an_agent_works_through_a_rewording_under_the_command_lines_rules(wren):
         test = {"source": RECV, "target": RECEIVING, "type": "verifies"}
         assert "note" in await refusal(client, "confirm", **test, note=" ")
         assert "did you mean" in await refusal(client, "explain", id="wren.recw")
+        assert "takes section, note" in await refusal(client, "migrate", unit="receiving")
         assert wren.log_state() == before
 
         assert (await call(client, "confirm", **test, note="the same order"))["recording"]
@@ -107,4 +108,4 @@ def test_read_only_offers_nothing_that_records_and_outlives_a_broken_source(wren
 
 def test_without_the_extra_the_error_names_the_install_command(wren, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)  # Python's own way to make a module absent
-    assert 'pip install ".[mcp]"' in wren.surfex("mcp", code=2)
+    assert "pip install 'surfex[mcp]'" in wren.surfex("mcp", code=2)

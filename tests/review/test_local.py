@@ -110,6 +110,14 @@ def test_tests_that_insist_on_the_original_are_not_judged(tmp_path):
     assert "its tests do not import the changed copy of retry.py" in result["not_judged"]
 
 
+def test_a_file_that_is_never_imported_counts_as_unnoticed_beside_one_that_is(tmp_path):
+    entry = unit(implementation=["retry.py", "windows.py"], behaviors=["It doubles"])
+    test = "import retry\ndef test(): assert retry.double(2) == 4\n"
+    files = {"retry.py": DOUBLE, "windows.py": DOUBLE, "test_retry.py": test}
+    [result] = reviewed(listed(tmp_path, entry, files=files), code=1)
+    assert coverage(result) == [0.5]
+
+
 def test_an_endless_change_is_stopped_with_its_children(tmp_path, monkeypatch):
     scratch, pids = tmp_path / "scratch", tmp_path / "pids"
     scratch.mkdir()
@@ -175,3 +183,20 @@ def test_a_runner_that_cannot_start_is_named(wren):
     wren.append(".surfex.toml", f"[runners]\npython = {json.dumps([sys.executable + '-no'])}\n")
     [result] = reviewed(wren, "receiving", code=0)
     assert result["not_judged"][-1].startswith(f"cannot run {sys.executable}-no")
+
+
+def test_a_runner_in_the_projects_own_environment_is_found_though_it_is_not_copied(wren):
+    script = f'#!/bin/sh\nexec "{sys.executable}" -m pytest "$@"\n'
+    wren.write({".venv/pyvenv.cfg": "", ".venv/bin/pytest": script})
+    (wren.path / ".venv/bin/pytest").chmod(0o755)
+    wren.append(".surfex.toml", '[runners]\npython = [".venv/bin/pytest"]\n')
+    assert coverage(*reviewed(wren, "receiving", "--max-mutants", "1", code=0)) == [1]
+
+
+def test_a_behavior_that_names_a_function_is_not_judged_by_a_distant_helper(tmp_path):
+    files = ["compat.py", "retry.py"]
+    entry = unit(implementation=files, tests=[], behaviors=["`double` comes in handy"])
+    helper = "def _stream(a):\n    return a.buffer\n"
+    project = listed(tmp_path, entry, files={"compat.py": helper, "retry.py": DOUBLE})
+    [result] = reviewed(project, code=1)
+    assert result["behaviors"][0]["reason"].endswith("changes at retry.py:2")

@@ -86,7 +86,7 @@ def test_a_unit_that_cannot_load_is_an_error_and_the_others_go_on(tmp_path):
     units = unit(spec_heading="### Retry"), unit(name="b", tests=["gone.py"]), unit(name="c")
     first, second, third = reviewed(listed(tmp_path, *units), "--dry-run", code=2)
     assert first["error"] == "spec.md has no heading '### Retry': did you mean '## Retry'?"
-    assert "gone.py" in second["error"]
+    assert "gone.py: paths start from" in second["error"]
     assert [each["failing"] for each in (first, second, third)] == [True, True, False]
 
 
@@ -147,3 +147,28 @@ def test_init_writes_a_file_that_loads_and_never_overwrites(tmp_path):
     assert "retry: loaded" in project.surfex("review", "--units", "new.json", "--dry-run")
     assert "exists" in project.surfex("review", "init", code=2)
     assert BEHAVIORS[0] in project.read("jev-review.json")
+
+
+def test_a_section_is_still_reviewed_when_its_code_has_migrated_to_a_hint(wren):
+    before = subject_of(wren, "sending")
+    assert "Recorded" in wren.surfex("migrate", "--accept")
+    assert names(wren) == [SENDING, RECEIVING, LIMITS]
+    assert subject_of(wren, "sending") == before
+
+
+def test_a_sentence_before_an_example_is_a_behavior_and_a_caption_is_not(wren):
+    text = "It raises `IndexError`:\n\n    x\n\nFor example:\n\n    y\n\nIt has a `key`:\n\n- id"
+    wren.edit("spec.md", "## Limits", f"{text}\n\n## Limits")
+    behaviors = subject_of(wren, "receiving").behaviors
+    assert behaviors[1:] == ["It raises `IndexError`:", "It has a `key`: id"]
+
+
+def test_a_branch_that_deletes_a_units_code_is_not_said_to_have_changed_nothing(wren):
+    wren.edit(MODULE, "def recv(", "def _recv(")
+    assert "No changed unit has code" in wren.surfex("review", "--changed", "HEAD")
+
+
+def test_the_report_may_be_in_a_new_folder(tmp_path):
+    project = listed(tmp_path, unit(tests=[]))
+    printed = reviewed(project, "--report", "out/review.json", "--max-mutants", "1", code=1)
+    assert json.loads(project.read("out/review.json")) == printed

@@ -27,10 +27,8 @@ def command(project: Project, folder: Path | None, read_only: bool) -> None:
       git surfex mcp --read-only
     """
     if find_spec("mcp") is None:
-        raise SurfexError(
-            'this needs the mcp extra: in a clone of Surfex, run `pip install ".[mcp]"`'
-        )
+        raise SurfexError("the server needs an extra: pip install 'surfex[mcp]'")
     from surfex.cli.server import serve
 
     gc.enable()  # unlike the other commands, this one lasts
-    serve(Project(folder).folder if folder else project.folder, read_only)
+    serve(folder or project.folder, read_only)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from surfex.cli.options import F
+from surfex.cli.options import F, ids
 from surfex.model.review import UNITS_FILE, Settings
 from surfex.project import Project
 from surfex.report.json import json_text
@@ -29,7 +29,7 @@ def _number(name: str, help: str, most: float | None = None) -> Callable[[F], F]
 
     return click.option(
         name,
-        type=click.FloatRange(0, most) if most else click.IntRange(2),
+        type=click.FloatRange(0, most) if most else click.IntRange(1),
         default=getattr(_DEFAULTS, name[2:].replace("-", "_")),
         metavar="N",
         show_default=True,
@@ -62,7 +62,7 @@ def _clean_up_when_terminated() -> None:
 
 
 @click.command()
-@click.argument("names", metavar="[UNIT]...", nargs=-1)
+@click.argument("names", metavar="[UNIT]...", nargs=-1, shell_complete=ids("spec"))
 @click.option("--only", multiple=True, metavar="UNIT", help="The same as naming the unit.")
 @click.option("--changed", metavar="REV", help="Only the units touched since leaving REV.")
 @click.option("--units", type=_FILE, help=f"Take the units from a {UNITS_FILE}, not the log.")
@@ -127,6 +127,7 @@ def command(
     document = json_text(review_records(results))
     click.echo(document if as_json else review_text(results, settings))
     if report and not settings.dry_run:
+        report.parent.mkdir(parents=True, exist_ok=True)
         report.write_text(f"{document}\n", encoding="utf-8")
     if any(result.error for result in results):
         raise SystemExit(2)

@@ -59,7 +59,7 @@ class Copy:
         for path, source in trial.sources.items():
             self._rewrite(self._folder / path, source)
         self._deadline = time.monotonic() + trial.seconds
-        command = (*self._runner, *_OPTIONS, *(f"./{test}" for test in trial.subject.test_ids))
+        command = (*self._command(), *_OPTIONS, *(f"./{test}" for test in trial.subject.test_ids))
         try:
             with self._output.open("wb") as output:
                 self._process = subprocess.Popen(
@@ -98,6 +98,12 @@ class Copy:
         lines = self._output.read_text(errors="replace").strip().splitlines()
         telling = [line for line in lines if line.startswith(("FAILED", "ERROR", "E  "))]
         return (telling or lines or ["no output"])[-1].replace(f"{self._folder}/", "")[:300]
+
+    def _command(self) -> Sequence[str]:
+        """A program such as `.venv/bin/pytest` is not copied, so it runs from where it is."""
+        program, *arguments = self._runner
+        is_left_out = "/" in program and not (self._folder / program).exists()
+        return [str(self._root / program) if is_left_out else program, *arguments]
 
     def _copy(self, source: Path, target: Path) -> None:
         target.mkdir(parents=True)

@@ -68,14 +68,17 @@ class _Lab:
     def _reached(self, mutants: Sequence[Mutant]) -> list[Mutant]:
         """The changes worth a run. Those that no test reaches are unnoticed without one."""
         ran = self._lines_run(mutants)
-        for path in sorted(path for path, lines in ran.items() if not lines):
+        # If its neighbour came from the copy, a file is just unused: for another platform, say.
+        imported = {Path(path).parent for path, lines in ran.items() if lines}
+        unproven = {path for path in ran if Path(path).parent not in imported}
+        for path in sorted(unproven):
             self._findings.gaps.append(f"its tests do not import the changed copy of {path}")
         reached = []
         for mutant in mutants:
             path, line = mutant.probe
             if line in ran[path]:
                 reached.append(mutant)
-            elif ran[path]:
+            elif path not in unproven:
                 self._findings.unreached.add(mutant)
                 self._findings.noticed[mutant] = False
         return reached

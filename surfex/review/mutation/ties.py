@@ -26,8 +26,8 @@ class Ties:
     def of(self, behaviors: Sequence[str]) -> Iterator[list[Mutant]]:
         """Each one's changes, the closest first.
 
-        Sharing no word, a behavior still stands for all the code if it is the only one, and for
-        a function if it is the first to name it.
+        Sharing no word, a behavior still stands for a function if it is the first to name it. If
+        it is the only one, it stands for the helpers in that function's file too.
         """
         introduced: set[str] = set()
         for behavior in behaviors:
@@ -35,7 +35,10 @@ class Ties:
             named = {span.rpartition(".")[2] for span in spans} & self._functions
             candidates = [mutant for mutant in self._mutants if _may_serve(mutant, named)]
             new, introduced = named - introduced, introduced | named
-            whole = [m for m in candidates if len(behaviors) == 1 or new & {*owners(m.trail)}]
+            whole = [mutant for mutant in candidates if new & {*owners(mutant.trail)}]
+            if len(behaviors) == 1:
+                files = {mutant.excerpt.path for mutant in whole or candidates}
+                whole = [mutant for mutant in candidates if mutant.excerpt.path in files]
             said = words_of_prose(behavior) - words(" ".join(sorted(named)))
             yield self._closest(candidates, said) or whole
 
