@@ -11,13 +11,15 @@ from surfex.scan.python.suite.ambient import Root
 def parts_of(linker: Linker, id: str, own: Node, roots: list[Root]) -> dict[str, Part]:
     """A definition reached in several views, or in several ways, is still one part."""
     program = linker.program
+    statements = {node for _, node in roots if node[1].startswith("<")}
 
     def name_of(node: Node) -> str:
         path, name, _ = node
         if node == own:
             return id
+        if node in statements:
+            return f"{path}::top_level"  # one part, as their numbers shift with each edit
         if path not in program.layout.code:
-            name = "top_level" if name.startswith("<") else name  # their numbers shift
             return f"{path}::{name or 'pytestmark'}"
         return program.index.id(path, name) or qualified(program.layout.name(path), name)
 

@@ -57,6 +57,12 @@ def test_the_statements_of_a_file_are_one_part_that_a_review_can_name():
     assert set(found.parts(test)) == {test.id, f"{CONFTEST}::top_level"}
 
 
+def test_the_review_of_a_table_does_not_take_in_the_files_other_statements():
+    found = scanner({TEST: "ROWS = []\nROWS.append(1)\nwren.relax()\ndef test_a(): ROWS"})
+    (test,) = found.tests()
+    assert found.parts(test)[f"{TEST}::ROWS"].uses == (f"{TEST}::<statement 1>",)
+
+
 @pytest.mark.parametrize(
     "statement",
     [
