@@ -18,7 +18,8 @@ class Advisor:
     @cached_property
     def run(self) -> str:
         """The command that runs the tests."""
-        python_only = all(test.observed for test in self.graph.scan.tests.values())
+        items = self.graph.scan.tests or self.graph.scan.code
+        python_only = all(item.file.endswith(".py") for item in items.values())
         return "pytest" if python_only else "git surfex test"
 
     @cached_property

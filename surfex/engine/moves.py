@@ -69,13 +69,11 @@ def _own_name(id: str) -> str:
 
 
 def find_arrivals(graph: Graph) -> dict[str, Item]:
-    """Planned names that have come to exist, but as the alias of another id."""
+    """Planned names that have come to exist, but as an alias: of several ids, a related one."""
     return {
-        end.id: graph.scan.code[ids[0]]
+        end.id: graph.scan.code[max(ids, key=lambda id: bool(graph.out_of("implements", id)))]
         for link in graph.links.values()
         if link.state == "planned"
         for end in link.tip.ends
-        if end.kind == "code"
-        and graph.item(end) is None
-        and len(ids := graph.scan.code_named(end.id)) == 1
+        if end.kind == "code" and graph.item(end) is None and (ids := graph.scan.code_named(end.id))
     }

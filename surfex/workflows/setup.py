@@ -168,7 +168,12 @@ def _enrol(workspace: Workspace) -> Step:
 
 
 def _next_step(workspace: Workspace) -> Step:
-    if workspace.worktree().pins:
+    state = workspace.worktree()
+    try:
+        run = "pytest" if state.scanners.keys() == {"python"} else "git surfex test"
+    except SurfexError as error:  # such as a language whose extra is not installed
+        return Step("ready", f"not yet: {error}", "note", "git surfex status")
+    if state.pins:
         return Step("ready", "commit anything that was staged", repair="git surfex status")
     message = "commit these files with your spec, then see what it and the tests imply"
-    return Step("ready", message, repair="pytest; git surfex suggest")
+    return Step("ready", message, repair=f"{run}; git surfex suggest")
