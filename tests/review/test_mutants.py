@@ -68,3 +68,15 @@ def test_naming_a_function_again_does_not_borrow_its_coverage():
     behaviors = ["`recv` takes the oldest.", "`recv` is thread-safe.", "`send` queues a message."]
     tied = Ties(changes(QUEUE)).of(behaviors)
     assert [{mutant.node.lineno for mutant in each} for each in tied] == [{5}, set(), {2}]
+
+
+def test_a_behavior_does_not_borrow_the_guard_of_another():
+    code = (
+        "def total(prices):\n"
+        "    if len(prices) > 10:\n        raise ValueError('too many items')\n"
+        "    if min(prices) < 0:\n        raise ValueError('negative')\n"
+        "    return sum(prices)\n"
+    )
+    behaviors = ["A negative price raises `ValueError`.", "Over 10 items raise `ValueError`."]
+    tied = Ties(changes(code)).of(behaviors)
+    assert [{mutant.node.lineno for mutant in each} for each in tied] == [{4, 5}, {2, 3}]

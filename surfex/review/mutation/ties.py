@@ -14,6 +14,8 @@ from surfex.review.words import Words, words, words_in, words_of_prose
 _FAILING = words("raise error fail reject refuse invalid")
 _RETRYING = words("retry attempt again")
 
+Scores = dict[Mutant, float]
+
 
 class Ties:
     def __init__(self, mutants: Sequence[Mutant]) -> None:
@@ -26,27 +28,45 @@ class Ties:
     def of(self, behaviors: Sequence[str]) -> Iterator[list[Mutant]]:
         """Each one's changes, the closest first.
 
-        Sharing no word, a behavior still stands for a function if it is the first to name it. If
-        it is the only one, it stands for the helpers in that function's file too.
+        Sharing no word, a behavior still stands for a function if it is the first to name it, and
+        for the code near it too if it is the only behavior.
         """
+        near = self._near(set().union(*map(self._named, behaviors)))
+        scored = [self._close_to(behavior, near) for behavior in behaviors]
         introduced: set[str] = set()
-        for behavior in behaviors:
-            spans = (found["code"].partition("(")[0] for found in CODE_SPAN.finditer(behavior))
-            named = {span.rpartition(".")[2] for span in spans} & self._functions
-            candidates = [mutant for mutant in self._mutants if _may_serve(mutant, named)]
+        for behavior, scores in zip(behaviors, scored, strict=True):
+            named = self._named(behavior)
             new, introduced = named - introduced, introduced | named
-            whole = [mutant for mutant in candidates if new & {*owners(mutant.trail)}]
-            if len(behaviors) == 1:
-                files = {mutant.excerpt.path for mutant in whole or candidates}
-                whole = [mutant for mutant in candidates if mutant.excerpt.path in files]
-            said = words_of_prose(behavior) - words(" ".join(sorted(named)))
-            yield self._closest(candidates, said) or whole
+            if scores:
+                yield _unborrowed(scores, scored)
+            elif len(behaviors) == 1:
+                yield [each for each in self._mutants if each in near and _may_serve(each, named)]
+            else:
+                yield self._inside(new)
 
-    def _closest(self, candidates: list[Mutant], said: Words) -> list[Mutant]:
-        scores = {mutant: self._score(mutant, said) for mutant in candidates}
+    def _named(self, behavior: str) -> set[str]:
+        spans = (found["code"].partition("(")[0] for found in CODE_SPAN.finditer(behavior))
+        return {span.rpartition(".")[2] for span in spans} & self._functions
+
+    def _inside(self, functions: set[str]) -> list[Mutant]:
+        return [mutant for mutant in self._mutants if functions & {*owners(mutant.trail)}]
+
+    def _near(self, functions: set[str]) -> set[Mutant]:
+        """The changes in these functions' files, or all if none is named."""
+        files = {mutant.excerpt.path for mutant in self._inside(functions) or self._mutants}
+        return {mutant for mutant in self._mutants if mutant.excerpt.path in files}
+
+    def _close_to(self, behavior: str, near: set[Mutant]) -> Scores:
+        """A helper in another file counts for half, as on large code some helper has any word."""
+        named = self._named(behavior)
+        said = words_of_prose(behavior) - words(" ".join(sorted(named)))
+        scores = {
+            mutant: self._score(mutant, said) / (2 if mutant.probe[1] and mutant not in near else 1)
+            for mutant in self._mutants
+            if _may_serve(mutant, named)
+        }
         best = max(scores.values(), default=0)
-        close = [mutant for mutant in candidates if scores[mutant] > best / 2]
-        return sorted(close, key=lambda mutant: -scores[mutant])
+        return {mutant: score for mutant, score in scores.items() if score > best / 2}
 
     def _score(self, mutant: Mutant, said: Words) -> float:
         """A word counts for more the fewer changes have it, and double in the changed statement."""
@@ -82,6 +102,14 @@ def area(mutant: Mutant) -> str:
     if _raises(statement):
         return "validation"
     return "results" if mutant.probe[1] else "defaults"
+
+
+def _unborrowed(scores: Scores, rivals: Sequence[Scores]) -> list[Mutant]:
+    """All guards read alike, so one that another behavior describes better is left to that."""
+    best = max(scores.values())
+    outbid = {m for m, score in scores.items() if any(r.get(m, 0) > score for r in rivals)}
+    borrowed = {m for m in outbid if scores[m] < best and area(m) == "validation"}
+    return sorted((m for m in scores if m not in borrowed), key=lambda mutant: -scores[mutant])
 
 
 def _may_serve(mutant: Mutant, named: set[str]) -> bool:
