@@ -25,7 +25,7 @@ def review_text(results: Sequence[UnitReview], settings: Settings) -> str:
         "\n".join(_unit(result, outcome, settings))
         for result, outcome in zip(results, outcomes, strict=True)
     ]
-    tally = ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).items())
+    tally = ", ".join(f"{count:,} {outcome}" for outcome, count in Counter(outcomes).items())
     return "\n\n".join([*blocks, f"{counted(len(results), 'unit')}: {tally}"])
 
 
