@@ -53,9 +53,10 @@ def _unit_lacks(graph: Graph, unit: Item) -> Iterator[str]:
 
 
 def _test_lacks(graph: Graph, test: Item) -> Iterator[str]:
-    units = [link.target for link in graph.out_of("verifies", test.id) if validated(graph, link)]
+    links = [link for link in graph.out_of("verifies", test.id) if link.joined]
+    units = [link.target for link in links if validated(graph, link)]
     if not units:
-        yield "verifies no unit"
+        yield "its verifies is not validated" if links else "verifies no unit"
     elif not any(link.joined for link in graph.out_of("tests", test.id)) and any(
         link.joined
         for unit in graph.with_enclosing(units)

@@ -3,6 +3,7 @@
 import os
 import re
 import zlib
+from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -108,12 +109,13 @@ class _Header(Struct):
 
 
 class _Export(_Header, forbid_unknown_fields=True):
+    sha256: str  # against damage on the way; only a signed note stands against forgery
     runs: Job
 
 
 def encode(job: Job) -> bytes:
     """The JSON that `runs --export` writes."""
-    return msgspec.json.encode(_Export(FORMAT, job)) + b"\n"
+    return msgspec.json.encode(_Export(FORMAT, _checksum(job), job)) + b"\n"
 
 
 def decode(data: bytes, source_name: str) -> Job:
@@ -135,10 +137,16 @@ def _decode(data: bytes, source_name: str) -> Job:
         raise SurfexError(f"{source_name} holds test runs in format {format}: upgrade Surfex")
     if format < FORMAT:
         raise ValueError(f"there is no format {format}")
-    job = msgspec.json.decode(data, type=_Export).runs
-    for run in job:
+    export = msgspec.json.decode(data, type=_Export)
+    if export.sha256 != _checksum(export.runs):
+        raise ValueError("it was changed after it was written")
+    for run in export.runs:
         _check(run)
-    return job
+    return export.runs
+
+
+def _checksum(job: Job) -> str:
+    return sha256(msgspec.json.encode(job, order="sorted")).hexdigest()
 
 
 def _check(run: Run) -> None:

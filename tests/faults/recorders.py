@@ -21,10 +21,10 @@ def marking(note):
     return "mark", "limits", "--needs-update", "--note", note
 
 
-def prepare(sandbox, note, file_size_limit=""):
+def prepare(sandbox, note, file_size_limit="", command=None):
     """The command starts when its input is closed."""
     process = subprocess.Popen(
-        [sys.executable, "-c", _SCRIPT, str(file_size_limit), *marking(note)],
+        [sys.executable, "-c", _SCRIPT, str(file_size_limit), *(command or marking(note))],
         cwd=sandbox.path,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

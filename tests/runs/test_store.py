@@ -194,6 +194,7 @@ def test_an_export_reads_back_even_as_an_editor_saved_it():
         (b'{"format": 1, "runs": [], "x": 1}', "unknown field"),
         (b'{"x": ' + b"[" * 200_000, "not a file of test runs"),
         (encode(JOB).replace(b"failed", b"flaky"), "flaky"),
+        (encode(JOB).replace(b"failed", b"passed"), "changed after it was written"),
         (encode(JOB).replace(b"u1", b"\xff"), "not a file of test runs"),
         (encode([run_of("passed", exercised=("wren.gone",))]), "no version of"),
         (encode([run_of("passed", version="")]), "lacks an id or a version"),
@@ -213,7 +214,7 @@ def test_an_export_past_the_limit_is_refused_unread(monkeypatch):
         decode(encode(JOB), "shard.json")
 
 
-def test_ten_thousand_altered_exports_are_refused_or_read_as_what_they_say():
+def test_ten_thousand_altered_exports_are_refused_unless_they_say_the_same():
     rng, sound, refused = random.Random(1), encode(JOB), 0
     for _ in range(10_000):
         data = bytearray(sound)
@@ -226,5 +227,5 @@ def test_ten_thousand_altered_exports_are_refused_or_read_as_what_they_say():
         except SurfexError:
             refused += 1
         else:
-            assert decode(encode(job), "f") == job
-    assert refused > 7000
+            assert job == JOB
+    assert refused > 9000

@@ -1,4 +1,4 @@
-"""A killed `push` or `fetch` harms nothing, and running it again finishes the job."""
+"""A killed or starved `push` or `fetch` harms nothing, and running it again finishes the job."""
 
 import os
 import random
@@ -12,7 +12,7 @@ from itertools import count
 
 import pytest
 
-from tests.faults.recorders import assert_sound, finish
+from tests.faults.recorders import assert_sound, finish, prepare
 from tests.faults.size import scaled
 
 # It says when its imports are done, so that the kill strikes while it works.
@@ -62,14 +62,21 @@ def run_again(runner, command, remote):
     return True
 
 
+def about_to(command, team):
+    """The author of two recordings, who runs the command, who receives them, and their ids."""
+    author, reader = team.ours, team.clone()
+    recordings = {author.relate("ab"), author.land("cd")}
+    if command == "push":
+        return author, author, team.remote, recordings
+    author.surfex("push")
+    return author, reader, reader, recordings
+
+
 @pytest.mark.timeout(scaled(300, 3600))
 @pytest.mark.parametrize("command", ["push", "fetch"])
 def test_killed_at_a_random_point(team, command):
-    author, reader, chance = team.ours, team.clone(), random.Random(0)
-    recordings = {author.relate("ab"), author.land("cd")}
-    if command == "fetch":
-        author.surfex("push")
-    runner, receiver = (author, team.remote) if command == "push" else (reader, reader)
+    author, runner, receiver, recordings = about_to(command, team)
+    chance = random.Random(0)
     restore, outcomes, stale_locks = restorer(runner, team.remote), Counter(), 0
     for attempt in count():
         if attempt % 20 == 0:  # the machine's load drifts
@@ -89,3 +96,21 @@ def test_killed_at_a_random_point(team, command):
             break
         restore()
     print(dict(outcomes), f"{stale_locks=}")
+
+
+@pytest.mark.parametrize("command", ["push", "fetch"])
+def test_writes_that_run_out_of_room(team, command):
+    author, runner, receiver, recordings = about_to(command, team)
+    chance = random.Random(0)
+    restore, outcomes = restorer(runner, team.remote), Counter()
+    for limit in [0, *(chance.randrange(700) for _ in range(scaled(2, 99)))]:
+        code, said = finish(prepare(runner, "", limit, [command]))
+        assert (code, receiver.kept()) in ((0, recordings), (2, recordings), (2, set())), said
+        outcomes[code, bool(receiver.kept())] += 1
+        assert team.remote.git("fsck", "--strict", "--no-dangling") == ""
+        assert_sound(runner)
+        run_again(runner, command, team.remote)
+        assert (receiver.kept(), receiver.noted()) == (recordings, {author.head()})
+        restore()
+    assert outcomes[2, False]
+    print(dict(outcomes))

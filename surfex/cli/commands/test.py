@@ -1,10 +1,11 @@
 import click
 
+from surfex.cli import options
 from surfex.project import Project
 
 
 @click.command()
-@click.argument("unit", required=False)
+@click.argument("unit", required=False, shell_complete=options.ids("spec"))
 @click.option("--deviations", is_flag=True, help="Run the deviation tests, even skipped ones.")
 @click.pass_obj
 def command(project: Project, unit: str | None, deviations: bool) -> None:
