@@ -6,6 +6,7 @@ from tests.recipes import CONFIG, MODULE, RECEIVING
 from tests.sandbox import Sandbox
 
 
+@pytest.mark.verifies("config")
 @pytest.mark.parametrize(
     ("config", "message"),
     [
@@ -30,6 +31,7 @@ def test_a_broken_config(wren, config, message):
     assert message in wren.refused("status")
 
 
+@pytest.mark.verifies("config")
 def test_the_config_can_live_in_pyproject_but_not_in_both(wren):
     wren.append("pyproject.toml", f"\n[tool.surfex]\n{CONFIG}")
     assert "keep one" in wren.refused("status")

@@ -17,6 +17,7 @@ def subjects(relations):
     return {(each["type"], *(end["id"] for end in each["ends"])) for each in relations}
 
 
+@pytest.mark.verifies("diff")
 def test_requirements_added_reworded_moved_and_removed(wren):
     wren.edit("spec.md", "## Limits", "## Limits {#limits}")
     wren.edit("spec.md", "takes the next", "takes the oldest")
@@ -88,6 +89,7 @@ def parallel_branches(repo):
     repo.commit()
 
 
+@pytest.mark.verifies("diff")
 def test_the_conflicts_foreseen_are_those_that_the_merge_makes(copy_of):
     repo = copy_of(parallel_branches)
     before = repo.log_state()

@@ -17,6 +17,7 @@ def edits(repo, id):
     }
 
 
+@pytest.mark.verifies("explain")
 def test_a_changed_constant_is_named_with_its_diff_the_validator_and_the_next_command(wren):
     commit = wren.git("rev-parse", "--short=12", "HEAD")
     wren.edit(MODULE, "512", "1024")
@@ -47,6 +48,7 @@ def test_a_settled_item_shows_its_claims_relations_and_no_change(wren):
     assert "given an empty queue" in explained["item"]["text"]
 
 
+@pytest.mark.verifies("explain")
 def test_a_weakened_fixture_is_named(wren):
     wren.edit("tests/conftest.py", "return []", "return list()")
     assert edits(wren, RECV) == {

@@ -47,6 +47,7 @@ def test_verify_finds_a_forged_recording(repo):
     assert "has a bad signature" in repo.surfex("log", "--verify", code=2)
 
 
+@pytest.mark.verifies("verification")
 def test_verify_does_not_take_the_caches_word(repo):
     blob = repo.git("rev-parse", committed(repo, "a") + ":entries.jsonl")
     repo.surfex("status")
@@ -62,6 +63,7 @@ def test_verify_notices_a_ref_that_was_wound_back(repo):
     assert f"{id} is pinned, but {log.REF} does not" in repo.surfex("log", "--verify", code=2)
 
 
+@pytest.mark.verifies("verification")
 def test_since_lists_what_left_the_view_and_fails_unless_that_is_allowed(repo):
     inner = record(repo, "a")
     outer = committed(repo, "b")
@@ -104,6 +106,7 @@ def test_discard_undoes_what_is_not_committed(repo):
     assert repo.git("status", "--short") == ""
 
 
+@pytest.mark.verifies("endorsement")
 @pytest.mark.parametrize("form", ["fingerprint", "key", "file"])
 def test_endorsing_a_key_makes_its_recordings_trusted(repo, stranger, form):
     assert repo.flagged("untrusted") == ["spec.md#limits"]

@@ -5,6 +5,8 @@ import pty
 import shlex
 import subprocess
 
+import pytest
+
 from surfex.model.commands import command
 from tests.recipes import HINT, MODULE, SEND, SENDING
 
@@ -26,6 +28,7 @@ def on_terminal(repo, *args, typed=b"", **env):
     return shown.decode()
 
 
+@pytest.mark.verifies("status-text")
 def test_a_problem_has_its_place_its_cause_and_the_next_command(wren):
     wren.edit(MODULE, "queue.append(message)", "queue += [message]")
     assert (
@@ -35,6 +38,7 @@ def test_a_problem_has_its_place_its_cause_and_the_next_command(wren):
     ) in wren.surfex("status", code=1)
 
 
+@pytest.mark.verifies("status-text")
 def test_a_large_backlog_is_cut_short_unless_all_is_asked_for(wren):
     wren.append("spec.md", "".join(f"\n```test h{n}\ncase {n}\n```\n" for n in range(500)))
     short = wren.surfex("status", code=1)

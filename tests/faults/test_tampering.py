@@ -69,6 +69,7 @@ def test_no_altered_commit_is_read(sound):
         sound.assert_refused(commit)
 
 
+@pytest.mark.verifies("reading")
 def test_no_altered_entries_are_read(sound):
     for entries in alterations(sound.entries, scaled(30, 1000)):
         tree = sound.odb.write(TREE, b"100644 entries.jsonl\0" + sound.odb.write(BLOB, entries).raw)

@@ -28,6 +28,7 @@ def rebuild(repo, data):
     repo.commit()
 
 
+@pytest.mark.verifies("formats")
 @pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
 def test_a_released_format_opens_whole_with_the_same_status(repo, file):
     data = json.loads(file.read_text())

@@ -35,6 +35,7 @@ def kept(sandbox):
     return log.recordings(opened(sandbox), log.tip(opened(sandbox)))
 
 
+@pytest.mark.verifies("recordings")
 def test_a_recording_reads_back_and_stock_git_shows_and_verifies_it(repo):
     id = record(repo, "too tight")
     (found,) = view(repo)
@@ -59,6 +60,7 @@ def test_a_summary_stays_one_line_of_text(repo):
     assert notes(repo) == ["x"]
 
 
+@pytest.mark.verifies("recordings")
 def test_recordings_before_one_commit_share_one_pin(repo):
     old = committed(repo, "old")
     first, second = record(repo, "a"), record(repo, "b")
@@ -166,6 +168,7 @@ def test_keeping_what_is_kept_already_leaves_the_ref_alone(repo):
     assert log.tip(opened(repo)) == tip
 
 
+@pytest.mark.verifies("reading")
 def test_a_clone_that_has_not_fetched_is_told_every_missing_recording(repo, tmp_path):
     ids = {committed(repo, "a"), committed(repo, "b")}
     repo.git("config", "uploadpack.allowFilter", "true")
@@ -205,6 +208,7 @@ def test_a_pin_of_anything_but_a_recording_is_refused_and_never_kept(repo, targe
     assert log.tip(opened(repo)) is None
 
 
+@pytest.mark.verifies("reading")
 def test_a_newer_format_asks_for_an_upgrade_before_its_signature_is_checked(repo):
     commit = opened(repo).git("cat-file", "commit", record(repo, "a"))
     pin(repo, Objects(opened(repo)).write(commit.replace(b"Format: 1", b"Format: 2"), "commit"))

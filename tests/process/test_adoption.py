@@ -20,6 +20,7 @@ def adopted(copy_of):
     return copy_of(recipes.adopted_wren)
 
 
+@pytest.mark.verifies("baseline")
 def test_the_baseline_reports_what_it_adopted_and_what_it_left(established):
     established.append("spec.md", "\n## Why {#why}\n\nMemory is finite.\n")
     established.append(
@@ -39,6 +40,7 @@ def test_the_baseline_reports_what_it_adopted_and_what_it_left(established):
         assert line in report
 
 
+@pytest.mark.verifies("baseline")
 def test_an_adopted_suite_is_green_and_counted_apart(adopted):
     assert {*adopted.bases("verifies").values(), *adopted.bases("implements").values()} == {
         "baseline"
@@ -53,6 +55,7 @@ def test_an_adopted_suite_is_green_and_counted_apart(adopted):
     assert "only once" in adopted.refused(*BASELINE)
 
 
+@pytest.mark.verifies("baseline")
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
@@ -167,6 +170,7 @@ def test_narrowing_adoption_leaves_a_backlog_to_review(adopted):
     assert adopted.flagged("unvalidated") == [LIMIT, SEND, "wren.max_len", "wren.send"]
 
 
+@pytest.mark.verifies("migration")
 def test_migrate_carries_the_baseline_to_the_claim_that_the_same_test_verifies(adopted):
     before = adopted.log_state()
     assert "migrate --accept" in adopted.surfex("migrate")
@@ -178,6 +182,7 @@ def test_migrate_carries_the_baseline_to_the_claim_that_the_same_test_verifies(a
     assert "Nothing to record" in adopted.surfex("suggest")
 
 
+@pytest.mark.verifies("migration")
 def test_migrate_waits_for_the_claims_own_validation_and_stays_green(wren):
     block = "<!-- surfex: oldest -->\n`wren.recv` takes the oldest.\n<!-- /surfex -->\n"
     wren.edit("spec.md", "## Limits", f"{block}\n## Limits")

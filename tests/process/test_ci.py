@@ -19,6 +19,7 @@ def job(wren):
     return wren
 
 
+@pytest.mark.verifies("snapshots")
 def test_a_check_passes_on_its_own_run_and_records_nothing(job):
     assert len(job.flagged("unproven", "--evidence")) == 6
     job.pytest()
@@ -29,6 +30,7 @@ def test_a_check_passes_on_its_own_run_and_records_nothing(job):
     assert "3 tests: 3 passed" in job.surfex("runs")
 
 
+@pytest.mark.verifies("proof")
 def test_a_failing_test_fails_whatever_validated_it(job):
     job.write({"pytest_break.py": "import wren\nwren._LIMIT = 1\n"})
     job.pytest("-p", "pytest_break", code=1)
@@ -37,6 +39,7 @@ def test_a_failing_test_fails_whatever_validated_it(job):
     job.surfex(*CHECK, "--partial", code=1)
 
 
+@pytest.mark.verifies("proof")
 def test_shards_pass_alone_only_as_partial_and_together_only_when_all_ran(job, tmp_path):
     files = []
     for selection in ("test_send", "not test_send"):

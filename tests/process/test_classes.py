@@ -36,6 +36,7 @@ def excused(wren):
     return wren
 
 
+@pytest.mark.verifies("excuses")
 def test_rules_excuse_by_kind_name_and_parent(excused):
     assert set(excused.bases("excuses")) == {
         ("packaging", "wren"),
@@ -81,6 +82,7 @@ def test_an_excuse_is_stale_once_renamed_out_of_the_pattern(excused):
     assert excused.flagged("stale_excuse") == ["wren.handlers.Handler.open"]
 
 
+@pytest.mark.verifies("excuses")
 def test_an_excuse_is_stale_once_another_rule_matches_first(excused):
     first = '[[rules]]\nclass = "packaging"\nname = "open"\n\n[[rules]]\nclass = "plumbing"'
     excused.edit(".surfex.toml", '[[rules]]\nclass = "plumbing"', first)

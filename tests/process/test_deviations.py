@@ -31,6 +31,7 @@ def test_a_deviation_is_listed_and_fails_only_on_request(deviating):
     assert "119" in deviating.read("RELATIONS.md")
 
 
+@pytest.mark.verifies("deviations")
 def test_the_sections_code_is_held_back_until_the_fix_and_the_marker_is_dropped(deviating):
     deviating.edit(MODULE, "pop(0)", "pop(0 * 1)")
     assert "held back: the code deviates (#119)" in deviating.loop()

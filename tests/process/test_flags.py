@@ -17,6 +17,7 @@ def test_what_is_in_no_relation_is_new_and_does_not_fail(wren):
     wren.surfex("status")
 
 
+@pytest.mark.verifies("require")
 @pytest.mark.parametrize(
     ("policy", "unmet"),
     [
@@ -39,6 +40,7 @@ def test_require_names_what_must_relate(wren, policy, unmet):
     wren.surfex("status", code=1)
 
 
+@pytest.mark.verifies("require")
 def test_a_plan_meets_a_units_need_for_code(wren):
     wren.append("spec.md", "\n## Size {#size}\n\nThe queue can be counted.\n")
     require(wren, 'section = ["implements"]')
@@ -47,6 +49,7 @@ def test_a_plan_meets_a_units_need_for_code(wren):
     wren.surfex("status")
 
 
+@pytest.mark.verifies("tags")
 def test_a_tag_that_names_no_unit_or_two_is_broken(wren):
     wren.edit(TEST_FILE, '"sending-queues"', '"sending-queues", "nowhere"')
     wren.write({"more.md": "# Again {#receiving}\n"})
@@ -55,6 +58,7 @@ def test_a_tag_that_names_no_unit_or_two_is_broken(wren):
     assert "could be more.md#receiving or spec.md#receiving" in wren.surfex("status", code=1)
 
 
+@pytest.mark.verifies("tags")
 def test_a_citation_is_broken_only_if_it_should_be_ours_and_is_not_there(wren):
     names = "`wren.sned()`, `wren._LIMIT`, `wren.py`, `os.nothing`, `wren.contrib.redis.get`"
     wren.append("spec.md", f"\n## Notes\n\nSee\n{names}.\n")
@@ -64,11 +68,13 @@ def test_a_citation_is_broken_only_if_it_should_be_ours_and_is_not_there(wren):
     assert wren.read("spec.md").splitlines()[finding["location"]["line"] - 1].startswith(names)
 
 
+@pytest.mark.verifies("tags")
 def test_a_dropped_tag_is_undeclared(wren):
     wren.edit(TEST_FILE, '@pytest.mark.verifies("receiving")\n', "")
     assert wren.flagged("undeclared") == [RECV]
 
 
+@pytest.mark.verifies("tags")
 def test_a_tag_whose_relation_is_retired_is_unrecorded(wren):
     wren.surfex("retire", RECV, RECEIVING, "--type", "verifies", "--note", "checks too little")
     wren.surfex("confirm", "--evidence")
@@ -107,6 +113,7 @@ def test_a_dependency_is_a_judgement_and_passes_trouble_on_as_information(wren):
     assert wren.states()["depends_on", RECEIVING, SENDING] == "current"
 
 
+@pytest.mark.verifies("triangle")
 def test_the_three_gaps_of_the_triangle(wren):
     wren.append(MODULE, EXTRA)
     wren.append("spec.md", "\n## Size {#size}\n\n`wren.size` counts.\n")
@@ -124,6 +131,7 @@ def test_the_three_gaps_of_the_triangle(wren):
     assert gaps() == {(*gap, True) for gap in expected}
 
 
+@pytest.mark.verifies("snapshots")
 def test_staged_and_rev_judge_their_own_snapshot(wren):
     wren.edit(MODULE, "512", "513")
     assert [wren.json("status", *a)["ok"] for a in ((), ["--staged"])] == [False, True]
@@ -134,6 +142,7 @@ def test_staged_and_rev_judge_their_own_snapshot(wren):
     ]
 
 
+@pytest.mark.verifies("signers")
 def test_signers_from_keeps_a_change_from_enrolling_its_own_key(wren, home):
     next(home.glob(".config/surfex")).rename(home / "old-key")
     wren.surfex("init")

@@ -39,6 +39,7 @@ def test_a_mark_follows_its_unit_through_a_move(marked):
     assert marked.flagged("mark") == ["spec.md#taking"]
 
 
+@pytest.mark.verifies("marks")
 def test_a_mark_is_withdrawn_with_a_note_one_at_a_time(marked):
     marked.surfex("mark", RECEIVING, "--needs-update", "--note", "says nothing of errors")
     withdraw = ("mark", RECEIVING, "--withdraw", "--note", "unfounded")
@@ -72,6 +73,7 @@ def test_drafts_write_up_marks_unmet_requirements_and_gaps(marked):
     assert marked.surfex("draft", "edge").startswith("# Meet the requirement: spec.md#edge\n")
 
 
+@pytest.mark.verifies("drafts")
 def test_only_draft_file_hands_drafts_on_and_with_no_shell(wren):
     wren.surfex("mark", RECEIVING, "--needs-update", f"--note={AWKWARD}")
     assert "no `process`" in wren.refused("draft", "--file")
@@ -92,6 +94,7 @@ def test_a_failing_process_is_an_error(marked):
     assert "exited with 3" in marked.refused("draft", "--file")
 
 
+@pytest.mark.verifies("completeness")
 def test_completeness_scores_each_kind_and_says_what_is_lacking(wren):
     wren.append("spec.md", "\n## Why {#why}\n\nMemory is finite.\n")
     wren.append(TEST_FILE, "\n\ndef test_plain():\n    assert True\n")
@@ -106,6 +109,7 @@ def test_completeness_scores_each_kind_and_says_what_is_lacking(wren):
     assert "overall 76.9% (10 of 13)" in wren.surfex("completeness")
 
 
+@pytest.mark.verifies("completeness")
 def test_status_fails_under_the_minimum(wren):
     wren.append(".surfex.toml", "\n[completeness]\nmin = 90\n")
     wren.surfex("status")
@@ -114,6 +118,7 @@ def test_status_fails_under_the_minimum(wren):
     wren.surfex("completeness", code=1)
 
 
+@pytest.mark.verifies("goldens")
 def test_goldens_fail_on_drift_but_not_on_a_validated_refactor(wren):
     configure(wren, 'goldens = ["status", "completeness"]')
     wren.edit(".surfex.toml", '"spec.md"', '"*.md"')

@@ -1,5 +1,7 @@
 """A rename, or a change to what many tests share, costs one review."""
 
+import pytest
+
 from tests import recipes
 from tests.recipes import HINT, LIMIT, LIMITS, MODULE, RECEIVING, RECV, SEND, SENDING, TEST_FILE
 
@@ -16,6 +18,7 @@ def rename(repo, old, new):
         repo.edit(file, f"wren.{old}", f"wren.{new}")
 
 
+@pytest.mark.verifies("suggestions")
 def test_suggest_moves_a_section_that_gained_an_anchor(wren):
     wren.edit("spec.md", "## Limits", "## Sizes {#limits}")
     wren.edit(TEST_FILE, LIMITS, "limits")
@@ -52,6 +55,7 @@ def test_two_copies_of_one_version_are_not_guessed_between(wren):
     assert moves(wren) == []
 
 
+@pytest.mark.verifies("moves")
 def test_renaming_a_function_costs_one_review(wren):
     rename(wren, "recv", "take")
     rename(wren, "send", "post")
@@ -90,6 +94,7 @@ def test_a_rename_does_not_carry_a_new_requirement_with_it(wren):
     }
 
 
+@pytest.mark.verifies("helpers")
 def test_one_review_of_a_fixture_carries_the_tests_that_share_it(wren):
     wren.edit(CONFTEST, "return []", "return list()")
     dangling = {key[1] for key in wren.unsettled() if key[0] == "verifies"}
@@ -114,6 +119,7 @@ def test_two_helpers_that_changed_together_are_reviewed_together(wren):
     wren.surfex("status")
 
 
+@pytest.mark.verifies("helpers")
 def test_a_helpers_review_leaves_a_test_with_changes_of_its_own(wren):
     wren.edit(CONFTEST, "return []", "return list()")
     wren.edit(TEST_FILE, '== "a"', '!= ""')

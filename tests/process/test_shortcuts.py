@@ -9,6 +9,7 @@ NOTE = ("--note", "trust me")
 RECEIVES = ("implements", "wren.recv", RECEIVING)
 
 
+@pytest.mark.verifies("judgements")
 def test_code_is_never_confirmed_by_hand(wren):
     wren.edit(MODULE, "pop(0)", "pop()")
     pair = ("wren.recv", RECEIVING, "--type", "implements")
@@ -20,6 +21,7 @@ def test_code_is_never_confirmed_by_hand(wren):
     assert wren.unsettled() == {RECEIVES: "proposed"}
 
 
+@pytest.mark.verifies("judgements")
 def test_a_weakened_test_cannot_be_confirmed_or_carried(wren):
     wren.edit(TEST_FILE, 'assert wren.recv(queue) == "a"', "wren.recv(queue)")
     wren.loop()
@@ -39,6 +41,7 @@ def test_a_pasted_placeholder_is_no_note(wren):
         assert "needs a --note" in message
 
 
+@pytest.mark.verifies("red")
 def test_a_once_red_test_does_not_vouch_for_a_second_unit(wren):
     wren.append("spec.md", "\n## Order {#order}\n\n`wren.recv` never reorders.\n")
     wren.edit(TEST_FILE, '"receiving"', '"receiving", "order"')
@@ -51,6 +54,7 @@ def test_a_once_red_test_does_not_vouch_for_a_second_unit(wren):
     assert "never validated" in wren.refused("confirm", RECV, "order", "--type", "verifies", *NOTE)
 
 
+@pytest.mark.verifies("reviews")
 def test_a_review_needs_a_green_run_of_todays_code_and_a_tag(wren):
     assert "does not tag" in wren.refused("validate", RECV, SENDING, *NOTE)
     wren.edit(MODULE, "pop(0)", "pop()")
@@ -60,6 +64,7 @@ def test_a_review_needs_a_green_run_of_todays_code_and_a_tag(wren):
     assert wren.unsettled() == {RECEIVES: "dangling"}
 
 
+@pytest.mark.verifies("red")
 def test_a_crash_on_import_is_no_red(copy_of):
     wren = copy_of(recipes.established_wren)
     wren.append(MODULE, "raise RuntimeError\n")
@@ -69,6 +74,7 @@ def test_a_crash_on_import_is_no_red(copy_of):
     assert wren.bases("verifies") == wren.bases("implements") == {}
 
 
+@pytest.mark.verifies("red-green")
 def test_a_failure_that_the_code_did_not_put_right_proves_no_code(wren):
     wren.edit(
         TEST_FILE, '    queue += ["a"', '    assert "FLAKE" not in os.environ\n    queue += ["a"'
@@ -83,6 +89,7 @@ def test_a_failure_that_the_code_did_not_put_right_proves_no_code(wren):
     assert wren.unsettled() == {RECEIVES: "dangling"}
 
 
+@pytest.mark.verifies("code-by-evidence")
 def test_code_that_the_test_mocks_away_is_not_validated(wren):
     wren.append("spec.md", "\n## Size {#size}\n\n`wren.size` counts the messages.\n")
     wren.append(
@@ -98,6 +105,7 @@ def test_code_that_the_test_mocks_away_is_not_validated(wren):
     assert wren.unsettled() == {("implements", "wren.size", "spec.md#size"): "proposed"}
 
 
+@pytest.mark.verifies("code-by-evidence")
 def test_one_green_test_does_not_outvote_a_red_one(wren):
     wren.append(
         TEST_FILE,
@@ -111,6 +119,7 @@ def test_one_green_test_does_not_outvote_a_red_one(wren):
     assert wren.unsettled() == {RECEIVES: "dangling"}
 
 
+@pytest.mark.verifies("code-by-evidence")
 def test_running_only_the_passing_parameters_is_not_green(wren):
     wren.append("spec.md", "\n## Size {#size}\n\n`wren.size` counts the messages.\n")
     wren.append(
@@ -125,6 +134,7 @@ def test_running_only_the_passing_parameters_is_not_green(wren):
     assert ("wren.size", "spec.md#size") not in wren.bases("implements")
 
 
+@pytest.mark.verifies("proof")
 def test_skipping_a_test_fails_under_evidence(wren):
     wren.edit(TEST_FILE, "def test_recv", "@pytest.mark.skip\ndef test_recv")
     wren.pytest()
@@ -133,6 +143,7 @@ def test_skipping_a_test_fails_under_evidence(wren):
     wren.surfex("status", "--evidence", code=1)
 
 
+@pytest.mark.verifies("support")
 @pytest.mark.parametrize(
     "removed", ['@pytest.mark.verifies("receiving")\n', "def test_recv"], ids=["tag", "test"]
 )
@@ -149,6 +160,7 @@ def test_removing_the_pins_does_not_make_a_clean_slate(wren):
     assert wren.flagged("unrecorded") == sorted([SEND, RECV, LIMIT])
 
 
+@pytest.mark.verifies("moves")
 def test_a_move_onto_other_code_or_another_test_validates_nothing(wren):
     wren.edit(MODULE, "def recv(queue):\n    return queue.pop(0)", "def take(queue):\n    return 1")
     wren.edit(
@@ -162,6 +174,7 @@ def test_a_move_onto_other_code_or_another_test_validates_nothing(wren):
     assert "still exists" in wren.refused("move", "wren.send", "wren.max_len")
 
 
+@pytest.mark.verifies("require")
 def test_a_plan_does_not_stand_in_for_a_test(wren):
     wren.append("spec.md", "\n```test limit-edge\n513 bytes are refused\n```\n")
     wren.surfex(
@@ -177,6 +190,7 @@ def test_a_deviation_marker_on_a_passing_test_fails_under_evidence(wren):
     assert wren.flagged("deviating") == [HINT]
 
 
+@pytest.mark.verifies("signers")
 def test_the_entries_of_an_unlisted_key_cannot_be_built_on(wren):
     wren.write({".surfex/allowed_signers": ""})
     assert SEND in wren.flagged("untrusted")
@@ -198,6 +212,7 @@ def test_a_reworded_section_cannot_shed_its_code_onto_a_hint(wren, old, command)
     assert f"git surfex confirm {SEND}" in wren.surfex("status", code=1)
 
 
+@pytest.mark.verifies("marks")
 def test_renaming_its_heading_does_not_lose_a_mark(wren):
     wren.append("spec.md", "\n## Pricing\n\nList prices.\n")
     wren.surfex("mark", "spec.md#Messaging/Pricing", "--needs-update", *NOTE)
@@ -207,6 +222,7 @@ def test_renaming_its_heading_does_not_lose_a_mark(wren):
     assert wren.flagged("mark") == ["spec.md#Messaging/Prices"]
 
 
+@pytest.mark.verifies("support")
 def test_a_gutted_test_no_longer_supports_its_code(wren):
     wren.edit(TEST_FILE, 'assert wren.recv(queue) == "a"', "assert False")
     wren.loop(code=1)

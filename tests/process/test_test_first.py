@@ -54,6 +54,7 @@ def test_a_feature_goes_from_hint_to_commit_only_by_red_then_green(wren):
     assert "wren.peek" in wren.git("log", "-1", "--notes=surfex")
 
 
+@pytest.mark.verifies("code-by-evidence")
 def test_a_refactor_needs_no_hand_work_and_a_second_confirm_records_nothing(wren):
     wren.edit(MODULE, "queue.append(message)", "queue += [message]")
     [relation] = [r for r in wren.json("status")["relations"] if r["type"] == "implements"]
@@ -79,6 +80,7 @@ def test_a_fresh_clone_needs_only_a_green_run(wren, tmp_path):
     clone.surfex("status", "--evidence")
 
 
+@pytest.mark.verifies("red-green")
 def test_a_teammate_can_supply_the_green(wren, tmp_path):
     wren.append("spec.md", PEEK_SPEC)
     wren.append(TEST_FILE, PEEK_TEST)
@@ -102,6 +104,7 @@ def test_a_plan_is_kept_by_code_that_arrives_under_an_alias(wren):
     assert wren.bases("implements")["wren.look.peek", "spec.md#peeking"] == "evidence"
 
 
+@pytest.mark.verifies("dangling")
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
@@ -119,6 +122,7 @@ def test_each_kind_of_edit_touches_only_that_sections_relations(wren, old, new, 
     assert wren.unsettled() == (dict.fromkeys(relations, expected) if expected else {})
 
 
+@pytest.mark.verifies("red")
 def test_a_changed_requirement_runs_the_process_again(wren):
     wren.edit("spec.md", "512", "1024")
     wren.loop()
@@ -131,6 +135,7 @@ def test_a_changed_requirement_runs_the_process_again(wren):
     wren.surfex("status", "--evidence")
 
 
+@pytest.mark.verifies("judgements")
 def test_a_rewording_takes_one_judgement_and_the_evidence_does_the_rest(wren):
     wren.edit("spec.md", "takes the next", "removes the next")
     wren.surfex("confirm", f"test:{RECV}", RECEIVING, "--type", "verifies", "--note", "reworded")
@@ -154,11 +159,13 @@ def test_a_hints_old_test_does_not_vouch_for_a_reworded_section(wren, renewal):
     wren.surfex("status")
 
 
+@pytest.mark.verifies("dangling")
 def test_editing_a_hint_does_not_dangle_the_code(wren):
     wren.edit("spec.md", "an empty queue", "any queue")
     assert set(wren.unsettled()) == {("verifies", SEND, HINT), ("refines", HINT, SENDING)}
 
 
+@pytest.mark.verifies("reviews")
 def test_a_review_validates_a_test_that_never_failed_and_the_code_it_ran(copy_of):
     wren = copy_of(recipes.established_wren)
     wren.surfex("suggest", "--accept")
@@ -180,6 +187,7 @@ def test_a_unit_that_cites_nothing_takes_the_code_its_test_calls(wren):
     assert wren.bases("implements")["wren.peek", "spec.md#peek-keeps"] == "evidence"
 
 
+@pytest.mark.verifies("suggestions")
 def test_a_pair_retired_by_hand_is_never_proposed_again(wren):
     wren.edit("spec.md", "# Messaging\n", "# Messaging\n\nSee `wren.send`.\n")
     assert "wren.send implements spec.md#Messaging" in wren.surfex("suggest")
@@ -192,6 +200,7 @@ def test_a_pair_retired_by_hand_is_never_proposed_again(wren):
     wren.surfex("status")
 
 
+@pytest.mark.verifies("suggestions")
 def test_suggest_retires_what_the_source_no_longer_says(wren):
     wren.edit("spec.md", "# Messaging\n", "# Messaging\n\nSee `wren.send`.\n")
     wren.surfex("suggest", "--accept")

@@ -29,6 +29,7 @@ def lint(repo):
     return run
 
 
+@pytest.mark.verifies("lint")
 @pytest.mark.parametrize(
     ("spec", "rule", "line"),
     [
@@ -84,6 +85,7 @@ def test_related_sections_need_an_anchor_prose_and_less_code_than_the_budget(wre
     assert findings(wren)[:2] == [("fenced-requirement", 5), ("over-budget", 13)]
 
 
+@pytest.mark.verifies("lint")
 def test_a_rule_can_be_switched_off_but_only_by_its_name(wren):
     assert "spec.md:15: missing-anchor: " in wren.surfex("lint", code=1)
     wren.surfex("lint", "--disable", "missing-anchor")

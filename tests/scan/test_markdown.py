@@ -61,6 +61,7 @@ given 513 bytes
 """
 
 
+@pytest.mark.verifies("spec-units")
 def test_units_have_roles_places_and_a_unit_around_them():
     found = [(id, u.role, u.within, u.line, u.end_line) for id, u in units(SPEC).items()]
     assert found == [
@@ -82,6 +83,7 @@ def test_versions_are_pinned():
     }
 
 
+@pytest.mark.verifies("spec-versions")
 @pytest.mark.parametrize(
     ("old", "new", "ids"),
     [
@@ -106,11 +108,13 @@ def test_an_edit_changes_only_its_own_unit(old, new, ids):
     assert changed(SPEC, SPEC.replace(old, new)) == ids
 
 
+@pytest.mark.verifies("spec-versions")
 def test_renaming_a_heading_changes_ids_below_it_and_no_version():
     before, after = versions("# A\none\n## B\ntwo"), versions("# Z\none\n## B\ntwo")
     assert after == {"Z": before["A"], "Z/B": before["A/B"]}
 
 
+@pytest.mark.verifies("spec-versions")
 @given(
     st.lists(st.text("abc`.,", min_size=1).map("w{}".format), min_size=1, max_size=30),
     st.integers(5, 80),
@@ -143,6 +147,7 @@ def test_unspaced_scripts_wrap_anywhere():
     assert changed("# 制限\n最大五百十二\nバイト。", "# 制限\n最大五百\n十二バイト。") == []
 
 
+@pytest.mark.verifies("spec-versions")
 @pytest.mark.parametrize(
     "saved",
     [
@@ -164,6 +169,7 @@ def test_a_page_that_opens_with_a_rule_loses_nothing():
     assert "A" in units("---\n\n# A\n\ntext\n\n---\n")
 
 
+@pytest.mark.verifies("spec-units")
 def test_every_heading_gives_a_usable_id():
     page = "Top\n===\n## The `send` *call*\n## [Links](x.md)\n## I/O\n## Größe 制限\n##\n"
     assert list(units(page)) == [
@@ -176,11 +182,13 @@ def test_every_heading_gives_a_usable_id():
     ]
 
 
+@pytest.mark.verifies("spec-units")
 def test_siblings_with_one_name_are_two_units():
     page = "# Errors\n## Io\n# Errors\n## Io\n"
     assert list(units(page)) == ["Errors", "Errors/Io", "Errors~2", "Errors~2/Io"]
 
 
+@pytest.mark.verifies("spec-units")
 @pytest.mark.parametrize(
     "body",
     [
@@ -202,6 +210,7 @@ def test_a_section_of_claims_and_comments_has_no_text_of_its_own():
     assert {id: unit.has_text for id, unit in found.items()} == {"A": False, "x": True, "B": True}
 
 
+@pytest.mark.verifies("unreadable-specs")
 @pytest.mark.parametrize(
     ("page", "message"),
     [
@@ -228,6 +237,7 @@ def test_what_would_hide_a_requirement_is_an_error_with_its_line(page, message):
         units(page)
 
 
+@pytest.mark.verifies("citations")
 def test_citations_are_code_spans_outside_fences():
     page = (
         "# `wren.head`\n`wren.send(a,\nb)`, ``wren.Queue``, `@wren.deco`, `not a name`, "
@@ -238,6 +248,7 @@ def test_citations_are_code_spans_outside_fences():
     assert [c.line for c in units(page)["wren.head"].citations] == [1, 2, 3, 3, 10]
 
 
+@pytest.mark.verifies("citations")
 def test_roles_and_references_of_doc_tools_are_citations():
     page = (
         "{func}`~wren.a` :py:meth:`wren.B.c` {class}`the queue <wren.D>` {doc}`wren.page`\n"

@@ -40,6 +40,7 @@ def test_an_edit_that_only_gits_own_index_has_is_judged(related, args):
     assert related.head() == before
 
 
+@pytest.mark.verifies("pre-commit")
 def test_a_staged_break_is_blocked_though_the_worktree_is_sound(related):
     related.reword("a")
     related.git("add", "spec.md")
@@ -48,6 +49,7 @@ def test_a_staged_break_is_blocked_though_the_worktree_is_sound(related):
     assert "Not staged, so not judged: spec.md" in commit(related, code=1)
 
 
+@pytest.mark.verifies("pre-commit")
 def test_a_staged_break_that_the_commit_leaves_out_only_warns(related):
     related.write({"readme.txt": "Hello"})
     related.reword("a")

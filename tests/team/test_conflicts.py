@@ -32,6 +32,7 @@ def assert_both_sides(output):
         assert part in output
 
 
+@pytest.mark.verifies("conflicts")
 def test_a_merge_reports_both_sides_and_blocks_commits_until_settled(parted):
     assert_both_sides(parted.hooked().git("merge", "--no-edit", "topic"))
     assert "Conflicted" in parted.commit("Next", code=1)

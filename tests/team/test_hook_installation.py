@@ -14,6 +14,7 @@ def hook_files(clone):
     return {path: (path.read_bytes(), path.lstat().st_mode) for path in files}
 
 
+@pytest.mark.verifies("other-hooks")
 def test_an_earlier_hook_runs_under_its_own_name_and_either_can_fail(solo):
     solo.land("ab")
     solo.hook("pre-commit", THEIRS)
@@ -59,6 +60,7 @@ def test_a_linked_hook_still_finds_its_target_and_its_neighbours(solo):
     assert hook_files(solo) == before
 
 
+@pytest.mark.verifies("other-hooks")
 def test_installing_twice_and_uninstalling_leaves_all_as_it_was(solo):
     for name in HOOKS[1:]:
         solo.hook(name, THEIRS)

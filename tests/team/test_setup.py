@@ -11,6 +11,7 @@ from tests.team.clones import LOG, SPEC, Clone
 BLOCKING_HINT = "## Sending\n\n```test sending-queues\nit is queued\n```\n"
 
 
+@pytest.mark.verifies("init")
 def test_init_in_an_empty_repository_gives_a_project_that_commits_and_requires_hints(repo):
     assert "starter spec.md" in repo.surfex("init")
     assert repo.git("commit", "--quiet", "--message", "Adopt") == ""
@@ -20,6 +21,7 @@ def test_init_in_an_empty_repository_gives_a_project_that_commits_and_requires_h
     assert repo.flagged("unmet") == ["spec.md#sending-queues"]
 
 
+@pytest.mark.verifies("init")
 def test_init_again_changes_nothing(team):
     team.ours.surfex("init")
     config = team.ours.read(".git/config")

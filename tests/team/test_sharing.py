@@ -56,6 +56,7 @@ def test_a_teammate_needs_only_init(team, monkeypatch, tmp_path):
     assert team.ours.note() == theirs.note()
 
 
+@pytest.mark.verifies("fetching")
 def test_fetch_adds_to_unpublished_work_and_leaves_the_rest_of_git_alone(team, secret):
     theirs = team.clone()
     shared = theirs.land("ab")
@@ -212,6 +213,7 @@ def test_a_lost_recording_stops_the_push_until_its_pin_is_removed(team):
     assert kept in theirs.note()
 
 
+@pytest.mark.verifies("publishing")
 def test_push_by_hand_restores_what_the_remote_lost(team, secret):
     ours = team.ours
     ours.switch("--create", "topic")
@@ -267,6 +269,7 @@ def test_a_remote_that_is_absent_or_looks_like_an_option_is_an_error(solo, comma
     assert not (solo.path / "ran").exists()
 
 
+@pytest.mark.verifies("fetching")
 def test_a_ci_clone_with_no_history_key_or_identity_needs_only_fetch(team, home, monkeypatch):
     team.ours.land("ab")
     team.ours.land("cd")

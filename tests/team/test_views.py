@@ -16,6 +16,7 @@ def forked(solo):
     return solo
 
 
+@pytest.mark.verifies("views")
 def test_each_branch_sees_only_its_own(forked):
     assert forked.seen() == {"ef": CURRENT}
     assert forked.seen("--rev", "topic") == {"ab": CURRENT, "cd": CURRENT}
@@ -60,6 +61,7 @@ def test_an_amend_adds_to_the_commits_recordings(solo):
     assert sorted(solo.seen("--rev", "HEAD")) == ["ab", "cd"]
 
 
+@pytest.mark.verifies("views")
 def test_a_stash_takes_its_recordings_away_and_back(solo):
     solo.relate("ab")
     solo.git("stash")

@@ -65,6 +65,7 @@ CLAMP_USERS = {"cart.price", "cart.via_module", "cart.via_local_import"}
 CHECK_USERS = {"cart.Cart.add", "gift.Gift.wrap"}
 
 
+@pytest.mark.verifies("python-versions")
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [

@@ -6,6 +6,7 @@ from tests.scan.python.snapshots import differing, items, scanner
 ADD = "def add(a, b):\n    return a + b\n"
 
 
+@pytest.mark.verifies("python-ids")
 def test_each_public_definition_is_an_item_with_its_role_and_place():
     source = """
         MAX_LEN = 512
@@ -72,6 +73,7 @@ def test_two_files_with_one_import_name_are_refused():
         items({"shop/a.py": "", "src/shop/a.py": ""})
 
 
+@pytest.mark.verifies("python-ids")
 @pytest.mark.parametrize(
     "export",
     [

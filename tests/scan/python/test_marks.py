@@ -16,6 +16,7 @@ def decorated(decorator, header="import pytest"):
     return f"{header}\nclass TestA:\n  @{decorator}\n  def test_a(self): assert 1\n"
 
 
+@pytest.mark.verifies("test-versions")
 @pytest.mark.parametrize(
     "source",
     [

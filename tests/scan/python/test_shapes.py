@@ -14,6 +14,7 @@ def version(body):
     return versions({"m.py": f"async def f(p):\n{lines}"})["m.f"]
 
 
+@pytest.mark.verifies("python-versions")
 @pytest.mark.parametrize(
     ("one", "other"),
     [
@@ -123,6 +124,7 @@ VECTORS = {
 }
 
 
+@pytest.mark.verifies("python-versions")
 def test_the_scheme_gives_its_fixed_vectors():
     """Logs hold these. If this fails, the change needs a new scheme number."""
     assert versions(SAMPLES) == VECTORS

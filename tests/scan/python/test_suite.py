@@ -81,6 +81,7 @@ def names(ids):
     return {id.partition("::")[2] for id in ids}
 
 
+@pytest.mark.verifies("test-versions")
 @pytest.mark.parametrize(
     ("old", "expected"),
     [
@@ -127,6 +128,7 @@ def test_a_version_leaves_out_the_names_of_the_test_its_class_and_its_file():
     assert list(before.values()) == list(after.values())
 
 
+@pytest.mark.verifies("test-versions")
 @pytest.mark.parametrize(
     "usage",
     [
