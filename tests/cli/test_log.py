@@ -52,7 +52,7 @@ def test_verify_does_not_take_the_caches_word(repo):
     blob = repo.git("rev-parse", committed(repo, "a") + ":entries.jsonl")
     repo.surfex("status")
     (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
-    assert "git surfex fetch" in repo.surfex("log", "--verify", code=2)
+    assert "only partly in this clone" in repo.surfex("log", "--verify", code=2)
 
 
 def test_verify_notices_a_ref_that_was_wound_back(repo):

@@ -56,8 +56,8 @@ def test_checks_run_nothing_from_the_repository(wren):
     trap = "open('ran', 'w')\n"
     wren.write(dict.fromkeys(["click.py", "msgspec.py", "wren/extra.py", "conftest.py"], trap))
     wren.surfex("hooks", "install")
-    assert capped_status(wren).returncode == 0
-    wren.commit()
+    assert "Dangling" in capped_status(wren).stdout  # it read the conftest, which the tests rest on
+    wren.commit(code=1)
     assert not (wren.path / "ran").exists()
 
 

@@ -1,9 +1,9 @@
 """Code items, and what their versions cover."""
 
 from surfex.model.items import Code
+from surfex.scan.linking.graph import Graph
 from surfex.scan.python.draft import Draft, is_framework
 from surfex.scan.python.facts import CALLED, is_private, is_telling, last, owner_of, qualified
-from surfex.scan.python.graph import Graph
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program

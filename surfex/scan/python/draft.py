@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+from surfex.scan.linking.graph import Node, Note, Vertex
 from surfex.scan.python.facts import BY_KEYWORD, Fragment, is_private, last, owner_of, qualified
-from surfex.scan.python.graph import Node, Note, Vertex
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program

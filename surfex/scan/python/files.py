@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from surfex.model.errors import SurfexError
 from surfex.model.items import Location
 from surfex.scan.language import Sources
+from surfex.scan.linking.memory import Memory
 from surfex.scan.python.facts import Definition, Facts, unpacked
-from surfex.scan.python.memory import Memory
 from surfex.scan.python.store import Record
 
 

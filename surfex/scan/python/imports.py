@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from surfex.scan.linking.memory import Memory
 from surfex.scan.python.files import Files
 from surfex.scan.python.layout import Layout, is_package, submodule
-from surfex.scan.python.memory import Memory
 
 
 class Target(NamedTuple):

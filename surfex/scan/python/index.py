@@ -12,11 +12,11 @@ Each code file contributes entries `(key, kind, subject, value)`, which are kept
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from surfex.scan.linking.memory import INDEX, Memory
 from surfex.scan.python.facts import Definition, Facts, is_private, last, owner_of
 from surfex.scan.python.files import Files
 from surfex.scan.python.imports import Target
 from surfex.scan.python.layout import Layout, is_package
-from surfex.scan.python.memory import INDEX, Memory
 from surfex.scan.python.names import Names
 from surfex.scan.python.store import Entry
 

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from surfex.model.errors import SurfexError
 from surfex.scan.language import Sources
+from surfex.scan.linking.memory import LAYOUT, Memory
 from surfex.scan.python.facts import owner_of, qualified
-from surfex.scan.python.memory import LAYOUT, Memory
 from surfex.scan.python.settings import Settings, read_settings
 from surfex.scan.python.store import PROJECT_FILES
 

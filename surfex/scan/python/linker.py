@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from surfex.model.errors import SurfexError
 from surfex.scan.language import Sources
+from surfex.scan.linking.graph import Graph, Node, Vertex
+from surfex.scan.linking.memory import INDEX, LAYOUT
 from surfex.scan.python.code import CodeDraft, code_in
-from surfex.scan.python.graph import Graph, Node, Vertex
-from surfex.scan.python.memory import INDEX, LAYOUT
 from surfex.scan.python.program import Program
 from surfex.scan.python.store import Record, Store
 from surfex.scan.python.suite.calls import Calls

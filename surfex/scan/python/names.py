@@ -6,11 +6,11 @@ guards against cycles by itself, so no answer depends on which was asked first.
 
 from collections.abc import Iterator
 
+from surfex.scan.linking.memory import Memory
 from surfex.scan.python.facts import ASSIGNED, owner_of, qualified
 from surfex.scan.python.files import Files
 from surfex.scan.python.imports import Imports, Seen, Target, Targets, outside
 from surfex.scan.python.layout import Layout
-from surfex.scan.python.memory import Memory
 
 
 class Names(Imports):

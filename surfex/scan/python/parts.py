@@ -2,8 +2,8 @@
 
 from surfex.model.items import Part
 from surfex.scan.digest import digest
+from surfex.scan.linking.graph import Node
 from surfex.scan.python.facts import last, qualified
-from surfex.scan.python.graph import Node
 from surfex.scan.python.linker import Linker
 from surfex.scan.python.suite.ambient import Root
 

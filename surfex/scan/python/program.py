@@ -1,10 +1,10 @@
 """One snapshot's Python files, and the questions that code and tests both ask of them."""
 
 from surfex.scan.language import Sources
+from surfex.scan.linking.memory import Memory
 from surfex.scan.python.files import Files
 from surfex.scan.python.index import Index
 from surfex.scan.python.layout import Layout
-from surfex.scan.python.memory import Memory
 from surfex.scan.python.names import Names
 from surfex.scan.python.store import Store
 

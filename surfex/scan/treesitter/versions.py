@@ -8,8 +8,8 @@ from typing import Any
 
 from surfex.model.items import Location, Part
 from surfex.scan.digest import digest
-from surfex.scan.python.graph import Graph, Node, Vertex
-from surfex.scan.python.memory import Memory
+from surfex.scan.linking.graph import Graph, Node, Vertex
+from surfex.scan.linking.memory import Memory
 from surfex.scan.treesitter.facts import UNIQUE
 from surfex.scan.treesitter.namespace import NOTHING, Namespace, Target
 

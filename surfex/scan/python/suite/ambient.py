@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from surfex.scan.linking.graph import Node
 from surfex.scan.python.facts import last
-from surfex.scan.python.graph import Node
 from surfex.scan.python.imports import Target
 from surfex.scan.python.program import Program
 from surfex.scan.python.suite.marks import TAGS, Marks, mark_name, texts, unreadable

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from surfex.model.items import Test
 from surfex.scan.digest import digest
-from surfex.scan.python.graph import Graph, Node
+from surfex.scan.linking.graph import Graph, Node
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
+from surfex.scan.linking.graph import Node
 from surfex.scan.python.draft import Draft
 from surfex.scan.python.facts import CALLED, COMPUTED, REQUEST_OWNERS, Value, last, owner_of
-from surfex.scan.python.graph import Node
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import Program

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from posixpath import join
 
+from surfex.scan.linking.graph import Graph, Node
 from surfex.scan.python.draft import is_framework
 from surfex.scan.python.facts import is_special
-from surfex.scan.python.graph import Graph, Node
 from surfex.scan.python.imports import Target, Targets
 from surfex.scan.python.layout import INIT, folders_above
 from surfex.scan.python.names import is_class

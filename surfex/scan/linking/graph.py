@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from surfex.scan.digest import digest
-from surfex.scan.python.memory import Memory
+from surfex.scan.linking.memory import Memory
 
 Node = tuple[str, str, str]  # a path, a qualified name, and which view of it ("" for the usual)
 Note = tuple[str, str]

@@ -1,0 +1,1 @@
+"""Versions that span definitions and files, for any language."""
