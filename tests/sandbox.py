@@ -81,7 +81,7 @@ class Sandbox:
 
     def invoke(self, *args, input=None):
         """The real command line, in this process to spare the start-up."""
-        from surfex.cli.main import cli
+        from surfex.cli.group import cli
 
         with chdir(self.path):
             return CliRunner().invoke(cli, args, input=input, catch_exceptions=False)

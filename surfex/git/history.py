@@ -3,8 +3,9 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from surfex.git import log
 from surfex.git.objects import EMPTY_TREE, OBJECT_ID, Objects
@@ -17,12 +18,11 @@ from surfex.model.errors import SurfexError
 _ANY_PIN = f":(glob)**/{PINS}*"
 
 
-@dataclass
-class PinChange:
+class PinChange(Struct):
     """The pins that a commit has and none of its parents has, and the reverse."""
 
-    added: set[str] = field(default_factory=set)
-    removed: set[str] = field(default_factory=set)
+    added: set[str] = set()
+    removed: set[str] = set()
 
     def brought_in(self, objects: Objects) -> list[Recording]:
         """Parents first. What the removed pins saw is not new, as in a pack or its revert."""

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from surfex.git import identity
 from surfex.git.objects import Objects, Unfit
@@ -30,8 +31,7 @@ _SUMMARY_CHARACTERS = 200
 _ENTRIES_SHOWN = 20
 
 
-@dataclass
-class Envelope:
+class Envelope(Struct):
     """A recording's commit. Its format is known, but its signature is not yet checked."""
 
     id: str

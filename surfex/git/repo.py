@@ -6,8 +6,9 @@ import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from surfex.model.errors import SurfexError
 
@@ -97,8 +98,7 @@ def complaint(result: Result) -> str:
     return said
 
 
-@dataclass(frozen=True)
-class Repo:
+class Repo(Struct, frozen=True):
     top: Path
     git_dir: Path  # this worktree's own
     common_dir: Path  # shared by all worktrees

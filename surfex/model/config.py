@@ -1,7 +1,6 @@
 """The project's configuration: data, checked when it is read."""
 
 import re
-import tomllib
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -74,6 +73,8 @@ def config_table(file: str, data: bytes) -> dict[str, Any] | None:
     shared = file.endswith(PYPROJECT)
     if shared and b"surfex" not in data:
         return None  # another tool's syntax error is not ours to report
+    import tomllib
+
     try:
         table = tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:

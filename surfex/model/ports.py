@@ -31,6 +31,9 @@ class Workers(Protocol):
 
     def map(self, work: Callable[[T], R], jobs: Sequence[T], label: str) -> Iterable[R]: ...
 
+    def counted(self, jobs: Sequence[T], label: str) -> Iterable[T]:
+        """For work that stays in this process: the jobs, with their progress shown."""
+
 
 class NoCache:
     """The cache that remembers nothing."""

@@ -1,17 +1,15 @@
 """Everything found in one snapshot."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from surfex.model.items import Code, CodeClass, Item, Named, Test, Unit
 
 
-@dataclass
-class Scan:
+class Scan(Struct, dict=True):
     units: dict[str, Unit]
     code: dict[str, Code]
     tests: dict[str, Test]

@@ -3,10 +3,8 @@
 from itertools import zip_longest
 from textwrap import wrap
 
-from click import style
-
 from surfex.model.status import Relation
-from surfex.report.terminal import plain
+from surfex.report.terminal import plain, style
 from surfex.report.text import side_lines, subject_of
 
 

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from click import style
-
 from surfex.model.items import Item
 from surfex.model.status import Completeness, Score
 from surfex.model.work import Draft, Event, RunsSummary
-from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain
+from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain, style
 
 
 def items_text(items: Sequence[Item]) -> str:

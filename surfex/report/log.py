@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from click import style
-
 from surfex.model.audit import Listed, Verification
-from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain
+from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain, style
 
 
 def listing_text(listing: Sequence[Listed], everything: bool) -> str:

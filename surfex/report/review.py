@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
-from click import style
 
 from surfex.model.review import Advice, Settings, UnitReview
-from surfex.report.terminal import counted, dim, plain
+from surfex.report.terminal import counted, dim, plain, style
 
 _COLOURS = {"ok": "green", "not fully judged": "yellow", "flagged": "red", "error": "red"}
 

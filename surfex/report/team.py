@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from click import style
-
 from surfex.model.commands import command, word
 from surfex.model.team import NOT_ON_THE_REMOTE, Exchange, Step, Transfer, Verdict
-from surfex.report.terminal import SHOWN, counted, next_step, plain
+from surfex.report.terminal import SHOWN, counted, next_step, plain, style
 from surfex.report.text import status_text
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}

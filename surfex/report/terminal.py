@@ -1,13 +1,23 @@
 """Pieces of terminal text. Whatever a user wrote goes through `plain`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
-
-from click import style
 
 T = TypeVar("T")
 
 SHOWN = 10  # lines of one kind, before the rest are only counted
+_COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+
+
+def style(text: str, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
+    """As `click.style`, which the commonest commands cannot afford to import."""
+    codes = filter(None, (fg and 30 + _COLOURS.index(fg), bold and 1, dim and 2))
+    return "".join(f"\x1b[{code}m" for code in codes) + f"{text}\x1b[0m"
+
+
+def unstyled(text: str) -> str:
+    return re.sub(r"\x1b\[\d+m", "", text)
 
 
 def plain(text: str) -> str:

@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from click import style
-
 from surfex.model.items import Location
 from surfex.model.status import Finding, Relation, Side, Status
-from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain, with_next_steps
+from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain, style, with_next_steps
 
 _STATES = ("conflicted", "orphaned", "dangling", "proposed", "planned", "current", "retired")
 _NOTES_SHOWN = 3

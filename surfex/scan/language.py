@@ -1,15 +1,15 @@
 """What a language's scanner is given, and what it provides."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from surfex.model.items import Code, Item, Named, Part, Test
 from surfex.model.ports import Cache, Snapshot, Workers
 
 
-@dataclass(frozen=True)
-class Sources:
+class Sources(Struct, frozen=True):
     """One language's share of a snapshot. Other files, such as test helpers, can be read too."""
 
     snapshot: Snapshot

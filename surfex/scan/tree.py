@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from surfex.model.config import Config
 from surfex.model.errors import SurfexError
-from surfex.model.items import Item, Named, Unit
+from surfex.model.items import Code, Item, Named, Unit
 from surfex.model.ports import Cache, Snapshot, Workers
 from surfex.model.scan import Scan
 from surfex.scan.classes import read_classes
@@ -39,15 +39,21 @@ class TreeScanner:
             for language in sorted({"python", *code, *tests})
         }
 
-    def scan(self) -> Scan:
-        scanners = self.scanners.values()
+    def units(self) -> dict[str, Unit]:
         ports = (self._snapshot, self._cache, self._workers)
         pages = parse_each(self.selection.sources, _read_page, list[Unit], "spec", *ports)
+        return _by_id(pages.values())
+
+    @cached_property
+    def code(self) -> dict[str, Code]:
+        return _by_id(scanner.code() for scanner in self.scanners.values())
+
+    def scan(self) -> Scan:
         config_text = decode_text(self._config_file, self._snapshot.read(self._config_file))
         return Scan(
-            units=_by_id(pages.values()),
-            code=_by_id(scanner.code() for scanner in scanners),
-            tests=_by_id(scanner.tests() for scanner in scanners),
+            units=self.units(),
+            code=self.code,
+            tests=_by_id(scanner.tests() for scanner in self.scanners.values()),
             classes=read_classes(self._config, self._config_file, config_text),
             lookup=cache(self._lookup),
         )

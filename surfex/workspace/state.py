@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -101,9 +102,10 @@ class State:
         from surfex.workspace.workers import meanwhile
 
         selection = self.tree.selection
-        if isinstance(self.cache, DiskCache) and self.cache.lacks("view") and self.pins:
-            # Part of a first scan runs on one core, and another can verify the log.
-            with meanwhile(lambda: self.ledger, len(selection.code)):
-                self.scan  # noqa: B018
+        if isinstance(self.cache, DiskCache) and self.cache.lacks("spec"):
+            # Linking the code takes one core, so another reads the spec and verifies the log.
+            beside = meanwhile(lambda: (self.tree.units(), self.ledger), len(selection.code))
+            with beside, suppress(SurfexError):  # the scan below meets it again, and explains it
+                self.tree.code  # noqa: B018
         listed = self.signers if signers is None else signers
         return Graph(self.scan, self.ledger, self.config, listed, selection.trusted)

@@ -6,6 +6,7 @@ from surfex.engine.ledger import Ledger, extend, fold
 from surfex.git import log
 from surfex.git.repo import Repo
 from surfex.model.ports import Cache
+from surfex.workspace.workers import with_progress
 
 
 class _Stored(Struct):
@@ -24,7 +25,7 @@ def load_ledger(repo: Repo, pins: frozenset[str], log_tip: str | None, cache: Ca
             return stored.ledger
         new = list(log.read(repo, pins, known=frozenset(stored.ledger.recordings)))
         ledger = extend(stored.ledger, new, pins)
-    ledger = ledger or fold(log.read(repo, pins))
+    ledger = ledger or fold(with_progress(log.read(repo, pins), None, "Verifying the log"))
     if log_tip:
         cache.store("view", _Stored(pins, log_tip, ledger))
     return ledger

@@ -20,6 +20,9 @@ class Processes:
     def map(self, work: Callable[[T], R], jobs: Sequence[T], label: str) -> Iterable[R]:
         return list(with_progress(_results(work, jobs), len(jobs), label))
 
+    def counted(self, jobs: Sequence[T], label: str) -> Iterable[T]:
+        return with_progress(jobs, len(jobs), label)
+
 
 @contextmanager
 def meanwhile(work: Callable[[], object], jobs: int) -> Iterator[None]:
@@ -30,6 +33,8 @@ def meanwhile(work: Callable[[], object], jobs: int) -> Iterator[None]:
     child = os.fork()
     if not child:
         try:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the body shows the progress
+            os.nice(5)  # so that it mostly takes what the body leaves idle
             work()
         finally:
             os._exit(0)  # whoever needs the result meets any error again
@@ -59,7 +64,7 @@ def _results(work: Callable[[T], R], jobs: Sequence[T]) -> Iterator[R]:
         yield from pool.map(work, jobs[1:], chunksize=_JOBS_PER_PROCESS // 2)
 
 
-def with_progress(results: Iterable[R], total: int, label: str) -> Iterator[R]:
+def with_progress(results: Iterable[R], total: int | None, label: str) -> Iterator[R]:
     """Count the results on a terminal, once the wait is long enough to notice."""
     if not sys.stderr.isatty():
         yield from results
@@ -69,7 +74,8 @@ def with_progress(results: Iterable[R], total: int, label: str) -> Iterator[R]:
         for done, result in enumerate(results, 1):
             if time.monotonic() > due:
                 due = time.monotonic() + 0.1
-                print(f"\r{label}: {done:,}/{total:,}", end="", file=sys.stderr, flush=True)
+                count = f"{done:,}/{total:,}" if total else f"{done:,}"
+                print(f"\r{label}: {count}", end="", file=sys.stderr, flush=True)
             yield result
     finally:
         if due != first_due:

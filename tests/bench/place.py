@@ -5,12 +5,20 @@ import re
 import shutil
 import statistics
 import subprocess
-import time
+import sys
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 _edits = count(1)
+
+# A child's peak memory starts at its parent's, so a small process starts the command.
+_LAUNCHER = """
+import os, resource, sys, time
+start = time.perf_counter()
+code = os.waitstatus_to_exitcode(os.system(sys.argv[1]))
+print(code, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass
@@ -28,19 +36,12 @@ class Place:
     def run(self, command, codes=(0,)):
         """Run a shell command, and say what it cost."""
         env = {**os.environ, "PATH": f"{self.programs}{os.pathsep}{os.environ['PATH']}"}
-        with (self.root.parent / "output").open("w+") as output:
-            start = time.perf_counter()
-            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            process = subprocess.Popen(command, shell=True, cwd=self.root, env=env, **streams)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode not in codes:
-                output.seek(0)
-                raise SystemExit(
-                    f"`{command}` exited {process.returncode}:\n{output.read()[-2000:]}"
-                )
-        return Cost(seconds, usage.ru_maxrss / 1024)
+        launch = (sys.executable, "-S", "-c", _LAUNCHER, f"({command}) </dev/null >&2")
+        done = subprocess.run(launch, cwd=self.root, env=env, capture_output=True, text=True)
+        code, seconds, kilobytes = map(float, done.stdout.split())
+        if code not in codes:
+            raise SystemExit(f"`{command}` exited {code:.0f}:\n{done.stderr[-2000:]}")
+        return Cost(seconds, kilobytes / 1024)
 
     def time(self, command, before=None, codes=(0,), rounds=7):
         """The median cost of a command, with `before` run untimed ahead of each round."""

@@ -46,7 +46,7 @@ def test_a_warm_status_imports_no_other_interface(wren):
     wren.surfex("status")
     names = imported_by(wren, "-m", "surfex", "status")
     assert "surfex.report.text" in names
-    heavy = ("mcp", "markdown", "html", "sarif", "explain", "compar", "shell_completion", "difflib")
+    heavy = ("mcp", "markdown", "html", "sarif", "explain", "compar", "click", "difflib")
     assert [name for name in names if any(word in name for word in heavy)] == []
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from surfex.cli.main import cli
+from surfex.cli.group import cli
 
 PAGE = Path(__file__).parents[2] / "docs" / "git-surfex.1"
 

@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from surfex import Project
-from surfex.cli.main import cli
+from surfex.cli.group import cli
 from tests.docs.manual import PAGE, commands, man_page
 from tests.recipes import MODULE
 

@@ -3,8 +3,10 @@ from collections.abc import Iterable
 
 import click
 
+from surfex.cli import frequent
+from surfex.cli.console import say
 from surfex.project import Project
-from surfex.report.team import commit_text, exchange_text, merge_text, step_text
+from surfex.report.team import exchange_text, merge_text, step_text
 
 
 @click.group()
@@ -41,17 +43,14 @@ def run() -> None:
 @click.pass_obj
 def pre_commit(project: Project) -> None:
     """Block a commit whose status fails."""
-    verdicts = project.hooks.pre_commit()
-    _say(map(commit_text, verdicts))
-    if any(verdict.blocks for verdict in verdicts):
-        raise SystemExit(1)
+    frequent.pre_commit(project)
 
 
 @run.command("post-commit")
 @click.pass_obj
 def post_commit(project: Project) -> None:
     """Write the commit's note; after a merge, do post-merge's work."""
-    _say(map(merge_text, project.hooks.post_commit()))
+    frequent.post_commit(project)
 
 
 @run.command("post-merge")
@@ -82,5 +81,5 @@ def pre_push(project: Project, remote: str, url: str) -> None:
 
 
 def _say(texts: Iterable[str]) -> None:
-    for text in filter(None, texts):
-        click.echo(text, err=True)
+    for text in texts:
+        say(text, err=True)

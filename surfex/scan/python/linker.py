@@ -80,7 +80,7 @@ class Linker:
         self.program.files.read(sorted(imported))
 
     def _each(self, stale: set[str], kinds: dict[str, str], work: Callable[[str], None]) -> None:
-        for path in sorted(stale & kinds.keys()):
+        for path in self.program.sources.workers.counted(sorted(stale & kinds.keys()), "Linking"):
             with self.program.memory.working_on(path):
                 try:
                     work(path)

@@ -40,6 +40,9 @@ class Serial:
     def map(self, work, jobs, label):
         return map(work, jobs)
 
+    def counted(self, jobs, label):
+        return jobs
+
 
 def scanner(files, cache=None):
     """Files under `tests/` are tests or their support; every other Python file is code."""

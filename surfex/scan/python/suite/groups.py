@@ -1,8 +1,9 @@
 """What the tests of one module or class share: marks, set-up and the fixtures in reach."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from posixpath import join
+
+from msgspec import Struct
 
 from surfex.scan.linking.graph import Graph, Node
 from surfex.scan.python.draft import is_framework
@@ -32,15 +33,14 @@ _PLUGIN_SETTINGS = (
 )
 
 
-@dataclass
-class Group:
+class Group(Struct):
     traits: Traits
     roots: list[Root]
     fixtures: dict[str, list[Node]]  # the innermost first
     autouse: set[str]
     path: str
     lineage: Targets = ()  # of its class
-    closures: dict[Traits, list[Root]] = field(default_factory=dict)
+    closures: dict[Traits, list[Root]] = {}
 
     def copy(self) -> "Group":
         roots, fixtures = list(self.roots), dict(self.fixtures)

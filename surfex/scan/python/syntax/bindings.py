@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from surfex.scan.python.facts import Role
 from surfex.scan.python.syntax import idioms
@@ -20,13 +21,12 @@ class Binding(NamedTuple):
     value: Tokens = ()  # for an assignment, all but the name; for an import, its reference
 
 
-@dataclass
-class Body:
-    names: dict[str, list[Binding]] = field(default_factory=dict)
-    marks: list[ast.expr] = field(default_factory=list)  # from `pytestmark`
+class Body(Struct):
+    names: dict[str, list[Binding]] = {}
+    marks: list[ast.expr] = []  # from `pytestmark`
     listed: list[ast.expr] | None = None  # from `__all__`
-    stars: list[str] = field(default_factory=list)
-    submodules: list[str] = field(default_factory=list)
+    stars: list[str] = []
+    submodules: list[str] = []
     statements: int = 0
 
     def read(self, block: list[ast.stmt], guards: Tokens = ()) -> "Body":
