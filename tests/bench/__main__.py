@@ -22,7 +22,7 @@ def main():
         print("| Work | Seconds | Ratio | Target |\n|---|---|---|---|")
         for name in options.case:
             for work, seconds, result, verdict in CASES[name](lab, options):
-                shown = "" if seconds is None else f"{seconds:.3g}"
+                shown = "" if seconds is None else f"{seconds:.3f}"
                 print(f"| {work} | {shown} | {result} | {verdict} |", flush=True)
 
 

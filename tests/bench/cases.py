@@ -83,7 +83,7 @@ def long_log(lab, _):
 
 def commands(lab, _):
     place = lab.copy(LARGE, "commands")
-    warm = place.time(STATUS)
+    warm, edited = place.time(STATUS), after_edit(place)
     pair = "req-00001 req-00002 --type depends_on"
     costs = {
         "suggest": after_edit(place, "git surfex suggest", (0,)),
@@ -99,6 +99,8 @@ def commands(lab, _):
     costs["resolve"] = place.time("git surfex resolve --ours", lambda: place.run(undo, FAILS))
     for name, cost in costs.items():
         yield within(f"`{name}`, one edit, N = {LARGE:,}", cost, warm, "a warm status", 3)
+    slowest = max(costs.values(), key=lambda cost: cost.seconds)
+    yield within("… the slowest of those", slowest, edited, "a status after one edit")
 
 
 def other_hooks(lab, _):
@@ -130,8 +132,8 @@ def pytest_plugin(lab, options):
         suite = plugin.Suite(PROJECTS["click"], python, lab.scratch / f"plugin-{number}")
         place = Place(suite.root, suite.python.parent)
         version = run(python, "--version").strip()
-        plain = place.time(f"python -m pytest -q {' '.join(plugin.PLAIN)}", codes=(0, 1))
-        observed = place.time("python -m pytest -q", codes=(0, 1))
+        runs = f"python -m pytest -q {' '.join(plugin.PLAIN)}", "python -m pytest -q"
+        plain, observed = place.time_by_turns(runs, codes=(0, 1))
         yield within(f"click's suite, all tagged, {version}", observed, plain, "a plain run", 1.2)
     place = lab.copy(LARGE, "one-test")
     one = f"{RERUN}::test_fn_00040"

@@ -27,6 +27,11 @@ class Cost:
     megabytes: float  # of the largest process
 
 
+def _typical(costs):
+    seconds = statistics.median(cost.seconds for cost in costs)
+    return Cost(seconds, max(cost.megabytes for cost in costs))
+
+
 @dataclass
 class Place:
     root: Path
@@ -50,8 +55,12 @@ class Place:
             if before:
                 before()
             costs.append(self.run(command, codes))
-        seconds = statistics.median(cost.seconds for cost in costs)
-        return Cost(seconds, max(cost.megabytes for cost in costs))
+        return _typical(costs)
+
+    def time_by_turns(self, commands, codes, rounds=7):
+        """For commands so long that the machine's speed drifts between one batch and the next."""
+        turns = [[self.run(command, codes) for command in commands] for _ in range(rounds)]
+        return map(_typical, zip(*turns, strict=True))
 
     def edit(self):
         """Change the file's last function to a text that it never had, keeping its behaviour."""
