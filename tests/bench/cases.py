@@ -101,6 +101,9 @@ def commands(lab, _):
         yield within(f"`{name}`, one edit, N = {LARGE:,}", cost, warm, "a warm status", 3)
     slowest = max(costs.values(), key=lambda cost: cost.seconds)
     yield within("… the slowest of those", slowest, edited, "a status after one edit")
+    for name in ("diff HEAD", "report -o ../report.html"):
+        cost = place.time(f"git surfex {name}", place.edit, (0, 1), rounds=3)
+        yield within(f"`{name.split()[0]}`, N = {LARGE:,}", cost, edited, "a status after one edit")
 
 
 def other_hooks(lab, _):

@@ -7,7 +7,6 @@ or under xdist.
 import argparse
 import os
 import re
-import resource
 import shutil
 import subprocess
 import sys
@@ -65,10 +64,9 @@ class Suite:
         run("git", "add", ".", cwd=self.root)
 
     def pytest(self, *options):
-        """Each test's outcome, and the CPU seconds that the run took."""
+        """Each test's outcome."""
         command = (self.python, "-m", "pytest", "-q", "-rpfExX", *SUITES[self.project.name])
         env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONHASHSEED": "0"}
-        start = _cpu()
         done = subprocess.run(
             (*command, *options), cwd=self.root, env=env, capture_output=True, text=True
         )
@@ -77,7 +75,7 @@ class Suite:
             sys.exit(done.stdout + done.stderr)
         if trouble := re.search("surfex: (this run is void|no evidence).*", done.stdout):
             sys.exit(trouble[0])
-        return outcomes, _cpu() - start
+        return outcomes
 
     def exercised(self):
         """By test, from the one run that is stored, which this removes."""
@@ -94,15 +92,10 @@ def _tag_for(text):
     return f'\nimport pytest\npytestmark = [{kept}pytest.mark.verifies("all")]\n'
 
 
-def _cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def check(suite):
     """Print a suite's figures, and say whether the results were the same."""
-    plain, _ = suite.pytest(*PLAIN)
-    observed, _ = suite.pytest()
+    plain = suite.pytest(*PLAIN)
+    observed = suite.pytest()
     exercised = suite.exercised()
     print(f"{suite.project.name}: {len(plain)} results, {len(exercised)} tagged tests")
     print(f"  only without the plugin: {sorted(plain - observed)}")
@@ -118,27 +111,17 @@ def check(suite):
     return plain == observed
 
 
-def cost(suite, rounds):
-    times = [[suite.pytest(*options)[1] for options in (PLAIN, ())] for _ in range(rounds)]
-    plain, observed = map(min, zip(*times, strict=True))
-    print(f"{suite.project.name}: {plain:.2f} s plain, {observed:.2f} s with the plugin")
-
-
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.real.plugin", description=__doc__)
     parser.add_argument("--project", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--python", default=sys.executable, help="the interpreter for the suites")
     parser.add_argument("--home", type=Path, help="keep downloads here, for the next run")
-    parser.add_argument("--cost", type=int, metavar="ROUNDS", help="only time the plugin")
     options, same = parser.parse_args(), True
     with tempfile.TemporaryDirectory() as temporary:
         for name in options.project:
             PROJECTS[name].home = (options.home or Path(temporary) / "home").resolve()
             suite = Suite(PROJECTS[name], options.python, Path(temporary))
-            if options.cost:
-                cost(suite, options.cost)
-            else:
-                same &= check(suite)
+            same &= check(suite)
     return 0 if same else 1
 
 

@@ -156,10 +156,11 @@ def test_unspaced_scripts_wrap_anywhere():
         SPEC.replace("\n", "\r").encode(),
         SPEC.replace("\n", " \n").encode(),
         SPEC.rstrip().encode(),
+        SPEC.replace("513 bytes", "513\xa0bytes").replace("at most", "at\xa0most").encode(),
         f"---\n# generated\ntitle: Wren\n---\n{SPEC}".encode(),
         f"+++\n# generated\ntitle = 'Wren'\n+++\n{SPEC}".encode(),
     ],
-    ids=["bom", "crlf", "cr", "trailing-space", "no-last-newline", "yaml", "toml"],
+    ids=["bom", "crlf", "cr", "trailing-space", "no-last-newline", "nbsp", "yaml", "toml"],
 )
 def test_a_file_as_users_save_it_reads_as_the_clean_one(saved):
     assert versions(saved) == versions(SPEC)

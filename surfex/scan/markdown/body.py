@@ -57,7 +57,7 @@ class Body:
         self.has_text = True
 
     def add_hint(self, fence: Token) -> None:
-        self._add_code("", fence.content)
+        self._add_code("", fence.content.replace("\xa0", " "))  # it is prose, and gets pasted
 
     def _add_words(self, text: str) -> None:
         self._pieces += text.split()

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable
 
+from surfex.model import limits
 from surfex.scan.python.facts import Value
 
 OTHER = Value("other")
@@ -15,6 +16,8 @@ def split_chain(node: ast.expr) -> tuple[ast.expr, str]:
     while type(node) is ast.Attribute:
         attributes = f".{node.attr}{attributes}"
         node = node.value
+        if len(attributes) > limits.DOTTED_NAME_CHARACTERS:  # Python 3.14 parses any length
+            raise RecursionError
     return node, attributes
 
 
