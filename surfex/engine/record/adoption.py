@@ -4,7 +4,7 @@ from surfex.engine import support
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
 from surfex.engine.record import claims, derived
-from surfex.engine.record.proving import Prover
+from surfex.engine.record.code_prover import CodeProver
 from surfex.engine.recorder import Recorder, end_of
 from surfex.model.commands import on_relation
 from surfex.model.errors import SurfexError
@@ -92,7 +92,7 @@ def migrate(recorder: Recorder, evidence: Evidence, section: Unit | None) -> Non
     graph = recorder.graph
     if section and section.role != "section":
         raise SurfexError(f"{section.id} is a claim: name the section around it")
-    prover = Prover(recorder, evidence)
+    prover = CodeProver(recorder, evidence)
     for id in [section.id] if section else graph.claims:
         if graph.scan.units[id].role == "section":
             for link in list(graph.into("implements", id)):
@@ -100,7 +100,7 @@ def migrate(recorder: Recorder, evidence: Evidence, section: Unit | None) -> Non
                     _migrate(prover, link)
 
 
-def _migrate(prover: Prover, link: Link) -> None:
+def _migrate(prover: CodeProver, link: Link) -> None:
     recorder = prover.recorder
     homes = _claims_for(prover, link)
     if homes and prover.graph.changed(link.tip.ends[1]):
@@ -120,7 +120,7 @@ def _migrate(prover: Prover, link: Link) -> None:
         recorder.retire(link, "judgement", f"migrated to {', '.join(claim.id for claim in homes)}")
 
 
-def _claims_for(prover: Prover, link: Link) -> list[Unit]:
+def _claims_for(prover: CodeProver, link: Link) -> list[Unit]:
     """The claims that cite the code or, if none does, whose own tests exercise it."""
     graph, code = prover.graph, link.source
     inside = [
@@ -132,7 +132,7 @@ def _claims_for(prover: Prover, link: Link) -> list[Unit]:
     return citing or [claim for claim in inside if _is_exercised_for(prover, code, claim)]
 
 
-def _is_exercised_for(prover: Prover, code: str, claim: Unit) -> bool:
+def _is_exercised_for(prover: CodeProver, code: str, claim: Unit) -> bool:
     return any(
         support.exercises(prover.graph, test.id, code)
         or code in prover.evidence.showing(test).exercised
@@ -140,7 +140,7 @@ def _is_exercised_for(prover: Prover, code: str, claim: Unit) -> bool:
     )
 
 
-def _settle_claim(prover: Prover, link: Link, claim: Unit) -> bool:
+def _settle_claim(prover: CodeProver, link: Link, claim: Unit) -> bool:
     graph, code = prover.graph, prover.graph.scan.code[link.source]
     there = graph.live("implements", code.id, claim.id)
     if there and (support.validated(graph, there) or there.state == "conflicted"):

@@ -7,7 +7,7 @@ from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
 from surfex.engine.record import claims, derived
 from surfex.engine.record.by_hand import refuse_conflict
-from surfex.engine.record.proving import Prover
+from surfex.engine.record.code_prover import CodeProver
 from surfex.engine.recorder import Recorder, end_of
 from surfex.model.commands import NOTE, command
 from surfex.model.entries import Basis
@@ -29,7 +29,7 @@ def validate(recorder: Recorder, evidence: Evidence, test: Test, unit: Unit) -> 
         refuse_conflict(link)
     if not link or not _earned(graph, link) or support.only_spec_changed(graph, link):
         recorder.relate("verifies", test, unit, "review")
-    prover = Prover(recorder, evidence)
+    prover = CodeProver(recorder, evidence)
     for each in graph.with_enclosing([unit.id]):
         _review_code(prover, test, each)
     derived.record_tests_of(recorder, evidence, test)
@@ -39,7 +39,7 @@ def _earned(graph: Graph, link: Link) -> bool:
     return support.validated(graph, link) and link.basis != "baseline"
 
 
-def _review_code(prover: Prover, test: Test, unit: Unit) -> None:
+def _review_code(prover: CodeProver, test: Test, unit: Unit) -> None:
     graph, recorder = prover.graph, prover.recorder
     waiting = {
         link.source
@@ -166,7 +166,7 @@ def _carry_code(recorder: Recorder, evidence: Evidence, link: Link) -> None:
         id: evidence.showing(graph.scan.tests[id]) for id in support.supporters(graph, link)
     }
     tests = tuple(id for id, seen in showings.items() if seen.green and code.id in seen.exercised)
-    if tests and not Prover(recorder, evidence).obstacle(unit):
+    if tests and not CodeProver(recorder, evidence).obstacle(unit):
         basis: Basis = "baseline" if link.basis == "baseline" else "review"
         recorder.relate("implements", code, unit, basis, "carried over the change", tests=tests)
 

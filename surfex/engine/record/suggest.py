@@ -7,7 +7,8 @@ from surfex.engine.flags.sources import contradiction
 from surfex.engine.graph import Graph, Link
 from surfex.engine.moves import find_arrivals, find_moves
 from surfex.engine.record import claims, derived, renames
-from surfex.engine.record.proving import Prover
+from surfex.engine.record.code_prover import CodeProver
+from surfex.engine.record.tag_prover import TagProver
 from surfex.engine.recorder import Recorder
 
 
@@ -22,7 +23,7 @@ def suggest(recorder: Recorder, evidence: Evidence) -> None:
             recorder.hold("move", (old, new.id), why, advisor.follow(old, new))
     _retire_unsaid(recorder)
     derived.record_refines(recorder)
-    _propose_tags(recorder, Prover(recorder, evidence))
+    _propose_tags(recorder, TagProver(recorder, evidence))
     _propose_code(recorder)
     _retire_unsaid(recorder)  # the excuses of code that has just been claimed
     _excuse(recorder)
@@ -35,15 +36,14 @@ def confirm_evidence(recorder: Recorder, evidence: Evidence) -> None:
     moves = find_moves(recorder.graph)
     # Relating a new id now would hide that it is an old one, and lose what that had earned.
     moving = {*moves, *(item.id for item in moves.values())}
-    prover = Prover(recorder, evidence, moving)
+    prover = TagProver(recorder, evidence, moving)
     for old, new in moves.items():
         recorder.hold("move", (old, new.id), "it looks renamed", prover.advisor.follow(old, new))
     derived.record_refines(recorder, moving)
     prover.observe_red_greens()
     prover.prove_tags()
-    prover = Prover(recorder, evidence, moving)
     prover.observe_red_greens()  # a red that has just been logged knows which names were missing
-    prover.prove_code()
+    CodeProver(recorder, evidence, moving).prove_code()
     derived.record_tests(recorder, evidence, moving)
 
 
@@ -63,7 +63,7 @@ def _unsaid(graph: Graph, link: Link) -> str | None:
     return contradiction(graph, link)
 
 
-def _propose_tags(recorder: Recorder, prover: Prover) -> None:
+def _propose_tags(recorder: Recorder, prover: TagProver) -> None:
     for test, unit in prover.open_tags():
         unrecorded = not recorder.graph.live("verifies", test.id, unit.id)
         if not prover.prove_tag(test, unit) and unrecorded:
