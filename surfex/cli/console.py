@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from surfex.model.errors import SurfexError
-from surfex.report.terminal import plain, style, unstyled
+from surfex.model.text import plain_lines
+from surfex.report.terminal import style, unstyled
 
 
 def say(text: str, err: bool = False) -> None:
@@ -28,6 +29,5 @@ def reporting_errors() -> Iterator[None]:
         cause = str(error)
         if isinstance(error, OSError) and error.filename:
             cause = f"{error.filename}: {error.strerror}"
-        message = "\n".join(map(plain, cause.split("\n")))
-        say(f"{style('error:', fg='red', bold=True)} {message}", err=True)
+        say(f"{style('error:', fg='red', bold=True)} {plain_lines(cause)}", err=True)
         raise SystemExit(2) from None

@@ -1,11 +1,11 @@
 """Writes found work up as change drafts: marks, unmet requirements and gaps in the triangle."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from surfex.engine.graph import Graph
 from surfex.model.items import Item
 from surfex.model.status import Finding
+from surfex.model.text import ticks_around
 from surfex.model.work import Draft
 
 _TITLES = {
@@ -68,5 +68,5 @@ def _touched(graph: Graph, item: Item) -> Iterator[str]:
 
 def _fenced(text: str) -> str:
     """In a fence that it cannot close, a teammate's text stays text on any tracker."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = ticks_around(text).ljust(3, "`")
     return f"{fence}text\n{text}\n{fence}"

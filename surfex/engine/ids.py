@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from heapq import nlargest
 
 from surfex.engine.graph import Graph, Link
+from surfex.engine.recorder import end_of
 from surfex.model.entries import End
 from surfex.model.errors import SurfexError
 from surfex.model.grammar import END_KINDS
@@ -70,8 +71,7 @@ def logged_end(graph: Graph, typed: str) -> End:
             for end in topic.tips[0].ends:
                 if end.id == id and end.kind in kinds:
                     return end
-    found = item(graph.scan, typed)
-    return End(found.kind, found.id, found.version)
+    return end_of(item(graph.scan, typed))
 
 
 def relation(graph: Graph, first: str, second: str, type: str) -> Link:
@@ -100,7 +100,7 @@ def new_ends(scan: Scan, first: str, second: str, type: str, planned: bool) -> t
 
 def _end(scan: Scan, typed: str, kinds: Collection[str], planned: bool) -> End:
     if found := find(scan, typed, kinds) or find(scan, typed):
-        return End(found.kind, found.id, found.version)
+        return end_of(found)
     if not planned:
         raise SurfexError(f"{unknown(scan, typed, kinds)} (--planned relates what is yet to come)")
     named, id = split_prefix(typed)

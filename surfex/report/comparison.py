@@ -6,11 +6,12 @@ from typing import NamedTuple
 from surfex.model.changes import WORKTREE, Comparison, Judged, UnitChange
 from surfex.model.commands import command
 from surfex.model.status import Finding, Relation
+from surfex.model.text import plain
 from surfex.model.work import Event
 from surfex.report import markdown
 from surfex.report.explanation import diff_lines, provenance
 from surfex.report.markup import code, fenced, prose
-from surfex.report.terminal import SHOWN, heading, more, next_step, plain
+from surfex.report.terminal import SHOWN, heading, more, next_step
 from surfex.report.text import side_lines, subject_of
 
 _IN_BULK = {"baseline": 1, "evidence": 2}

@@ -4,7 +4,8 @@ from itertools import zip_longest
 from textwrap import wrap
 
 from surfex.model.status import Relation
-from surfex.report.terminal import plain, style
+from surfex.model.text import plain
+from surfex.report.terminal import style
 from surfex.report.text import side_lines, subject_of
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from io import StringIO
 
+from surfex.model.text import plain
 from surfex.model.trace import Row
-from surfex.report.terminal import plain
 
 _HEADER = ("kind", "id", "role", "file", "line", "state", "spec", "code", "tests", "lacks")
 # Where a cell may start: some locales split a line at semicolons, whatever the quotes say.

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from surfex.model.changes import INDEX, Change, Edit, Explanation, Judged
 from surfex.model.commands import command
 from surfex.model.status import Finding
-from surfex.report.terminal import dim, next_step, plain, style
+from surfex.model.text import plain
+from surfex.report.terminal import dim, next_step, style
 from surfex.report.text import side_lines, subject_of
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}

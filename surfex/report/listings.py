@@ -6,8 +6,9 @@ from itertools import groupby
 
 from surfex.model.items import Item
 from surfex.model.status import Completeness, Score
+from surfex.model.text import plain
 from surfex.model.work import Draft, Event, RunsSummary
-from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain, style
+from surfex.report.terminal import SHOWN, counted, dim, heading, more, style
 
 
 def items_text(items: Sequence[Item]) -> str:

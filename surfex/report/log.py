@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from surfex.model.audit import Listed, Verification
-from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain, style
+from surfex.model.text import plain
+from surfex.report.terminal import SHOWN, counted, dim, heading, more, style
 
 
 def listing_text(listing: Sequence[Listed], everything: bool) -> str:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from surfex.report.terminal import plain
+from surfex.model.text import plain, ticks_around
 
 
 def code(text: str) -> str:
     """A code span that the text cannot end."""
-    text, ticks = plain(text), _ticks_around(text)
+    text, ticks = plain(text), ticks_around(text)
     return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
 
 
 def fenced(language: str, lines: Sequence[str]) -> list[str]:
     """The lines of a fence that its text cannot close."""
-    ticks = _ticks_around("\n".join(lines)).ljust(3, "`")
+    ticks = ticks_around("\n".join(lines)).ljust(3, "`")
     return [f"{ticks}{language}", *(plain(line.expandtabs(4)) for line in lines), ticks]
 
 
@@ -28,7 +28,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _row(cells: Sequence[str]) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
-
-
-def _ticks_around(text: str) -> str:
-    return "`" + max(re.findall("`+", text), key=len, default="")

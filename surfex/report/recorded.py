@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from surfex.model.text import plain
 from surfex.model.work import Held, Recorded, Step
-from surfex.report.terminal import SHOWN, dim, heading, more, plain, with_next_steps
+from surfex.report.terminal import SHOWN, dim, heading, more, with_next_steps
 
 _TITLES = {"move": "Move", "retire": "Retire", "observe": "Observe", "mark": "Mark"}
 

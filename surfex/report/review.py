@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from surfex.model.review import Advice, Settings, UnitReview
-from surfex.report.terminal import counted, dim, plain, style
+from surfex.model.text import plain
+from surfex.report.terminal import counted, dim, style
 
 _COLOURS = {"ok": "green", "not fully judged": "yellow", "flagged": "red", "error": "red"}
 

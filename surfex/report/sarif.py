@@ -8,7 +8,7 @@ from urllib.parse import quote
 from surfex import __version__
 from surfex.model.items import Location
 from surfex.model.status import Finding, Relation, Status
-from surfex.report.terminal import plain
+from surfex.model.text import plain
 from surfex.report.text import Problem, place_of, subject_of, title_of
 
 Json = dict[str, object]

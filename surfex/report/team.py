@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from surfex.model.commands import command, word
 from surfex.model.team import NOT_ON_THE_REMOTE, Exchange, Step, Transfer, Verdict
-from surfex.report.terminal import SHOWN, counted, next_step, plain, style
+from surfex.model.text import plain, plain_lines
+from surfex.report.terminal import SHOWN, counted, next_step, style
 from surfex.report.text import status_text
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
@@ -23,7 +24,7 @@ def step_text(step: Step) -> str:
 
 def transfer_text(transfer: Transfer, verb: str) -> str:
     if transfer.failure:
-        return _plain_lines(transfer.failure)
+        return plain_lines(transfer.failure)
     if not (transfer.recordings or transfer.notes):
         return f"{plain(transfer.remote)}: up to date"
     what = f"{counted(transfer.recordings, 'recording')} and {counted(transfer.notes, 'note')}"
@@ -49,7 +50,7 @@ def commit_text(verdict: Verdict) -> str:
 def merge_text(verdict: Verdict) -> str:
     """What the hooks say of one project after a merge or a rebase."""
     if verdict.error:
-        cause = _plain_lines(verdict.error)
+        cause = plain_lines(verdict.error)
         return _warning(f"cannot judge the result{_within(verdict)}: {cause}")
     if not verdict.status:
         return ""
@@ -76,7 +77,7 @@ def _commit_lines(verdict: Verdict) -> Iterator[str]:
         yield from ("", status_text(verdict.warning))
     elif verdict.error:
         yield _warning(f"this commit passes{where}, but the unstaged edits cannot be judged")
-        yield _plain_lines(verdict.error)
+        yield plain_lines(verdict.error)
 
 
 def _loose_pin_lines(paths: list[str]) -> Iterator[str]:
@@ -96,7 +97,3 @@ def _blocked(reason: str) -> str:
 
 def _warning(text: str) -> str:
     return f"{style('surfex: warning:', fg='yellow', bold=True)} {text}"
-
-
-def _plain_lines(text: str) -> str:
-    return "\n".join(map(plain, text.split("\n")))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
+from surfex.model.text import plain
+
 T = TypeVar("T")
 
 SHOWN = 10  # lines of one kind, before the rest are only counted
@@ -18,13 +20,6 @@ def style(text: str, fg: str | None = None, bold: bool = False, dim: bool = Fals
 
 def unstyled(text: str) -> str:
     return re.sub(r"\x1b\[\d+m", "", text)
-
-
-def plain(text: str) -> str:
-    """One line with no control characters: they are shown as escapes."""
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def heading(title: str, count: int, colour: str) -> str:

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from surfex.model.items import Location
 from surfex.model.status import Finding, Relation, Side, Status
-from surfex.report.terminal import SHOWN, counted, dim, heading, more, plain, style, with_next_steps
+from surfex.model.text import plain
+from surfex.report.terminal import SHOWN, counted, dim, heading, more, style, with_next_steps
 
 _STATES = ("conflicted", "orphaned", "dangling", "proposed", "planned", "current", "retired")
 _NOTES_SHOWN = 3

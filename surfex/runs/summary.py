@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from surfex.model.runs import Run
+from surfex.model.text import plain
 
 _MOST_NAMED = 3
 _WORDS = {
@@ -17,13 +18,7 @@ _WORDS = {
 
 def line(remark: str, project: str = "") -> str:
     """One line that a terminal can only show, whatever is in a path or an id."""
-    return printable(f"surfex ({project}): {remark}" if project else f"surfex: {remark}")
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return plain(f"surfex ({project}): {remark}" if project else f"surfex: {remark}")
 
 
 def is_good_news(line: str) -> bool:
@@ -40,7 +35,7 @@ def stored(run: Run) -> str:
 
 
 def nothing_kept(cause: str) -> str:
-    return printable(f"no evidence was kept: {cause}")
+    return plain(f"no evidence was kept: {cause}")
 
 
 def unscanned(is_tagged: dict[str, bool]) -> Iterator[str]:

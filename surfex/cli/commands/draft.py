@@ -1,10 +1,10 @@
 import click
 
 from surfex.cli import options
+from surfex.model.text import plain
 from surfex.project import Project
 from surfex.report.json import json_text
 from surfex.report.listings import drafts_text
-from surfex.report.terminal import plain
 
 
 @click.command()

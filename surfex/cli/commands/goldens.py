@@ -1,7 +1,8 @@
 import click
 
+from surfex.model.text import plain
 from surfex.project import Project
-from surfex.report.terminal import next_step, plain
+from surfex.report.terminal import next_step
 
 _DIFF_LINES = 40
 

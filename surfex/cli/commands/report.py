@@ -4,8 +4,8 @@ from typing import Literal
 
 import click
 
+from surfex.model.text import plain
 from surfex.project import Project
-from surfex.report.terminal import plain
 
 
 @click.command()

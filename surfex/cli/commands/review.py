@@ -11,10 +11,10 @@ import click
 
 from surfex.cli.options import F, ids
 from surfex.model.review import UNITS_FILE, Settings
+from surfex.model.text import plain
 from surfex.project import Project
 from surfex.report.json import json_text
 from surfex.report.review import review_records, review_text
-from surfex.report.terminal import plain
 
 _DEFAULTS = Settings()
 _ERASE_LINE = "\r\x1b[K"

@@ -3,10 +3,10 @@ from pathlib import Path
 import click
 
 from surfex.cli import options
+from surfex.model.text import plain
 from surfex.project import Project
 from surfex.report.json import json_text
 from surfex.report.listings import runs_text
-from surfex.report.terminal import plain
 
 
 @click.command()

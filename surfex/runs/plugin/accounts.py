@@ -9,6 +9,7 @@ import pytest
 from msgspec import Struct
 
 from surfex.model.runs import Run
+from surfex.model.text import plain
 from surfex.runs import summary
 from surfex.runs.observe.observer import Observer
 from surfex.runs.plugin.attempts import Suite
@@ -79,7 +80,7 @@ def _share(suite: Suite, void: str) -> Share:
         for id, trial in suite.trials.items()
         if id in scan.tests and (result := judge.result(scan.tests[id], trial, sound=not void))
     ]
-    run = Run(scan.code_versions, results, summary.printable(void), scan.code_fingerprint)
+    run = Run(scan.code_versions, results, plain(void), scan.code_fingerprint)
     return Share(str(workspace.data / "runs"), workspace.prefix.rstrip("/"), run, suite.unscanned)
 
 

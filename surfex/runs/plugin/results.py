@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from surfex.model.items import Test
 from surfex.model.runs import Outcome, Result, Run
+from surfex.model.text import plain
 from surfex.runs.observe.observer import places_in
 from surfex.runs.plugin.attempts import Attempt, Trial
 from surfex.runs.plugin.projects import Project
 from surfex.runs.plugin.reds import Reds
-from surfex.runs.summary import printable
 
 _WEIGHTIEST_FIRST: tuple[Outcome, ...] = ("failed", "error", "passed", "skipped")
 
@@ -28,7 +28,7 @@ class Judge:
             return None  # deselected, or interrupted
         outcome = _weightiest(self._outcome(test, attempt) for attempt in attempts.values())
         result = Result(test.id, test.version, outcome)
-        result.cases, result.case_count = tuple(map(printable, attempts)), len(trial.cases)
+        result.cases, result.case_count = tuple(map(plain, attempts)), len(trial.cases)
         if test.tags:
             scan = self._project.scan
             result.units = {id: scan.lineage(scan.units[id]) for id in scan.declared(test)}
