@@ -144,7 +144,8 @@ class Graph:
         return self._by_type[type].copy()
 
     def tips_at(self, key: Key) -> list[Logged]:
-        return self.facts[key].tips if key in self.facts else []
+        topic = self.links.get(key) or self.facts.get(key)
+        return topic.tips if topic else []
 
     def tips_of(self, *types: str) -> Iterator[Logged]:
         """The marks, observations or endorsements of these types."""

@@ -7,6 +7,7 @@ from difflib import unified_diff
 from surfex.engine import ids
 from surfex.engine.completeness import measure
 from surfex.engine.drafts import drafts
+from surfex.engine.graph import Graph
 from surfex.engine.status import judge
 from surfex.model.config import GOLDEN_FILES
 from surfex.model.errors import SurfexError
@@ -48,10 +49,11 @@ class Handoff:
         state = self._workspace.worktree()
         if not state.config.goldens:
             raise SurfexError('the config lists no `goldens`: use ["status", "completeness"]')
-        return [self._golden(state, name, write) for name in state.config.goldens]
+        graph = state.graph()
+        return [self._golden(state, graph, name, write) for name in state.config.goldens]
 
-    def _golden(self, state: State, name: str, write: bool) -> Golden:
-        file, graph = GOLDEN_FILES[name], state.graph()
+    def _golden(self, state: State, graph: Graph, name: str, write: bool) -> Golden:
+        file = GOLDEN_FILES[name]
         if name == "status":
             page = goldens.relations_page(judge(graph, Checks(all=True)))
         else:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from graphlib import TopologicalSorter
 
 from surfex.engine import ids
+from surfex.engine.ledger import key_of
 from surfex.git import log, notes
 from surfex.model.entries import Logged
 from surfex.model.errors import SurfexError
@@ -32,7 +33,8 @@ def _revisions(workspace: Workspace, recordings: Collection[str]) -> Iterator[st
 def history(state: State, typed: str) -> list[Event]:
     """Every entry in view that is about one item, oldest first."""
     repo, prefix = state.workspace.repo, state.workspace.prefix
-    id = ids.logged_end(state.graph(), typed).id
+    graph = state.graph()
+    id = ids.logged_end(graph, typed).id
     entries = {
         entry.id: entry
         for recording in log.read(repo, state.pins)
@@ -40,7 +42,7 @@ def history(state: State, typed: str) -> list[Event]:
         if any(end.id == id for end in entry.ends)
     }
     commits = notes.commit_of(repo, prefix, {entry.recording for entry in entries.values()})
-    tips = {tip.id for tip in state.ledger.tips}
+    tips = {tip.id for key in map(key_of, entries.values()) for tip in graph.tips_at(key)}
     return [
         Event(
             *(entry.id, entry.op, entry.type, entry.ends, entry.basis),
