@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from surfex.workflows.runs import Runs
     from surfex.workflows.setup import Setup
     from surfex.workflows.sharing import Sharing
-    from surfex.workspace.state import Workspace
+    from surfex.workspace.workspace import Workspace
 
 
 class Project:
@@ -43,7 +43,7 @@ class Project:
 
     @cached_property
     def _workspace(self) -> Workspace:
-        from surfex.workspace.state import Workspace
+        from surfex.workspace.workspace import Workspace
 
         return Workspace.open(self.folder)
 

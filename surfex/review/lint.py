@@ -18,7 +18,7 @@ from surfex.review.words import words
 from surfex.scan.markdown.document import plain_text, span
 from surfex.scan.markdown.inline import COMMENT
 from surfex.scan.markdown.units import ANCHOR
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _MOST_FUNCTIONS = 2
 
@@ -49,7 +49,7 @@ Found = Iterator[tuple[int, str]]  # each finding's line and message
 class _Spec:
     """The rules, each of which looks at one unit."""
 
-    def __init__(self, state: State, graph: Graph | None) -> None:
+    def __init__(self, state: ProjectSnapshot, graph: Graph | None) -> None:
         self.state, self.related = state, Related(state, graph)
         self._tokens = cache(self._tokens_by_line)
 
@@ -218,7 +218,7 @@ RULES: dict[str, tuple[Callable[[_Spec, Unit], Found], str]] = {
 
 
 def lint(
-    state: State,
+    state: ProjectSnapshot,
     disable: Sequence[str],
     files: Collection[str] | None = None,
     graph: Graph | None = None,

@@ -13,11 +13,11 @@ from surfex.review.sources import source_text
 from surfex.review.subject import SourceExcerpt, Subject
 from surfex.scan.digest import digest
 from surfex.scan.markdown.document import Document
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 class Related:
-    def __init__(self, state: State, graph: Graph | None = None) -> None:
+    def __init__(self, state: ProjectSnapshot, graph: Graph | None = None) -> None:
         self.state, self.scan, self.graph = state, state.scan, graph or state.graph()
         self.document = cache(
             lambda path: Document(path, state.snapshot.read(path), state.snapshot)

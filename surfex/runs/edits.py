@@ -7,11 +7,11 @@ from pathlib import Path
 
 from surfex.model.footprints import split_part
 from surfex.model.runs import Result
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def why_edited(
-    then: State,
+    then: ProjectSnapshot,
     root: Path,
     since_ns: int,
     results: Iterable[Result],
@@ -32,7 +32,7 @@ def why_edited(
     return f"{min(paths)} changed while the tests ran: run them again" if paths else ""
 
 
-def _differing(then: State, read: set[str], written: set[str]) -> set[str]:
+def _differing(then: ProjectSnapshot, read: set[str], written: set[str]) -> set[str]:
     now = then.workspace.worktree()
     before, after = then.snapshot, now.snapshot
     chosen = then.tree.selection

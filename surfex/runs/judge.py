@@ -13,7 +13,7 @@ from surfex.model.scan import Scan
 from surfex.model.text import plain
 from surfex.runs.jobs import ci_job
 from surfex.runs.runners.runner import Case, Crash, Report
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 # A pass outweighs a skip, since some rows of a table never run on this platform.
 _WEIGHTIEST_FIRST: tuple[Outcome, ...] = ("failed", "error", "passed", "skipped")
@@ -130,7 +130,7 @@ class ResultBuilder:
         return [crash for crash in self._report.crashes if crash.stops(test, cases)]
 
 
-def run_of(state: State, results: list[Result], void: str) -> Run:
+def run_of(state: ProjectSnapshot, results: list[Result], void: str) -> Run:
     """A red is later compared with code that it did not run, so it needs every version."""
     scan = state.scan
     has_red = not void and any(result.outcome == "failed" for result in results)

@@ -14,7 +14,7 @@ from surfex.runs.python.standby import StandbyPytest
 from surfex.runs.setting import Setting
 from surfex.runs.store import RunStore
 from surfex.scan.languages import is_known, language_of
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Finished:
 
 
 def run_tests(
-    state: State,
+    state: ProjectSnapshot,
     ids: Collection[str] | None,
     *,
     folder: Path | None = None,
@@ -78,7 +78,7 @@ def run_tests(
     )
 
 
-def _by_language(state: State, ids: Collection[str] | None) -> dict[str, list[Test]]:
+def _by_language(state: ProjectSnapshot, ids: Collection[str] | None) -> dict[str, list[Test]]:
     tests = state.scan.tests
     chosen: dict[str, list[Test]] = defaultdict(list)
     for id in tests if ids is None else ids:

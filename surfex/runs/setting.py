@@ -9,12 +9,12 @@ from subprocess import PIPE, Popen
 
 from surfex.runs import process
 from surfex.runs.python.standby import StandbyPytest
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 @dataclass
 class Setting:
-    state: State
+    state: ProjectSnapshot
     root: Path  # holds the state's files: the worktree, or a copy
     quiet: bool = False
     deviations: bool = False

@@ -15,7 +15,7 @@ from surfex.model.errors import SurfexError
 from surfex.model.runs import Job, Run
 from surfex.runs.packing import PackedRun, packed, unpacked
 from surfex.runs.retention import retained, trimmed
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 FORMAT = 2
 

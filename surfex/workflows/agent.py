@@ -9,7 +9,7 @@ from pathlib import Path
 
 from surfex.model.errors import SurfexError, install_extra
 from surfex.model.team import SetupStep
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 _BEGIN, _END = "<!-- BEGIN surfex -->", "<!-- END surfex -->"
 # The `class` marker keeps this from being a requirement where `sources` matches AGENTS.md.

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from surfex.git import pins
 from surfex.model.commands import PROVE
 from surfex.model.status import Finding, Relation, Status
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _FILE = "asked"
 
@@ -32,7 +32,7 @@ class _Asked(Struct):
     exhausted_at: list[str] | None  # the pins with which `prove` had nothing more to record
 
 
-def remember(state: State, advice: list[KnownAnswer], is_whole: bool) -> None:
+def remember(state: ProjectSnapshot, advice: list[KnownAnswer], is_whole: bool) -> None:
     """`is_whole` says that `prove` went through every unit, and so has nothing more to give."""
     file, workspace = state.workspace.data / _FILE, state.workspace
     with suppress(OSError):
@@ -42,12 +42,12 @@ def remember(state: State, advice: list[KnownAnswer], is_whole: bool) -> None:
         file.write_bytes(msgspec.msgpack.encode(asked))
 
 
-def forget(state: State) -> None:
+def forget(state: ProjectSnapshot) -> None:
     with suppress(OSError):
         (state.workspace.data / _FILE).unlink()
 
 
-def with_answers(state: State, status: Status) -> Status:
+def with_answers(state: ProjectSnapshot, status: Status) -> Status:
     try:
         asked = msgspec.msgpack.decode((state.workspace.data / _FILE).read_bytes(), type=_Asked)
     except (OSError, msgspec.DecodeError):
@@ -90,7 +90,7 @@ def _advised(problem: Relation | Finding, advice: KnownAnswer | None) -> Relatio
     return replace(problem, fix=None) if problem.fix == PROVE and problem.fails else problem
 
 
-def _digest(state: State, paths: list[str]) -> bytes:
+def _digest(state: ProjectSnapshot, paths: list[str]) -> bytes:
     """With every path, since a new file can matter, and the commits, which bring their own log."""
     repo = state.workspace.repo
     commits = (repo.head() or "", *repo.merge_heads())

@@ -16,7 +16,7 @@ from surfex.workflows.earlier import EarlierVersions
 from surfex.workflows.edits import change_since
 from surfex.workflows.helpers import ChangedHelpers
 from surfex.workflows.texts import Numbered, Texts, diff
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _SHOWN = 10  # doubts of one question, and questions, whose text is looked up
 _WORD = re.compile(r"\w+|\S")
@@ -83,11 +83,11 @@ def _to_read(
     return edits, items
 
 
-def _file_edit(path: str, then: State, now: State) -> Edit:
+def _file_edit(path: str, then: ProjectSnapshot, now: ProjectSnapshot) -> Edit:
     return Edit(path, Location(path, 1, 1), "changed", diff(_lines(then, path), _lines(now, path)))
 
 
-def _lines(state: State, path: str) -> Numbered:
+def _lines(state: ProjectSnapshot, path: str) -> Numbered:
     with suppress(SurfexError):
         if path in state.snapshot and b"\0" not in (data := state.snapshot.read(path)):
             return list(enumerate(data.decode(errors="replace").splitlines(), 1))

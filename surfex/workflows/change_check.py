@@ -23,7 +23,7 @@ from surfex.scan.selection import matching
 from surfex.workflows import compare
 from surfex.workflows.reproduce import prove_again
 from surfex.workflows.status import check
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 ALLOW_LOOSER = command("ci", options="--allow-looser")
 _THIS_RUN = "this run"  # stands in for the key of each recording that CI's runs bear out
@@ -36,10 +36,10 @@ class Base:
     fork: str  # where the change last met it
 
 
-class _Vouched(State):
+class _Vouched(ProjectSnapshot):
     """A state in which some recordings count as signed by this run."""
 
-    def __init__(self, state: State, recordings: set[str]) -> None:
+    def __init__(self, state: ProjectSnapshot, recordings: set[str]) -> None:
         vars(self).update(vars(state))  # with all that it has already read
         self._vouched = recordings
 
@@ -51,7 +51,9 @@ class _Vouched(State):
 
 
 class ChangeCheck:
-    def __init__(self, state: State, base: Base, checks: Checks, jobs: Sequence[Job]) -> None:
+    def __init__(
+        self, state: ProjectSnapshot, base: Base, checks: Checks, jobs: Sequence[Job]
+    ) -> None:
         self._state, self._base, self._checks, self._jobs = state, base, checks, jobs
         self._before = state.workspace.at(base.fork)
         self._before.cache = state.cache

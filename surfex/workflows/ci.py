@@ -24,7 +24,8 @@ from surfex.workflows.log import LogTasks
 from surfex.workflows.runs import exported
 from surfex.workflows.sharing import Sharing
 from surfex.workflows.status import check
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 def check_change(
@@ -100,7 +101,7 @@ def _fetch_log(workspace: Workspace, forge: Forge) -> None:
         raise errors[-1]
 
 
-def _run_tests(state: State, quiet: bool) -> tuple[Job, list[Finding]]:
+def _run_tests(state: ProjectSnapshot, quiet: bool) -> tuple[Job, list[Finding]]:
     """`ci` takes the place of the project's own test step, so any failure there fails it."""
     if not state.scan.tests:
         return [], []

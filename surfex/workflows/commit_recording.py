@@ -14,12 +14,12 @@ from surfex.model.status import Checks, Status
 from surfex.model.team import HookVerdict
 from surfex.workflows.runs import gather
 from surfex.workflows.status import check
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
-Gate = Callable[[State, Status], HookVerdict]
+Gate = Callable[[ProjectSnapshot, Status], HookVerdict]
 
 
-def record_into_commit(state: State, before: HookVerdict, gate: Gate) -> HookVerdict:
+def record_into_commit(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerdict:
     """The verdict on the staged `state` once that is done. Recording never makes it worse."""
     repo = state.workspace.repo
     verdict = _settled(state, before, gate)
@@ -28,7 +28,7 @@ def record_into_commit(state: State, before: HookVerdict, gate: Gate) -> HookVer
     return verdict if before.blocks or not verdict.blocks else before
 
 
-def _settled(state: State, before: HookVerdict, gate: Gate) -> HookVerdict:
+def _settled(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerdict:
     workspace, jobs = state.workspace, gather(state)
     if before.status and _awaits_a_run(state, before.status, jobs):
         return before
@@ -54,7 +54,7 @@ def _settled(state: State, before: HookVerdict, gate: Gate) -> HookVerdict:
         return _judged_or_undone(state, gate, tally(recorder.entries))
 
 
-def _awaits_a_run(state: State, blocking: Status, jobs: Sequence[Job]) -> bool:
+def _awaits_a_run(state: ProjectSnapshot, blocking: Status, jobs: Sequence[Job]) -> bool:
     """Whether a due test has not run on this code, which is quicker to see than all that has."""
     due = [finding.id for finding in blocking.findings if finding.flag == "due"]
     if not due:
@@ -63,7 +63,7 @@ def _awaits_a_run(state: State, blocking: Status, jobs: Sequence[Job]) -> bool:
     return not all(evidence.latest_result(state.scan.tests[id]).fresh for id in due)
 
 
-def _proved(state: State, before: HookVerdict, gate: Gate) -> HookVerdict:
+def _proved(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerdict:
     """`prove` works on the worktree, so what it records is kept only if it fits what is staged."""
     from surfex.workflows.prove import prove
 
@@ -78,7 +78,7 @@ def _proved(state: State, before: HookVerdict, gate: Gate) -> HookVerdict:
     return replace(verdict, proved=proved) if verdict.blocks and not proved.ok else verdict
 
 
-def _objection_to_key(state: State) -> str:
+def _objection_to_key(state: ProjectSnapshot) -> str:
     from surfex.git.keys import signing_key
 
     try:
@@ -88,7 +88,7 @@ def _objection_to_key(state: State) -> str:
     return "" if listed else f"your key is not in the {signers.FILE} that is being committed"
 
 
-def _judged_or_undone(earlier: State, gate: Gate, recorded: str) -> HookVerdict:
+def _judged_or_undone(earlier: ProjectSnapshot, gate: Gate, recorded: str) -> HookVerdict:
     """The last word is the status of what is now staged, as any other clone would judge it."""
     workspace = earlier.workspace
     state = workspace.staged()
@@ -99,7 +99,7 @@ def _judged_or_undone(earlier: State, gate: Gate, recorded: str) -> HookVerdict:
     return verdict
 
 
-def _restore_pins(earlier: State) -> None:
+def _restore_pins(earlier: ProjectSnapshot) -> None:
     repo, prefix = earlier.workspace.repo, earlier.workspace.prefix
     staged = pins.staged(repo, prefix).difference(earlier.workspace.ignored_pins)
     if staged != earlier.pins:

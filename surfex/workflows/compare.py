@@ -22,13 +22,14 @@ from surfex.scan.python.settings import written_settings
 from surfex.scan.python.store import PYTEST_FILES
 from surfex.workflows.texts import Texts, diff
 from surfex.workspace.cache import ReadOnlyCache
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.view import load_ledger
+from surfex.workspace.workspace import Workspace
 
 
 class ComparedRevision(NamedTuple):
     name: str
-    state: State
+    state: ProjectSnapshot
     graph: Graph
 
 
@@ -114,7 +115,7 @@ def _edited_tests(
             yield EditedTest(id, now.location, diff(old.own(was), new.own(now)), parts, unit)
 
 
-def _pytest_changes(before: State, after: State) -> Iterator[Declaration]:
+def _pytest_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
     """They decide what a run shows: `addopts` can load a plugin that hides failures."""
     paths = {*before.snapshot, *after.snapshot}
     for path in sorted(path for path in paths if path.rpartition("/")[2] in PYTEST_FILES):
@@ -126,7 +127,7 @@ def _pytest_changes(before: State, after: State) -> Iterator[Declaration]:
                 yield Declaration("config", id, was.get(key), now.get(key), place)
 
 
-def _signer_changes(before: State, after: State) -> Iterator[Declaration]:
+def _signer_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
     for key in sorted(before.signers ^ after.signers):
         state = after if key in after.signers else before
         lines = state.snapshot.read(signers.FILE).decode(errors="replace").split("\n")
@@ -150,7 +151,7 @@ def _reading(name: str) -> Iterator[None]:
         raise SurfexError(f"cannot read {name}: {error}") from None
 
 
-def _differ(before: State, after: State) -> comparison.Differ:
+def _differ(before: ProjectSnapshot, after: ProjectSnapshot) -> comparison.Differ:
     old, new = Texts(before), Texts(after)
     return lambda was, now: diff(old.own(was) if was else [], new.own(now) if now else [])
 
@@ -164,9 +165,9 @@ def _sides(first: str, second: str | None) -> tuple[str, str | None, bool]:
     return first, second, False
 
 
-def _at(workspace: Workspace, commit: str) -> State:
+def _at(workspace: Workspace, commit: str) -> ProjectSnapshot:
     snapshot = snapshots.at(workspace.repo, commit, workspace.prefix)
-    return State(workspace, snapshot, ReadOnlyCache(workspace.cache))
+    return ProjectSnapshot(workspace, snapshot, ReadOnlyCache(workspace.cache))
 
 
 def empty_graph(like: Graph) -> Graph:
@@ -186,7 +187,9 @@ def _event(entry: Logged) -> Event:
     return Event(*said, in_force=True, recording=entry.recording, commit=None)
 
 
-def _conflicts(state: State, graph: Graph, commit: str, fork: str | None) -> list[Relation]:
+def _conflicts(
+    state: ProjectSnapshot, graph: Graph, commit: str, fork: str | None
+) -> list[Relation]:
     """Those of the view that merging a commit would give: git merges the pins as files."""
     workspace = state.workspace
     repo, cache = workspace.repo, ReadOnlyCache(workspace.cache)

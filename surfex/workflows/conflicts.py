@@ -14,7 +14,7 @@ from surfex.model.errors import SurfexError
 from surfex.model.status import Checks, Relation
 from surfex.model.work import Recorded
 from surfex.workflows.recording import recording
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 
 class Conflicts:

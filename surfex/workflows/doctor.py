@@ -18,7 +18,7 @@ from surfex.runs.process import pytest_command, run_program
 from surfex.workflows.hook_setup import check_hooks
 from surfex.workflows.log import LogTasks
 from surfex.workflows.sharing import shares_as_branches
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 _INIT = command("init")
 _OLDEST_PYTEST = 7

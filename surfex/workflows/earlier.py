@@ -18,18 +18,20 @@ from surfex.model.scan import Scan
 from surfex.workflows.history import History
 from surfex.workflows.uncommitted import Patched, as_seen_by
 from surfex.workspace.cache import ReadOnlyCache
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 class EarlierVersions:
-    def __init__(self, state: State, evidence: Evidence, against: str | None = None) -> None:
+    def __init__(
+        self, state: ProjectSnapshot, evidence: Evidence, against: str | None = None
+    ) -> None:
         self.state, self.evidence, self._against = state, evidence, against
         self.history = History(state)
-        self._states: dict[str, State | None] = {}  # by commit, or by recording
-        self._old_tests: dict[str, tuple[State, Test] | None] = {}  # by entry
+        self._states: dict[str, ProjectSnapshot | None] = {}  # by commit, or by recording
+        self._old_tests: dict[str, tuple[ProjectSnapshot, Test] | None] = {}  # by entry
 
     @cached_property
-    def base_states(self) -> list[State]:
+    def base_states(self) -> list[ProjectSnapshot]:
         """Before the first commit there was no code at all."""
         commits = bases(self.state.workspace.repo, self._against)
         return list(filter(None, map(self._at, commits or [""])))
@@ -38,17 +40,17 @@ class EarlierVersions:
     def bases(self) -> Sequence[Scan]:
         return [state.scan for state in self.base_states]
 
-    def _at(self, commit: str) -> State | None:
+    def _at(self, commit: str) -> ProjectSnapshot | None:
         """A commit from before Surfex was adopted is read with today's config."""
         if commit not in self._states:
             workspace, self._states[commit] = self.state.workspace, None
             with suppress(SurfexError):  # not every commit can be read
                 past = snapshots.at(workspace.repo, commit, workspace.prefix) if commit else None
-                state = State(
+                state = ProjectSnapshot(
                     workspace, past or Patched(None, {}, []), ReadOnlyCache(workspace.cache)
                 )
                 if not state.is_project:
-                    state = State(
+                    state = ProjectSnapshot(
                         workspace, Patched(past, self._config_and_spec(), []), state.cache
                     )
                 state.scan  # noqa: B018 (scanning finds out whether it can be read)
@@ -83,7 +85,7 @@ class EarlierVersions:
             return {link.key: link for link in state.ledger.links()} if state else {}
         return {}
 
-    def old_test(self, verifies: Logged) -> tuple[State, Test] | None:
+    def old_test(self, verifies: Logged) -> tuple[ProjectSnapshot, Test] | None:
         """A snapshot that has the test, and its expected values, as an entry validated them."""
         if verifies.id not in self._old_tests:
             found = None
@@ -94,7 +96,7 @@ class EarlierVersions:
             self._old_tests[verifies.id] = found
         return self._old_tests[verifies.id]
 
-    def _likely_states(self, verifies: Logged) -> Iterator[State]:
+    def _likely_states(self, verifies: Logged) -> Iterator[ProjectSnapshot]:
         recording = verifies.recording
         if recording and not self.is_committed(recording):
             if recording not in self._states:
@@ -144,7 +146,7 @@ class EarlierVersions:
         return UNTRIED
 
 
-def _as_validated(state: State, verifies: Logged) -> tuple[State, Test] | None:
+def _as_validated(state: ProjectSnapshot, verifies: Logged) -> tuple[ProjectSnapshot, Test] | None:
     scan = state.scan
     for part, version in verifies.items.items():
         if version not in (ABSENT, scan.part_version(part)):

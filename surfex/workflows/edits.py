@@ -12,13 +12,13 @@ from surfex.model.items import Item, Location, Part, Unit
 from surfex.scan.languages import language_of
 from surfex.workflows.history import History
 from surfex.workflows.texts import Numbered, Texts, diff
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 class _Version:
     """An item in one snapshot, with the definitions that go into its version."""
 
-    def __init__(self, state: State, item: Item) -> None:
+    def __init__(self, state: ProjectSnapshot, item: Item) -> None:
         self.item, self._texts = item, Texts(state)
         if item.kind in ("code", "test") and item.role != "file":
             parts = state.scanner_of(item).parts(item)
@@ -48,7 +48,7 @@ def _seen(graph: Graph, tip: Logged) -> Iterator[End]:
             yield End("spec", outer.id, version)
 
 
-def change_since(state: State, history: History, end: End, tip: Logged) -> Change:
+def change_since(state: ProjectSnapshot, history: History, end: End, tip: Logged) -> Change:
     """From `end`, as the entry `tip` recorded it, to the item in `state`."""
     item = state.scan.by_kind[end.kind].get(end.id)
     now = _Version(state, item) if item else None
@@ -76,7 +76,7 @@ def _edits(old: _Version, new: _Version | None) -> list[Edit]:
 
 
 def part_changes(
-    state: State, history: History, graph: Graph, tests: Collection[str]
+    state: ProjectSnapshot, history: History, graph: Graph, tests: Collection[str]
 ) -> dict[str, Change]:
     """What has changed in each part that makes one of these tests due."""
     footprints, changes = graph.footprints, {}
@@ -91,7 +91,7 @@ def part_changes(
 
 
 def part_change_since(
-    state: State, history: History, part: str, version: str, recording: str
+    state: ProjectSnapshot, history: History, part: str, version: str, recording: str
 ) -> Change:
     """From a part of a footprint, as a recording saw it, to the part in `state`."""
     now = state.scan.part_version(part)
@@ -106,7 +106,7 @@ def part_change_since(
     return Change(*said, revision, [Edit(part, is_at, "changed", diff(before, after))])
 
 
-def _part_lines(state: State, part: str) -> tuple[Location, Numbered]:
+def _part_lines(state: ProjectSnapshot, part: str) -> tuple[Location, Numbered]:
     """Those of a definition, or else of its whole file. A binary or huge file has none."""
     path, name = split_part(part)
     whole = Location(path, 1, 1)

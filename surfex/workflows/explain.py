@@ -16,10 +16,10 @@ from surfex.workflows.edits import change_since, outdated_ends, part_changes
 from surfex.workflows.history import History
 from surfex.workflows.status import check
 from surfex.workflows.texts import Texts
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
-def explain(state: State, typed: str) -> Explanation:
+def explain(state: ProjectSnapshot, typed: str) -> Explanation:
     """The relations of an item and of the claims in it, and what changed under them."""
     status = check(state, Checks())
     item = ids.find(state.scan, typed)
@@ -67,19 +67,19 @@ def _judged(
         yield judged(relation, link, commits.get(link.tip.recording))
 
 
-def _claims_in(state: State, item: Item) -> Iterator[str]:
+def _claims_in(state: ProjectSnapshot, item: Item) -> Iterator[str]:
     for unit in state.scan.units.values():
         if unit.file == item.file and item in state.scan.enclosing(unit):
             yield unit.id
 
 
-def _graph_about(state: State, ids: Collection[str]) -> Graph:
+def _graph_about(state: ProjectSnapshot, ids: Collection[str]) -> Graph:
     """Only these items' relations, which is much quicker to make than all of them."""
     ledger, trusted = state.ledger.about(ids), state.tree.selection.trusted
     return Graph(state.scan, ledger, state.config, state.signers, trusted)
 
 
-def requirement(state: State, typed: str) -> Requirement:
+def requirement(state: ProjectSnapshot, typed: str) -> Requirement:
     """A unit's text with its claims, and the text of its tests and its code."""
     scan, excerpt = state.scan, Texts(state).excerpt
     unit = ids.unit(scan, typed)

@@ -6,11 +6,11 @@ from surfex.model.commands import PROVE
 from surfex.model.errors import SurfexError
 from surfex.model.status import Checks, Finding, Relation, Status
 from surfex.workflows.status import check
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def gate(
-    state: State, status: Status, base: str | None = "HEAD", only_new: bool = False
+    state: ProjectSnapshot, status: Status, base: str | None = "HEAD", only_new: bool = False
 ) -> tuple[Status, Status]:
     """What blocks, and what `base` had already and this change leaves as it was."""
     from surfex.engine.status import identity, only, problems
@@ -41,7 +41,7 @@ def _is_excusable(problem: Relation | Finding, everything: bool) -> bool:
     return everything or (problem.type in ("implements", "tests") and changed == {"code"})
 
 
-def _problems_at(state: State, base: str) -> set[tuple[object, ...]]:
+def _problems_at(state: ProjectSnapshot, base: str) -> set[tuple[object, ...]]:
     """A commit that cannot be judged excuses nothing."""
     from surfex.engine.status import identity, problems
 
@@ -53,7 +53,7 @@ def _problems_at(state: State, base: str) -> set[tuple[object, ...]]:
     return {identity(each) for each in (*problems(head), *due)}
 
 
-def _with_runnable_tests_due(state: State, status: Status) -> Status:
+def _with_runnable_tests_due(state: ProjectSnapshot, status: Status) -> Status:
     """A test with a skip condition is let off only where this machine has skipped it."""
     if not any(each.flag == "unchecked" for each in status.findings):
         return status

@@ -16,7 +16,8 @@ from surfex.model.work import Draft, Golden
 from surfex.report import goldens
 from surfex.workflows.testing import start
 from surfex.workflows.texts import Texts
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 class Handoff:
@@ -51,7 +52,7 @@ class Handoff:
         graph = state.graph()
         return [self._golden(state, graph, name, write) for name in state.config.goldens]
 
-    def _golden(self, state: State, graph: Graph, name: str, write: bool) -> Golden:
+    def _golden(self, state: ProjectSnapshot, graph: Graph, name: str, write: bool) -> Golden:
         file = GOLDEN_FILES[name]
         if name == "status":
             page = goldens.relations_page(judge(graph, Checks(all=True)))

@@ -23,7 +23,7 @@ from surfex.model.ports import Snapshot
 from surfex.model.work import Event
 from surfex.workspace.cache import ReadOnlyCache
 from surfex.workspace.indexes import EntryIndex, commits_by_recording
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 RECENT_RECORDINGS = 150
 
@@ -34,14 +34,14 @@ _WHOLE = frozenset[str]()  # in place of the files to rewind: take the whole com
 
 class OldVersion(NamedTuple):
     revision: str  # a commit's id, or INDEX
-    state: State
+    state: ProjectSnapshot
     item: Item  # after a move, it has its old id
 
 
 class History:
     """The past of one snapshot. Keep it for a batch: each commit is scanned only once."""
 
-    def __init__(self, present: State) -> None:
+    def __init__(self, present: ProjectSnapshot) -> None:
         self._present, self._workspace = present, present.workspace
         self._repo = present.workspace.repo
         self._scanned: dict[tuple[str, frozenset[str]], _ItemsByVersion | None] = {}
@@ -74,7 +74,9 @@ class History:
         """
         return self._first_with(end, self._recorded_first(end, tip), frozenset(files))
 
-    def with_part(self, part: str, version: str, recording: str) -> tuple[str, State] | None:
+    def with_part(
+        self, part: str, version: str, recording: str
+    ) -> tuple[str, ProjectSnapshot] | None:
         """A revision and snapshot in which a footprint's part had the version in a recording."""
         files = frozenset([split_part(part)[0]])
         for revision in (self.commits.get(recording, INDEX), *filter(None, [self._repo.head()])):
@@ -142,7 +144,7 @@ class History:
             return None
         snapshot = _Rewound(self._present.snapshot, past, files) if files else past
         cache = ReadOnlyCache(self._workspace.cache)
-        return _ItemsByVersion(State(self._workspace, snapshot, cache))
+        return _ItemsByVersion(ProjectSnapshot(self._workspace, snapshot, cache))
 
 
 class _Rewound:
@@ -158,7 +160,7 @@ class _Rewound:
 
 
 class _ItemsByVersion:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ProjectSnapshot) -> None:
         self.state = state
         self._by_kind: dict[str, dict[str, list[Item]]] = {}
 
@@ -185,12 +187,12 @@ class _ItemsByVersion:
         return self.state.scan.by_kind[kind].values()
 
 
-def commits_of(state: State) -> dict[str, str]:
+def commits_of(state: ProjectSnapshot) -> dict[str, str]:
     """The commit that brought in each recording, where one is known."""
     return History(state).commits
 
 
-def history(state: State, typed: str) -> list[Event]:
+def history(state: ProjectSnapshot, typed: str) -> list[Event]:
     """Every entry in view that is about one item, oldest first."""
     graph, past = state.graph(), History(state)
     entries = past.entries_about(ids.logged_end(graph, typed).id)

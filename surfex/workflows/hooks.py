@@ -13,7 +13,8 @@ from surfex.model.team import HookVerdict
 from surfex.workflows.gate import gate, may_block
 from surfex.workflows.pre_commit import failures, judge_commit
 from surfex.workflows.status import check
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 class GitHooks:
@@ -91,7 +92,7 @@ class GitHooks:
         return verdicts
 
 
-def _judge_tip(state: State, base: str | None) -> HookVerdict:
+def _judge_tip(state: ProjectSnapshot, base: str | None) -> HookVerdict:
     """`base` is the part of its history that the remote has, whose failures may be excused."""
     status = check(state, Checks())
     blocking = gate(state, status, base)[0] if may_block(status) else status

@@ -13,7 +13,8 @@ from surfex.model.entries import End
 from surfex.model.errors import SurfexError
 from surfex.model.work import Recorded
 from surfex.workflows.recording import recording
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 class LogTasks:
@@ -117,7 +118,7 @@ def _listed(
     )
 
 
-def _require_standing(state: State, endorsed: str) -> None:
+def _require_standing(state: ProjectSnapshot, endorsed: str) -> None:
     from surfex.git.keys import signing_key
 
     own = signing_key(state.workspace.repo).public

@@ -15,7 +15,8 @@ from surfex.workflows.gate import gate, may_block
 from surfex.workflows.runs_seen import has_new_runs, note_runs_seen
 from surfex.workflows.status import check
 from surfex.workspace.memo import copy_remembered
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 def judge_commit(workspace: Workspace) -> HookVerdict:
@@ -63,7 +64,7 @@ def _judge_commit(workspace: Workspace) -> HookVerdict:
     return verdict
 
 
-def verdict_on(state: State, status: Status) -> HookVerdict:
+def verdict_on(state: ProjectSnapshot, status: Status) -> HookVerdict:
     """Which of a status's failures block a commit."""
     if not may_block(status) or state.config.hooks.block == "push":
         return HookVerdict(state.workspace.prefix)
@@ -84,7 +85,7 @@ def failures(status: Status) -> Status:
     return replace(status, relations=relations, findings=findings)
 
 
-def _unstaged_sources(state: State) -> list[str]:
+def _unstaged_sources(state: ProjectSnapshot) -> list[str]:
     paths = committing.unstaged(state.workspace.repo, state.workspace.prefix)
     if not paths:
         return []

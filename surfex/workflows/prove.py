@@ -29,7 +29,8 @@ from surfex.workflows.status import check_recorded
 from surfex.workflows.tags import rewrite_outdated
 from surfex.workflows.trying import TriedVersions, within_budget
 from surfex.workflows.uncommitted import keep_what_was_seen
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 class _Ran(NamedTuple):
@@ -97,7 +98,7 @@ def _with_claims(graph: Graph, typed: Sequence[str]) -> set[str]:
 
 
 def _run_what_is_due(
-    state: State,
+    state: ProjectSnapshot,
     graph: Graph,
     scope: Collection[str],
     everything: bool,
@@ -132,7 +133,7 @@ def _settle(earlier: TriedVersions, recorder: Recorder) -> list[Doubt]:
     return doubts
 
 
-def _require_unchanged(tried: State, now: State) -> None:
+def _require_unchanged(tried: ProjectSnapshot, now: ProjectSnapshot) -> None:
     read = [path for path in tried.snapshot.seen if not path.startswith(".surfex/")]
     if any(now.snapshot.get(path) != tried.snapshot.get(path) for path in read):
         raise SurfexError("files changed while `prove` ran: run it again")

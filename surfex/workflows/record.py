@@ -23,7 +23,8 @@ from surfex.workflows.recording import recording
 from surfex.workflows.runs import gather
 from surfex.workflows.settling import settle_with
 from surfex.workflows.uncommitted import keep_what_was_seen
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 class Record:
@@ -221,7 +222,7 @@ class Record:
         return recorder.result
 
 
-def _earlier(state: State) -> EarlierVersions:
+def _earlier(state: ProjectSnapshot) -> EarlierVersions:
     return EarlierVersions(state, Evidence(state.scan, gather(state)))
 
 

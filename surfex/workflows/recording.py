@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from surfex.engine.recorder import Recorder
 from surfex.git import identity, log, pins
 from surfex.model.entries import Entry, Stamp
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.view import load_ledger
+from surfex.workspace.workspace import Workspace
 
 
 @contextmanager
 def recording(
     workspace: Workspace, summary: str, note: str | None = None, dry_run: bool = False
-) -> Iterator[tuple[State, Recorder]]:
+) -> Iterator[tuple[ProjectSnapshot, Recorder]]:
     """Append what the body adds to the recorder, unless it raises."""
     if dry_run:
         state = workspace.worktree()
@@ -42,7 +43,7 @@ def append(workspace: Workspace, recorder: Recorder, summary: str) -> None:
     load_ledger(repo, staged, log.tip(repo), workspace.cache)
 
 
-def _with_whole_view(workspace: Workspace) -> State:
+def _with_whole_view(workspace: Workspace) -> ProjectSnapshot:
     state = workspace.worktree()
     try:
         state.ledger  # noqa: B018 (reading it finds what is missing)
@@ -54,7 +55,7 @@ def _with_whole_view(workspace: Workspace) -> State:
     return state
 
 
-def _warn_of_unlisted_key(state: State, recorder: Recorder) -> None:
+def _warn_of_unlisted_key(state: ProjectSnapshot, recorder: Recorder) -> None:
     from surfex.git import keys
 
     if keys.signing_key(state.workspace.repo).public not in state.signers:

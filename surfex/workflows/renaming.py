@@ -16,12 +16,12 @@ from surfex.model.entries import End
 from surfex.model.errors import SurfexError
 from surfex.model.items import Code, Item, Unit
 from surfex.scan.files import decode_text
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _RENAMES_TRIED = 20  # each costs linking the changed tests again
 
 
-def follow_renames(state: State, recorder: Recorder, only: Collection[str] = ()) -> None:
+def follow_renames(state: ProjectSnapshot, recorder: Recorder, only: Collection[str] = ()) -> None:
     """With `only`, just the renames from or to those ids."""
     graph = recorder.graph
     moves = find_moves(graph) | find_arrivals(graph)
@@ -39,7 +39,7 @@ def _among(moves: dict[str, Item], only: Collection[str]) -> dict[str, Item]:
     return {old: new for old, new in moves.items() if not only or old in only or new.id in only}
 
 
-def move(state: State, recorder: Recorder, moves: Mapping[str, Item]) -> None:
+def move(state: ProjectSnapshot, recorder: Recorder, moves: Mapping[str, Item]) -> None:
     suggest.follow(recorder, moves)
     for old, new in _outermost_renames(state.scan.code, moves)[:_RENAMES_TRIED]:
         graph = recorder.graph
@@ -71,7 +71,7 @@ def _outermost_renames(
     return sorted(renames)
 
 
-def _tests_before_rename(state: State, graph: Graph, old: str, new: str) -> Earlier:
+def _tests_before_rename(state: ProjectSnapshot, graph: Graph, old: str, new: str) -> Earlier:
     """The recorded versions that tests would still have if the code `new` were called `old`."""
     links = [link for link in graph.of_type("verifies") if link.state in ("dangling", "orphaned")]
     recorded = {link.tip.ends[0].version for link in links}
@@ -93,7 +93,7 @@ def _tests_moved_too(graph: Graph, earlier: Earlier) -> dict[str, Item]:
     return {old: graph.scan.tests[test.id] for old, test in match_moves(gone, [*as_before]).items()}
 
 
-def _units_before_rename(state: State, old: str, new: str) -> Iterator[tuple[str, str]]:
+def _units_before_rename(state: ProjectSnapshot, old: str, new: str) -> Iterator[tuple[str, str]]:
     short_old, short_new = old.rpartition(".")[2], new.rpartition(".")[2]
     for path in state.tree.selection.sources:
         text = decode_text(path, state.snapshot.read(path))
@@ -105,7 +105,7 @@ def _units_before_rename(state: State, old: str, new: str) -> Iterator[tuple[str
 
 
 def _other_versions(
-    state: State, units: list[Unit], path: str, text: str
+    state: ProjectSnapshot, units: list[Unit], path: str, text: str
 ) -> Iterator[tuple[str, str]]:
     """Nothing, if the old name would break the page's structure: it never read like that."""
     try:

@@ -22,19 +22,19 @@ from surfex.report.html import report_html
 from surfex.workflows.edits import change_since, outdated_ends, part_change_since
 from surfex.workflows.history import History, oldest_first
 from surfex.workflows.texts import Texts
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _DIFFS = 200  # each may need an old commit to be scanned; the page names the rest
 
 _Pending = tuple[ReportedChange, Callable[[], Change]]  # with the way to find its diff
 
 
-def matrix(state: State) -> str:
+def matrix(state: ProjectSnapshot) -> str:
     graph = state.graph()
     return matrix_csv(trace.matrix(graph, judge(graph, Checks()), measure(graph)))
 
 
-def page(state: State) -> str:
+def page(state: ProjectSnapshot) -> str:
     graph, texts, history = state.graph(), Texts(state), History(state)
     status, completeness = judge(graph, Checks(all=True)), measure(graph)
     tips = {tip.id: tip for tip in state.ledger.tips if tip.ends}
@@ -61,7 +61,7 @@ def page(state: State) -> str:
     return report_html(known, state.snapshot, state.config.requirements)
 
 
-def _origin(state: State) -> ReportOrigin:
+def _origin(state: ProjectSnapshot) -> ReportOrigin:
     workspace = state.workspace
     head = workspace.repo.head()
     committed = snapshots.at(workspace.repo, head, workspace.prefix).files if head else {}
@@ -75,12 +75,14 @@ def _origin(state: State) -> ReportOrigin:
     return ReportOrigin(workspace.root.name, made, head, sorted(edited))
 
 
-def _recording_origin(state: State, history: History, graph: Graph, id: str) -> RecordingOrigin:
+def _recording_origin(
+    state: ProjectSnapshot, history: History, graph: Graph, id: str
+) -> RecordingOrigin:
     key = state.ledger.recordings[id].key
     return RecordingOrigin(fingerprint(key), id not in graph.untrusted, history.commits.get(id))
 
 
-def _changes(state: State, history: History, graph: Graph) -> list[ReportedChange]:
+def _changes(state: ProjectSnapshot, history: History, graph: Graph) -> list[ReportedChange]:
     """A changed function is both an item and a part, and one diff of it is enough."""
     changes: list[ReportedChange] = []
     by_diff: dict[tuple[str, ...], ReportedChange] = {}
@@ -97,7 +99,7 @@ def _changes(state: State, history: History, graph: Graph) -> list[ReportedChang
     return changes
 
 
-def _changed_items(state: State, history: History, graph: Graph) -> Iterator[_Pending]:
+def _changed_items(state: ProjectSnapshot, history: History, graph: Graph) -> Iterator[_Pending]:
     tips: dict[End, Logged] = {}
     affected: dict[End, set[str]] = {}
     for link in graph.links.values():
@@ -109,7 +111,7 @@ def _changed_items(state: State, history: History, graph: Graph) -> Iterator[_Pe
         yield reported, partial(change_since, state, history, end, tip)
 
 
-def _changed_parts(state: State, history: History, graph: Graph) -> Iterator[_Pending]:
+def _changed_parts(state: ProjectSnapshot, history: History, graph: Graph) -> Iterator[_Pending]:
     footprints = graph.footprints
     for part in footprints.stale_parts:
         for record in footprints.table.records(part):

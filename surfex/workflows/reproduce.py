@@ -16,11 +16,11 @@ from surfex.runs.trials import Trials
 from surfex.runs.trials.sides import JoinedSnapshot
 from surfex.workflows.settling import settle_with
 from surfex.workflows.trying import TriedVersions
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def prove_again(
-    state: State,
+    state: ProjectSnapshot,
     base: str,
     units: Collection[str],
     jobs: Sequence[Job],
@@ -30,7 +30,7 @@ def prove_again(
     then = state.workspace.at(base).snapshot
     sources: dict[str, Snapshot] = {p: state.snapshot for p in state.snapshot if not _is_log(p)}
     sources |= {path: then for path in then if _is_log(path)}
-    unrecorded = State(state.workspace, JoinedSnapshot(sources), state.cache)
+    unrecorded = ProjectSnapshot(state.workspace, JoinedSnapshot(sources), state.cache)
     unrecorded.tree, unrecorded.scan = state.tree, state.scan
     with Trials(state, progress) as trials:
         # No unit has the id "", and an empty scope would mean all of them.
@@ -51,13 +51,13 @@ class _FromBase(TriedVersions):
     """The code from before the change is the base's, whatever commits lie between."""
 
     @cached_property
-    def base_states(self) -> list[State]:
+    def base_states(self) -> list[ProjectSnapshot]:
         base = self._at(self._against or "")
         return [base] if base else []
 
     def is_committed(self, recording: str) -> bool:
         return bool(recording)
 
-    def _likely_states(self, verifies: Logged) -> Iterator[State]:
+    def _likely_states(self, verifies: Logged) -> Iterator[ProjectSnapshot]:
         yield from self.base_states
         yield from super()._likely_states(verifies)

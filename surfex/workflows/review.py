@@ -11,7 +11,7 @@ from surfex.review.related import Related
 from surfex.review.subject import Judge, Progress
 from surfex.review.units_file import UnitsFile, write_starter
 from surfex.review.verdict import review
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 
 def _quietly(name: str, done: int, total: int) -> None:

@@ -11,13 +11,14 @@ from surfex.model.runs import Job, Run
 from surfex.model.work import LastRun, RunsSummary
 from surfex.runs import store
 from surfex.runs.jobs import ci_job
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 _OTHER_JOB = "it was made outside this CI job or on another commit: run the tests in this job"
 
 
 def gather(
-    state: State,
+    state: ProjectSnapshot,
     files: Sequence[Path] = (),
     notes_of: str | None = None,
     signers: Collection[str] = (),

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 _NAME = "runs-seen"
 

@@ -10,15 +10,15 @@ from surfex.model.proving import Doubt
 from surfex.model.runs import Job
 from surfex.workflows.earlier import EarlierVersions
 from surfex.workflows.renaming import follow_renames
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
-def settle(state: State, recorder: Recorder, jobs: Sequence[Job]) -> list[Doubt]:
+def settle(state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]) -> list[Doubt]:
     """A run counts only where its whole footprint matches this snapshot."""
     return settle_with(EarlierVersions(state, Evidence(state.scan, jobs)), recorder)
 
 
-def settle_quickly(state: State, recorder: Recorder, jobs: Sequence[Job]) -> list[Doubt]:
+def settle_quickly(state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]) -> list[Doubt]:
     """For a commit: of the tests that are in no doubt, only the last run's are looked through."""
     follow_renames(state, recorder)
     last = [result.test for job in jobs for run in job[-1:] for result in run.results]

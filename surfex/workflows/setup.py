@@ -18,7 +18,7 @@ from surfex.workflows import hook_setup
 from surfex.workflows.layout import STARTER_SPEC, STARTER_TEXT, Layout
 from surfex.workflows.recording import recording
 from surfex.workflows.sharing import Sharing
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 _PACKAGING_FILES = (PYPROJECT, "setup.py", "setup.cfg")
 _SPEC_FOLDERS = ("doc", "docs", "spec", "specs")

@@ -10,7 +10,8 @@ from surfex.git.remotes import Remote
 from surfex.git.repo import Repo
 from surfex.model.errors import SurfexError
 from surfex.model.team import Exchange
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 class Sharing:
@@ -50,7 +51,7 @@ class Sharing:
         return publishing.publish_pushed(target, tips, [update.remote_id for update in updates])
 
 
-def projects_at(repo: Repo, commit: str | None) -> list[State]:
+def projects_at(repo: Repo, commit: str | None) -> list[ProjectSnapshot]:
     """Those in a commit, or else in the index, whose config can be read."""
     states = []
     with suppress(SurfexError):  # the commit hook and `status` report a bad config

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from surfex.git.snapshots import PINS
 from surfex.model.status import Checks, Status
 from surfex.workspace.memo import remembered
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 if TYPE_CHECKING:
     from surfex.engine.graph import Graph
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def check(
-    state: State,
+    state: ProjectSnapshot,
     checks: Checks,
     jobs: Sequence[Job] = (),
     signers: frozenset[str] | None = None,
@@ -40,7 +40,7 @@ def check(
     return _with_answers(state, status)
 
 
-def check_recorded(state: State, recorder: Recorder) -> Status:
+def check_recorded(state: ProjectSnapshot, recorder: Recorder) -> Status:
     """The status after a recording, from the recorder's graph. The hook then finds it cached."""
     from surfex.engine.status import judge
 
@@ -56,14 +56,14 @@ def check_recorded(state: State, recorder: Recorder) -> Status:
     return _with_answers(now, _remembered(now, Checks(), work))
 
 
-def _has_same_files(then: State, now: State) -> bool:
+def _has_same_files(then: ProjectSnapshot, now: ProjectSnapshot) -> bool:
     read = [path for path in then.snapshot.seen if not path.startswith(PINS)]
     if any(now.snapshot.get(path) != then.snapshot.get(path) for path in read):
         return False
     return all(path.startswith(PINS) for path in {*now.snapshot} ^ {*then.snapshot})
 
 
-def _adds_only(recording: str | None, then: State, now: State) -> bool:
+def _adds_only(recording: str | None, then: ProjectSnapshot, now: ProjectSnapshot) -> bool:
     """A recorder's graph trusts its own entries, which is right only if their key is listed."""
     if recording is None:
         return now.pins == then.pins
@@ -72,12 +72,12 @@ def _adds_only(recording: str | None, then: State, now: State) -> bool:
     return is_only_news and recordings[recording].key in now.signers
 
 
-def _remembered(state: State, checks: Checks, work: Callable[[], Status]) -> Status:
+def _remembered(state: ProjectSnapshot, checks: Checks, work: Callable[[], Status]) -> Status:
     question = f"{checks} {state.log_tip}"
     return remembered("status", Status, question, work, state.snapshot, state.cache)
 
 
-def _with_answers(state: State, status: Status) -> Status:
+def _with_answers(state: ProjectSnapshot, status: Status) -> Status:
     if status.ok:
         return status
     from surfex.workflows.asked import with_answers
@@ -85,7 +85,7 @@ def _with_answers(state: State, status: Status) -> Status:
     return with_answers(state, status)
 
 
-def _renewed(state: State, jobs: Sequence[Job], signers: frozenset[str] | None) -> Graph:
+def _renewed(state: ProjectSnapshot, jobs: Sequence[Job], signers: frozenset[str] | None) -> Graph:
     """The view as it would be with these runs recorded, so that what they renew does not fail."""
     from surfex.engine.recorder import Recorder
     from surfex.model.entries import Stamp

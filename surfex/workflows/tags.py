@@ -9,11 +9,11 @@ from surfex.engine.outdated import OutdatedTag, outdated_tags
 from surfex.model.errors import SurfexError
 from surfex.model.items import Item, Test
 from surfex.scan.tags import TagSpan, constants_in, spelling, tags_in
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def rewrite_outdated(
-    state: State, graph: Graph, moves: Mapping[str, Item] | None = None
+    state: ProjectSnapshot, graph: Graph, moves: Mapping[str, Item] | None = None
 ) -> list[str]:
     """For a worktree. Returns the paths that it changed, after which that must be scanned again."""
     by_file: dict[str, list[OutdatedTag]] = {}

@@ -6,7 +6,7 @@ from surfex.engine import ids
 from surfex.runs import launch
 from surfex.runs.choice import chosen_tests
 from surfex.runs.process import run_program
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 
 def run_tests(workspace: Workspace, unit: str | None, deviations: bool) -> bool:

@@ -6,7 +6,7 @@ from importlib.util import decode_source
 
 from surfex.model.changes import Excerpt
 from surfex.model.items import Item, Location, Unit
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 Numbered = list[tuple[int, str]]
 
@@ -15,7 +15,7 @@ _QUICK_LINES = 2_000  # difflib's best match is quadratic, so past this its heur
 
 
 class Texts:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ProjectSnapshot) -> None:
         self._state = state
         self._files: dict[str, list[str]] = {}
 

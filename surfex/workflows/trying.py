@@ -18,7 +18,7 @@ from surfex.model.trials import FaultResult, ShowProgress, TrialProgress, TrialR
 from surfex.runs.trials import Trials
 from surfex.workflows.earlier import EarlierVersions
 from surfex.workflows.texts import Texts
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _NO_OLD_VERSION = HistoryAnswer(
     False, "no commit here has its validated version to compare it with"
@@ -46,13 +46,13 @@ def within_budget(progress: ShowProgress, seconds: float) -> ShowProgress:
     return show
 
 
-def _ways_round(state: State, test: Test) -> int:
+def _ways_round(state: ProjectSnapshot, test: Test) -> int:
     """No fault can show a check that is left out only on code yet to come."""
     source = "\n".join(line for _, line in Texts(state).at(test.location))
     return len(_BRANCH.findall(source))
 
 
-def _is_plain_function(state: State, part: Part) -> bool:
+def _is_plain_function(state: ProjectSnapshot, part: Part) -> bool:
     """A decorator acts even if the function never runs."""
     source = dedent("\n".join(line for _, line in Texts(state).at(part.location)))
     return source.startswith(("def ", "async def "))
@@ -61,7 +61,7 @@ def _is_plain_function(state: State, part: Part) -> bool:
 class _Trial(NamedTuple):
     kind: Literal["old code", "old test", "emptying", "faults"]
     test: str
-    old: State | None = None
+    old: ProjectSnapshot | None = None
     code: tuple[str, ...] = ()
     faults: tuple[str, ...] | None = None  # all, unless these are named
 
@@ -69,7 +69,7 @@ class _Trial(NamedTuple):
 class TriedVersions(EarlierVersions):
     def __init__(
         self,
-        state: State,
+        state: ProjectSnapshot,
         evidence: Evidence,
         against: str | None,
         trials: Trials,
@@ -200,7 +200,7 @@ class TriedVersions(EarlierVersions):
         return tuple(sorted({*code, *(item.id for item in reached)}))
 
     def _changed_only_where_it_does_not_run(
-        self, test: Test, then: State, was: Test, verifies: Logged
+        self, test: Test, then: ProjectSnapshot, was: Test, verifies: Logged
     ) -> bool:
         """Whether the edit is all in plain functions that the test inherits and never enters."""
         ran, now = self.evidence.latest_result(test).helpers, self.state

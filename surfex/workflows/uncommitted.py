@@ -15,7 +15,7 @@ from surfex.model.errors import SurfexError
 from surfex.model.footprints import split_part
 from surfex.model.ports import Snapshot
 from surfex.workspace.cache import ReadOnlyCache
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _KEPT = 16
 _MOST_BYTES = 32 * 2**20
@@ -45,7 +45,7 @@ class Patched:
         return self._base.read(path)
 
 
-def keep_what_was_seen(state: State, recorder: Recorder) -> None:
+def keep_what_was_seen(state: ProjectSnapshot, recorder: Recorder) -> None:
     validated = [
         each for each in recorder.entries if (each.op, each.type) == ("relate", "verifies")
     ]
@@ -68,7 +68,7 @@ def keep_what_was_seen(state: State, recorder: Recorder) -> None:
             file.unlink()
 
 
-def as_seen_by(state: State, recording: str) -> State | None:
+def as_seen_by(state: ProjectSnapshot, recording: str) -> ProjectSnapshot | None:
     workspace = state.workspace
     try:
         data = (workspace.data / "recorded" / recording).read_bytes()
@@ -77,4 +77,4 @@ def as_seen_by(state: State, recording: str) -> State | None:
     except (OSError, msgspec.DecodeError, SurfexError):
         return None
     snapshot = Patched(base, saved.files, saved.deleted)
-    return State(workspace, snapshot, ReadOnlyCache(workspace.cache))
+    return ProjectSnapshot(workspace, snapshot, ReadOnlyCache(workspace.cache))

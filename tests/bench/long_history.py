@@ -8,7 +8,7 @@ from surfex.engine.recorder import Recorder
 from surfex.git import copies, identity, importing, keys, log, recordings
 from surfex.git.objects import Objects, object_id
 from surfex.git.snapshots import PINS
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests.bench.place import Place
 
 REQUIREMENTS, SHORT, LONG = 200, 150, 6_000

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from surfex.workflows.recording import recording
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests import recipes
 from tests.ci.conftest import Host
 from tests.fees import a_test

@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from surfex.runs.store import RunStore
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests.real.projects import PROJECTS, REPOSITORY, environment, run
 from tests.runs.harness import FORKING
 

@@ -4,7 +4,7 @@ import pytest
 
 from surfex.review.related import Related
 from surfex.review.units_file import UnitsFile
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests.recipes import LIMITS, MODULE, RECEIVING, SENDING, TEST_FILE
 from tests.review.projects import BEHAVIORS, listed, reviewed, unit
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from surfex.runs.store import RunStore
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests.sandbox import Sandbox
 
 CONFIG = """

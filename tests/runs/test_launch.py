@@ -12,7 +12,7 @@ from surfex.model.errors import SurfexError
 from surfex.runs.launch import run_tests
 from surfex.runs.process import pytest_command, started
 from surfex.runs.python.standby import StandbyPytest
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests.runs.harness import SEND_TEST, TAGGED, stored
 
 SEND = "tests/test_send.py::test_send"

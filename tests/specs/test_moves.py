@@ -6,7 +6,7 @@ import pytest
 
 from surfex.scan.tags import spelling, tags_in
 from surfex.workflows.tags import rewrite_outdated
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests.specs.shop import TESTS, add_feature, adopt, build, tally, verified
 
 KIRO = ".kiro/specs/shop/requirements.md"

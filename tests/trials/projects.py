@@ -1,5 +1,5 @@
 from surfex.runs.trials import Trials
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 CONFIG = 'sources = ["spec.md"]\ncode = ["src/**/*.py"]\ntests = ["tests/**/test_*.py"]\n'
 SPEC = "# Fees\n\nSmall orders pay a fee.\n"

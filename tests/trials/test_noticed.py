@@ -212,7 +212,7 @@ def test_an_interrupted_trial_leaves_no_process_or_file(shop, scratch, tmp_path,
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from pathlib import Path\n"
         "from surfex.runs.trials import Trials\n"
-        "from surfex.workspace.state import Workspace\n"
+        "from surfex.workspace.workspace import Workspace\n"
         "with Trials(Workspace.open(Path()).worktree()) as trials:\n"
         "    trials.noticed({'tests/test_fees.py::test_slow': ['shop.fees.fee']})"
     )

@@ -6,7 +6,7 @@ from surfex.model.entries import End
 from surfex.model.ports import NoCache
 from surfex.workflows.history import History
 from surfex.workspace.indexes import commits_by_recording
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 from tests.recipes import SEND, TEST_FILE
 from tests.team.clones import project
 

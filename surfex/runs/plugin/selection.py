@@ -9,7 +9,7 @@ from surfex.runs.choice import chosen_tests
 from surfex.runs.observe.nodes import Selector
 from surfex.runs.plugin.session import PlainRun
 from surfex.runs.python.paths import PythonProject
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 
 def select(config: pytest.Config, run: PlainRun) -> None:

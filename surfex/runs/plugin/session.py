@@ -20,7 +20,7 @@ from surfex.runs.python.paths import PythonProject
 from surfex.runs.python.witness import judge_pytest
 from surfex.runs.roots import Roots
 from surfex.runs.store import RunStore
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 _EVENTS = "SURFEX_EVENTS"  # the folder in which xdist's workers leave their events
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, cast
 from surfex.model.items import Test
 from surfex.runs.observe.scope import installed_as
 from surfex.runs.observe.stream import Place
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 if TYPE_CHECKING:
     from surfex.scan.python import PythonScanner
 
 
 class PythonProject:
-    def __init__(self, state: State, root: Path, scanned_at: int) -> None:
+    def __init__(self, state: ProjectSnapshot, root: Path, scanned_at: int) -> None:
         self.state, self.root, self.scanned_at = state, root.resolve(), scanned_at
         self.scan = state.scan
         self.python = cast("PythonScanner", state.scanners["python"])

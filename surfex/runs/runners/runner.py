@@ -14,7 +14,7 @@ from surfex.model.items import Test
 from surfex.model.runs import Outcome
 from surfex.runs.setting import Setting
 from surfex.scan.language import Scanner
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 DEVIATIONS_VARIABLE = "SURFEX_DEVIATIONS"
 
@@ -92,7 +92,7 @@ class Runner(ABC):
     def run(self) -> Report: ...
 
     @property
-    def state(self) -> State:
+    def state(self) -> ProjectSnapshot:
         return self.setting.state
 
     @property

@@ -6,11 +6,11 @@ from surfex.model.errors import SurfexError
 from surfex.model.ports import Snapshot
 from surfex.model.trials import CannotTry
 from surfex.runs.trials.scratch import Scratch
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 class Checkout:
-    def __init__(self, scratch: Scratch, today: State) -> None:
+    def __init__(self, scratch: Scratch, today: ProjectSnapshot) -> None:
         self.scratch = scratch
         self._blobs = dict(today.snapshot.files)
         self._stamps = {path: self._stamp(path) for path in self._blobs}

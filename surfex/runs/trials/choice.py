@@ -7,13 +7,13 @@ from itertools import chain, zip_longest
 
 from surfex.model.items import Code, Location
 from surfex.runs.trials.faults import Fault, emptied, shuffled, small_changes
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 FAULTS_EACH = 10
 
 
 class FaultChoice:
-    def __init__(self, state: State, emptied_only: bool) -> None:
+    def __init__(self, state: ProjectSnapshot, emptied_only: bool) -> None:
         self._state, self._emptied_only = state, emptied_only
         self._text = cache(lambda path: decode_source(state.snapshot.read(path)))
         self._of_definition = cache(self._choose)

@@ -13,7 +13,7 @@ from surfex.runs.trials.checkout import Checkout
 from surfex.runs.trials.imports import with_optional_imports
 from surfex.runs.trials.sides import JoinedSnapshot, all_test_files, join_sides, own_files
 from surfex.workspace.cache import ReadOnlyCache
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _OWN_CODE_SECONDS = 3600.0
 _LEAST_SECONDS = 20.0  # other code may have to be compiled first
@@ -33,9 +33,9 @@ class _Ran:
 @dataclass
 class Crossing:
     checkout: Checkout
-    today: State
-    tests: State
-    code: State
+    today: ProjectSnapshot
+    tests: ProjectSnapshot
+    code: ProjectSnapshot
     expected: Iterable[str]
     progress: ShowProgress
 
@@ -126,7 +126,7 @@ class Crossing:
         count = f"{len(ids):,} {which}test{'s' * (len(ids) > 1)}"
         self.progress(TrialProgress(f"running {count} on {name}"))
         workspace, scratch = self.today.workspace, self.checkout.scratch
-        state = State(workspace, snapshot, ReadOnlyCache(self.today.cache))
+        state = ProjectSnapshot(workspace, snapshot, ReadOnlyCache(self.today.cache))
         try:
             self.checkout.switch(snapshot)
             variables = scratch.variables(state.tree.selection.code)

@@ -14,7 +14,7 @@ from surfex.runs.trials.faults import Fault, returning_an_object
 from surfex.runs.trials.pytests import Pytest
 from surfex.runs.trials.scratch import scratch_copy
 from surfex.runs.trials.sides import all_test_files, join_sides, own_files
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 class Trials:
@@ -24,7 +24,7 @@ class Trials:
     `Result.expected`.
     """
 
-    def __init__(self, state: State, progress: ShowProgress = lambda step: None) -> None:
+    def __init__(self, state: ProjectSnapshot, progress: ShowProgress = lambda step: None) -> None:
         self._today, self._progress = state, progress
         self._stack = ExitStack()
 
@@ -35,13 +35,13 @@ class Trials:
         self._stack.close()
 
     def on_old_code(
-        self, test_ids: Collection[str], old: State, expected: Iterable[str] = ()
+        self, test_ids: Collection[str], old: ProjectSnapshot, expected: Iterable[str] = ()
     ) -> dict[str, TrialResult]:
         """Today's tests on the code and data of `old`, which need not have a config."""
         return self._cross(test_ids, self._today, old, expected)
 
     def old_tests(
-        self, test_ids: Collection[str], old: State, expected: Iterable[str] = ()
+        self, test_ids: Collection[str], old: ProjectSnapshot, expected: Iterable[str] = ()
     ) -> dict[str, TrialResult]:
         """The tests as `old` has them, on today's code."""
         return self._cross(test_ids, old, self._today, expected)
@@ -49,7 +49,7 @@ class Trials:
     def noticed(
         self,
         code_by_test: Mapping[str, Iterable[str]],
-        old: State | None = None,
+        old: ProjectSnapshot | None = None,
         emptied_only: bool = False,
         only: Mapping[str, Collection[str]] | None = None,
         expected: Iterable[str] = (),
@@ -80,7 +80,7 @@ class Trials:
         return results
 
     def _try(
-        self, tests: State, faults: Mapping[str, list[Fault]], expected: Iterable[str]
+        self, tests: ProjectSnapshot, faults: Mapping[str, list[Fault]], expected: Iterable[str]
     ) -> dict[str, FaultResult]:
         faults = {test: each for test, each in faults.items() if each}
         try:
@@ -96,7 +96,11 @@ class Trials:
         return Checkout(self._stack.enter_context(copy), self._today)
 
     def _cross(
-        self, ids: Collection[str], tests: State, code: State, expected: Iterable[str]
+        self,
+        ids: Collection[str],
+        tests: ProjectSnapshot,
+        code: ProjectSnapshot,
+        expected: Iterable[str],
     ) -> dict[str, TrialResult]:
         from surfex.runs.trials.crossing import Crossing
 
@@ -109,7 +113,7 @@ class Trials:
             return dict.fromkeys(ids, TrialResult("unknown", str(why)))
         return results
 
-    def _why_no_faults(self, tests: State, test: str, code: list[str]) -> str:
+    def _why_no_faults(self, tests: ProjectSnapshot, test: str, code: list[str]) -> str:
         today = self._today.scan.code
         if test not in tests.scan.tests:
             return "that version of it was not found"
@@ -121,7 +125,7 @@ class Trials:
         return ""
 
     def _observe(
-        self, tests: State, faults: Mapping[str, list[Fault]], expected: Iterable[str]
+        self, tests: ProjectSnapshot, faults: Mapping[str, list[Fault]], expected: Iterable[str]
     ) -> dict[str, Observed]:
         today, checkout = self._today, self._checkout
         side = all_test_files(today, tests, expected) | own_files(tests, faults)

@@ -8,7 +8,7 @@ from surfex.git.objects import object_id
 from surfex.model.footprints import split_part
 from surfex.model.ports import Snapshot
 from surfex.scan.selection import matching
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 _TEST_FOLDERS = {"test", "tests", "testing", "testdata", "__tests__", "__snapshots__", "__mocks__"}
 _TEST_SUPPORT = re.compile(r"conftest\.py|.*_test\.go|test_helper\.exs")
@@ -38,7 +38,9 @@ class JoinedSnapshot:
         return JoinedSnapshot(self._sources, {**self._edited, **edited})
 
 
-def join_sides(today: State, tests: State, code: State, test_side: Iterable[str]) -> JoinedSnapshot:
+def join_sides(
+    today: ProjectSnapshot, tests: ProjectSnapshot, code: ProjectSnapshot, test_side: Iterable[str]
+) -> JoinedSnapshot:
     """The files of `test_side` as `tests` has them, today's settings, and the rest from `code`."""
     sources: dict[str, Snapshot] = dict.fromkeys(code.snapshot.files, code.snapshot)
     settings = [path for path in (*sources, *today.snapshot.files) if _is_settings(path)]
@@ -52,7 +54,7 @@ def join_sides(today: State, tests: State, code: State, test_side: Iterable[str]
     return JoinedSnapshot(sources)
 
 
-def own_files(state: State, ids: Iterable[str]) -> set[str]:
+def own_files(state: ProjectSnapshot, ids: Iterable[str]) -> set[str]:
     """The files of these tests, and of their helpers and fixtures."""
     files = set()
     for test in (state.scan.tests[id] for id in ids):
@@ -61,7 +63,9 @@ def own_files(state: State, ids: Iterable[str]) -> set[str]:
     return files - set(state.tree.selection.code)
 
 
-def all_test_files(today: State, other: State, expected: Iterable[str]) -> set[str]:
+def all_test_files(
+    today: ProjectSnapshot, other: ProjectSnapshot, expected: Iterable[str]
+) -> set[str]:
     """What either snapshot has on the side of its tests. A file of code is only if `expected`."""
     # By today's config, as the other snapshot may be from before the project had one.
     paths = {*today.snapshot.files, *other.snapshot.files}

@@ -20,7 +20,7 @@ from surfex.workflows.editor import actions, completion, diagnostics, hover, nav
 from surfex.workflows.editor.analysis import Analysis
 from surfex.workflows.editor.buffers import Buffers
 from surfex.workflows.editor.drift import Drift
-from surfex.workspace.state import Workspace
+from surfex.workspace.workspace import Workspace
 
 
 class Editor:

@@ -13,7 +13,7 @@ from surfex.model.status import Checks
 from surfex.scan.languages import language_of
 from surfex.workflows.editor.overlay import Overlay, encoding_of
 from surfex.workflows.texts import Texts
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 # What stands before an id that is written out: an anchor, a marker, a hint, tracey's and MyST's.
 _BEFORE_AN_ID = r"\{[:/* ]*#|surfex\s*:\s*|[`~] *test[ \t:]+|\br\[|^\s*\((?=\S+\)=)"
@@ -32,7 +32,9 @@ def heading_name(unit: Unit) -> str | None:
 class Analysis:
     """The scan is always whole. The graph may hold only the open files and what edits reach."""
 
-    def __init__(self, overlay: Overlay, state: State, graph: Graph | None = None) -> None:
+    def __init__(
+        self, overlay: Overlay, state: ProjectSnapshot, graph: Graph | None = None
+    ) -> None:
         self.overlay, self.state = overlay, state
         self.is_whole = graph is None
         self.graph = graph or state.graph()

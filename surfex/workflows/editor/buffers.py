@@ -11,7 +11,8 @@ from surfex.model.errors import SurfexError
 from surfex.workflows.editor.analysis import Analysis
 from surfex.workflows.editor.overlay import MemoryCache, Overlay, encoding_of
 from surfex.workflows.editor.reach import EditReach
-from surfex.workspace.state import State, Workspace
+from surfex.workspace.project_snapshot import ProjectSnapshot
+from surfex.workspace.workspace import Workspace
 
 
 class Buffers:
@@ -153,8 +154,8 @@ class Buffers:
                     return {path: good.read(path) if path in good else None}
         return {}
 
-    def _state_of(self, overlay: Overlay) -> State:
-        state = State(self._workspace, overlay, self._cache)
+    def _state_of(self, overlay: Overlay) -> ProjectSnapshot:
+        state = ProjectSnapshot(self._workspace, overlay, self._cache)
         state.log_tip = self._log_tip
         return state
 

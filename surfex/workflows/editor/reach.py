@@ -19,7 +19,7 @@ from surfex.model.entries import RELATION_TYPES
 from surfex.model.items import Item, Test, Unit
 from surfex.model.scan import Scan
 from surfex.model.status import Status
-from surfex.workspace.state import State
+from surfex.workspace.project_snapshot import ProjectSnapshot
 
 ItemT = TypeVar("ItemT", bound=Item)
 
@@ -29,10 +29,10 @@ _MOST_REACHED = 0.25  # of all items; past that, judging them all is as quick
 class EditReach:
     """For the whole verdict of one worktree and one log."""
 
-    def __init__(self, state: State, graph: Graph, status: Status) -> None:
+    def __init__(self, state: ProjectSnapshot, graph: Graph, status: Status) -> None:
         self._state, self._graph, self._status = state, graph, status
 
-    def graph_for(self, state: State, open_files: Collection[str]) -> Graph | None:
+    def graph_for(self, state: ProjectSnapshot, open_files: Collection[str]) -> Graph | None:
         """None if only the whole project will do."""
         if not self._applies_to(state):
             return None
@@ -51,14 +51,14 @@ class EditReach:
         ledger, trusted = state.ledger.about(ids), state.tree.selection.trusted
         return Graph(part, ledger, state.config, state.signers, trusted)
 
-    def _applies_to(self, state: State) -> bool:
+    def _applies_to(self, state: ProjectSnapshot) -> bool:
         """A minimum counts every item, and OpenSpec ties units by their names alone."""
         config, before = state.config, self._state
         if config.completeness.min or "openspec" in config.requirements.forms:
             return False
         return (config, state.signers, state.pins) == (before.config, before.signers, before.pins)
 
-    def _starts(self, state: State, open_files: Collection[str]) -> Iterator[str]:
+    def _starts(self, state: ProjectSnapshot, open_files: Collection[str]) -> Iterator[str]:
         scan, graph, before = state.scan, self._graph, self._graph.scan
         yield from self._troubled
         for kind, items in scan.by_kind.items():
