@@ -9,6 +9,7 @@ from surfex.engine.graph import Graph, Link
 from surfex.engine.ledger import Ledger
 from surfex.engine.moves import match_moves
 from surfex.engine.recorder import end_of
+from surfex.model.basis import is_shown_by_runs
 from surfex.model.changes import Judged
 from surfex.model.comparison import Inspection, UnitChange
 from surfex.model.entries import Logged
@@ -68,7 +69,7 @@ def link_changes(old: Graph, new: Graph) -> dict[str, list[Link]]:
     found["retired"] = [
         link
         for link in found["retired"]
-        if link.basis != "evidence" or _versions(link) not in arrived
+        if not is_shown_by_runs(link.basis) or _versions(link) not in arrived
     ]
     found["undone"] = [link for link in old.links.values() if _is_news(link.tip, new.ledger)]
     return found

@@ -6,8 +6,9 @@ from functools import cached_property
 from surfex.engine import outline
 from surfex.engine.footprints import Footprints
 from surfex.engine.ledger import Key, Ledger, Link, TipSet, key_of, tip_set_of
+from surfex.model.basis import Basis, validates
 from surfex.model.config import Config
-from surfex.model.entries import RELATION_TYPES, Basis, End, Logged, RelationType
+from surfex.model.entries import RELATION_TYPES, End, Logged, RelationType
 from surfex.model.grammar import END_KINDS
 from surfex.model.items import Item, Location, Test, Unit
 from surfex.model.scan import Scan
@@ -139,7 +140,7 @@ class Graph:
         if tip.type == "tests" and tip.basis == "evidence" and self._has_footprint(tip.ends[0].id):
             return "current"
         changed = changed or bool(tip.items and self.changed_expectations(tip))
-        return "dangling" if changed else "proposed" if tip.basis == "proposed" else "current"
+        return "dangling" if changed else "proposed" if not validates(tip.basis) else "current"
 
     def item(self, end: End) -> Item | None:
         return self._items[end.kind].get(end.id)

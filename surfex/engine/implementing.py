@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from surfex.engine.evidence import LatestResult
 from surfex.engine.graph import Graph
+from surfex.model.basis import validates
 from surfex.model.entries import Logged
 from surfex.model.footprints import NAMES_IN_MODULE
 from surfex.model.items import Test, Unit
@@ -75,7 +76,7 @@ def is_described(graph: Graph, unit: Unit) -> bool:
     for each in (*graph.with_enclosing([unit.id]), *inside):
         cited = scan.cited_by(each)
         for link in graph.into("implements", each.id):
-            is_stated = link.source in cited or link.basis == "proposed"
+            is_stated = link.source in cited or not validates(link.basis)
             if is_stated and link.state != "retired":
                 return True
     return False

@@ -12,7 +12,8 @@ from msgspec import Raw, Struct, msgpack
 from msgspec.structs import replace
 
 from surfex.engine.footprint_table import NO_FOOTPRINTS, FootprintTable
-from surfex.model.entries import RELATION_TYPES, Basis, Entry, Logged, Recording, RelationType
+from surfex.model.basis import Basis, validates
+from surfex.model.entries import RELATION_TYPES, Entry, Logged, Recording, RelationType
 from surfex.model.status import RelationState
 
 Key = tuple[str, str, str]
@@ -108,7 +109,7 @@ def tip_set_of(key: Key, tips: list[Logged]) -> TipSet:
     if tip.type not in RELATION_TYPES:
         return TipSet(*key, packed, None)
     source, target = tip.ends
-    validated = len(tips) == 1 and tip.op == "relate" and tip.basis != "proposed" and not tip.items
+    validated = len(tips) == 1 and tip.op == "relate" and validates(tip.basis) and not tip.items
     holds_at = (source.version or "", target.version or "") if validated else None
     return Link(tip.type, *key[1:], packed, None, tip.basis, tip.tests, holds_at)
 

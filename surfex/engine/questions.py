@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from surfex.engine import tags
 from surfex.engine.advice import Advisor
 from surfex.engine.graph import Graph
+from surfex.model.basis import validates
 from surfex.model.commands import NOTE, command, on_relation, word
 from surfex.model.proving import Doubt, Question
 
@@ -44,7 +45,7 @@ def questions(
 
 def _is_to_adopt(advisor: Advisor, doubt: Doubt) -> bool:
     link = advisor.graph.live("verifies", doubt.source, doubt.unit)
-    return (link is None or link.basis == "proposed") and bool(advisor.adoption(doubt.source))
+    return (link is None or not validates(link.basis)) and bool(advisor.adoption(doubt.source))
 
 
 def _conflict(doubt: Doubt) -> Question:

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from surfex.engine.graph import Graph, Link
 from surfex.engine.ledger import key_of
+from surfex.model.basis import Basis
 from surfex.model.entries import (
-    Basis,
     End,
     Entry,
     Logged,

@@ -6,6 +6,7 @@ from functools import cached_property
 from surfex.engine.evidence import Evidence, Red
 from surfex.engine.graph import Graph, Link
 from surfex.engine.past import Past
+from surfex.model.basis import validates
 from surfex.model.footprints import missing_name
 from surfex.model.items import Test, Unit
 
@@ -57,7 +58,7 @@ class RedsOfTest:
         return True
 
     def _is_validated(self, implements: Link) -> bool:
-        is_proven = implements.ends_exist and implements.basis != "proposed"
+        is_proven = implements.ends_exist and validates(implements.basis)
         return is_proven and not self._graph.changed(implements.tip.ends[0])
 
     def ran_on_validated_code(self, red: Red) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
+from surfex.model.basis import is_shown_by_runs, validates
 from surfex.model.entries import Logged
 from surfex.model.runs import Job
 
@@ -17,7 +18,9 @@ def to_reproduce(signed: Graph, at_base: Collection[str]) -> list[Link]:
     for link in signed.of_type("verifies"):
         if link.tip.recording in at_base:
             continue
-        if link.state in ("current", "retired") and (link.basis == "evidence" or not link.trusted):
+        if link.state in ("current", "retired") and (
+            is_shown_by_runs(link.basis) or not link.trusted
+        ):
             links.append(link)
     return links
 
@@ -30,7 +33,7 @@ class Reproduction:
         self._evidence = Evidence(signed.scan, jobs)
 
     def shows(self, entry: Logged) -> bool:
-        if entry.basis == "proposed":
+        if not validates(entry.basis):
             return True  # it claims nothing yet
         if entry.op == "observe":
             return self._shows_observation(entry)
@@ -39,7 +42,7 @@ class Reproduction:
         source, target = (end.id for end in entry.ends)
         own = self._own.links.get((entry.type, source, target))
         if entry.op == "retire":
-            return entry.basis == "evidence" and (
+            return is_shown_by_runs(entry.basis) and (
                 own is None or own.state == "retired" or entry.type in ("tests", "implements")
             )
         if entry.type == "tests":

@@ -1,13 +1,14 @@
 """What a relation rests on: the tests behind an `implements`, and whether they count."""
 
 from surfex.engine.graph import Graph, Link
-from surfex.model.entries import Basis, Logged
+from surfex.model.basis import Basis, can_lapse, needs_green, validates
+from surfex.model.entries import Logged
 from surfex.model.items import Test
 
 
 def on_lapsed_trust(graph: Graph, link: Link) -> bool:
     """Whether it rests on the baseline of tests that `adoption` no longer trusts."""
-    if link.basis != "baseline" or graph.trusts_all_tests:
+    if not can_lapse(link.basis) or graph.trusts_all_tests:
         return False
     tests = [link.source] if link.type == "verifies" else supporters(graph, link)
     files = {graph.scan.tests[test].file for test in tests}
@@ -42,7 +43,7 @@ def supporters(graph: Graph, implements: Link) -> list[str]:
     """The tests that were validated against the unit and are known to exercise the code."""
     tests = []
     for link in graph.into_or_within("verifies", implements.target):
-        claimed = link.basis == "proposed" and link.state != "conflicted"
+        claimed = not validates(link.basis) and link.state != "conflicted"
         if not claimed and _reaches(graph, link.source, implements):
             tests.append(link.source)
     return tests
@@ -67,7 +68,7 @@ def _reaches(graph: Graph, test: str, implements: Link) -> bool:
 def only_spec_changed(graph: Graph, verifies: Link) -> bool:
     """Whether a judgement can renew it: it was validated, and the test is as it was."""
     unit = verifies.tip.ends[1]
-    if verifies.state not in ("current", "dangling") or verifies.tip.basis == "proposed":
+    if verifies.state not in ("current", "dangling") or not validates(verifies.tip.basis):
         return False
     if graph.test_changed(verifies.tip) or not verifies.trusted or on_lapsed_trust(graph, verifies):
         return False
@@ -77,7 +78,7 @@ def only_spec_changed(graph: Graph, verifies: Link) -> bool:
 def is_validated(graph: Graph, test: Test) -> bool:
     """Whether this version of a test was validated for some unit, if only at an earlier text."""
     for link in graph.out_of("verifies", test.id):
-        was_validated = link.ends_exist and link.trusted and link.basis != "proposed"
+        was_validated = link.ends_exist and link.trusted and validates(link.basis)
         if was_validated and (link.state == "current" or not graph.test_changed(link.tip)):
             return True
     return False
@@ -85,7 +86,7 @@ def is_validated(graph: Graph, test: Test) -> bool:
 
 def had_passed(graph: Graph, verifies: Logged) -> bool:
     """Whether the version of the test that an entry validated is on record as having passed."""
-    if verifies.red is None or verifies.basis in ("review", "baseline"):
+    if verifies.red is None or needs_green(verifies.basis):
         return True
     test, version = verifies.ends[0].id, verifies.ends[0].version or ""
     if graph.observed("red_green", test, version):
@@ -105,7 +106,7 @@ def _reviewed_with_code(graph: Graph, verifies: Logged) -> bool:
 
 def has_passed(graph: Graph, test: Test) -> bool:
     """Whether this version of a test is on record as having passed."""
-    tips = [link.tip for link in graph.out_of("verifies", test.id) if link.basis != "proposed"]
+    tips = [link.tip for link in graph.out_of("verifies", test.id) if validates(link.basis)]
     own = [tip for tip in tips if tip.op == "relate" and not graph.changed(tip.ends[0])]
     return any(had_passed(graph, tip) for tip in own)
 

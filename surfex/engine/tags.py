@@ -5,6 +5,7 @@ from typing import Literal
 
 from surfex.engine import support
 from surfex.engine.graph import Graph, Link
+from surfex.model.basis import validates
 from surfex.model.config import GATE
 from surfex.model.items import Unit
 
@@ -24,7 +25,7 @@ def tag_change(graph: Graph, test: str, unit: str) -> TagChange:
         return "new"
     if link.state == "retired":
         return "new" if graph.changed(link.tip.ends[0]) else "restored"
-    if link.basis == "proposed" or link.state == "conflicted":
+    if not validates(link.basis) or link.state == "conflicted":
         return "new"
     if link.state == "current":
         return "reworded" if text_changed(graph, link) else "none"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from surfex.engine.graph import Graph, Link
 from surfex.engine.requirements import Requirements
+from surfex.model.basis import validates
 from surfex.model.entries import RelationType
 from surfex.model.items import Item, Unit
 from surfex.model.status import Completeness, Status
@@ -119,7 +120,7 @@ def matrix(graph: Graph, status: Status, completeness: Completeness) -> list[Mat
 def _row(graph: Graph, badges: Badges, item: Item, lacks: list[str]) -> MatrixRow:
     (state, tone), sides = badges.with_sides(item, bool(lacks))
     units, code, tests = ties(graph, item)
-    bases: list[str] = sorted({link.basis for link in _proofs(graph, item)} - {"proposed"})
+    bases: list[str] = sorted({it.basis for it in _proofs(graph, item) if validates(it.basis)})
     row = MatrixRow(item, state, tone, lacks, units, code, tests, bases, sides)
     if isinstance(item, Unit):
         row.standing = badges.requirements.standings.get(item.id)

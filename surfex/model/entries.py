@@ -6,10 +6,11 @@ from typing import Literal, get_args
 import msgspec
 from msgspec import Struct
 
+from surfex.model.basis import Basis
+
 FORMAT = 2
 
 Op = Literal["relate", "retire", "mark", "observe", "endorse"]
-Basis = Literal["evidence", "review", "judgement", "baseline", "proposed"]
 RelationType = Literal["implements", "verifies", "tests", "refines", "depends_on", "excuses"]
 RELATION_TYPES: tuple[RelationType, ...] = get_args(RelationType)
 

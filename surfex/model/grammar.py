@@ -6,6 +6,7 @@ from itertools import product
 import msgspec
 
 from surfex.model import limits
+from surfex.model.basis import needs_note, validates
 from surfex.model.entries import Entry, Logged, line_id, logged, to_line
 from surfex.model.errors import SurfexError
 
@@ -70,7 +71,7 @@ def fault(entry: Entry) -> str | None:
     for end in entry.ends:
         if not end.id:
             return "an end has no id"
-        if not end.version and entry.basis != "proposed" and entry.op not in ("retire", "endorse"):
+        if not end.version and validates(entry.basis) and entry.op not in ("retire", "endorse"):
             return "only a proposed relation can have a planned end"
     for parent in entry.parents:
         if not _ENTRY_ID.fullmatch(parent):
@@ -79,7 +80,7 @@ def fault(entry: Entry) -> str | None:
         if not _RANGES.fullmatch(f"{tests},"):
             return "a part's tests are not a list of ranges"
     if entry.note is None:
-        return f"a {entry.basis} needs a note" if entry.basis in ("judgement", "review") else None
+        return f"a {entry.basis} needs a note" if needs_note(entry.basis) else None
     if len(entry.note) > limits.NOTE_CHARACTERS:
         return f"the note is longer than {limits.NOTE_CHARACTERS:,} characters"
     return None if entry.note.strip() else "the note is blank"

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from surfex.model.basis import Basis
 from surfex.model.items import Location
 from surfex.model.requirements import Tally
 
@@ -53,7 +54,7 @@ class Side(Struct, gc=False):
 
     id: str
     op: str
-    basis: str
+    basis: Basis
     versions: tuple[str | None, ...]
     by: str
     at: str
@@ -64,7 +65,7 @@ class Side(Struct, gc=False):
 class Relation(Struct, omit_defaults=True, gc=False):
     type: str
     state: RelationState
-    basis: str
+    basis: Basis
     tips: list[str]
     fails: bool
     message: str

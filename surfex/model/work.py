@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from surfex.model.basis import Basis
 from surfex.model.entries import End
 from surfex.model.items import Location
 
@@ -14,7 +15,7 @@ class Step(Struct, gc=False):
     action: str  # an entry's op, or "move"
     type: str
     ids: tuple[str, ...]
-    basis: str
+    basis: Basis | Literal[""]  # a move has none
     why: str
 
 
@@ -51,7 +52,7 @@ class Event(Struct, gc=False):
     op: str
     type: str
     ends: tuple[End, ...]
-    basis: str
+    basis: Basis
     by: str
     at: str
     note: str | None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
+from surfex.model.basis import is_shown_by_runs
 from surfex.model.changes import WORKTREE, Judged
 from surfex.model.commands import command
 from surfex.model.comparison import Comparison, EditedTest, Inspection, UnitChange
@@ -156,8 +157,8 @@ def _filled(*groups: ChangeGroup) -> list[ChangeGroup]:
 def _is_on_trust(relation: Judged) -> bool:
     """Code takes its basis from its tests, so only those are listed. So is a test that is gone."""
     if relation.state == "retired":
-        return relation.basis != "evidence" or relation.type == "verifies"
-    return relation.basis != "evidence" and relation.type != "implements"
+        return not is_shown_by_runs(relation.basis) or relation.type == "verifies"
+    return not is_shown_by_runs(relation.basis) and relation.type != "implements"
 
 
 def _unit(unit: UnitChange, tests: Sequence[EditedTest] = ()) -> Line:
@@ -175,7 +176,7 @@ def _judged(relations: Iterable[Judged]) -> list[Line]:
     """A long list is cut, so unlisted keys go first, and then what was recorded by hand."""
     ordered = sorted(
         relations,
-        key=lambda each: (each.trusted, each.basis == "evidence", each.type != "verifies"),
+        key=lambda each: (each.trusted, is_shown_by_runs(each.basis), each.type != "verifies"),
     )
     return [
         Line(subject_of(each), provenance(each), _notes(each), location=place_of(each))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from surfex.model.basis import validates
 from surfex.model.changes import INDEX, Change, Edit, Explanation, Judged
 from surfex.model.commands import command
 from surfex.model.footprints import describe_part
@@ -39,7 +40,7 @@ def provenance(relation: Judged) -> str:
     if relation.state == "retired":
         how = "retired by hand" if relation.basis == "judgement" else "retired with its source"
     else:
-        how = "proposed" if relation.basis == "proposed" else f"validated by {relation.basis}"
+        how = "proposed" if not validates(relation.basis) else f"validated by {relation.basis}"
     unlisted = "" if relation.trusted else ", with a key that is not listed"
     return f"{how}: {relation.by}, {relation.at}{unlisted}"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from surfex.model.basis import validates
 from surfex.model.text import plain
 from surfex.model.work import Held, Recorded, Step
 from surfex.report.terminal import SHOWN, dim, heading, more, with_next_steps
@@ -29,8 +30,8 @@ def steps_text(result: Recorded, limit: int | None = SHOWN) -> str:
 def _title(step: Step) -> str:
     if step.type == "footprint":
         return "Record the run of"
-    if step.action == "relate":
-        return "Propose" if step.basis == "proposed" else f"Relate by {step.basis}"
+    if step.action == "relate" and step.basis:
+        return f"Relate by {step.basis}" if validates(step.basis) else "Propose"
     return _TITLES.get(step.action, step.action.capitalize())
 
 

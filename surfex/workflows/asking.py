@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from surfex.engine.graph import Graph
 from surfex.engine.questions import joined_judgement, questions
+from surfex.model.basis import validates
 from surfex.model.changes import Edit
 from surfex.model.entries import End
 from surfex.model.errors import SurfexError
@@ -62,7 +63,7 @@ def _to_read(
     for doubt in question.doubts[:_SHOWN]:
         link, unit = graph.live("verifies", doubt.source, doubt.unit), graph.scan.units[doubt.unit]
         of_text, of_test = [], []
-        if link and link.basis != "proposed":
+        if link and validates(link.basis):
             around = zip(graph.scan.enclosing(unit), link.tip.around, strict=False)
             for end in (link.tip.ends[1], *(End("spec", it.id, then) for it, then in around)):
                 if graph.changed(end):

@@ -11,6 +11,7 @@ from surfex.engine.ledger import Ledger
 from surfex.engine.reproduction import Reproduction, to_reproduce
 from surfex.engine.status import beyond
 from surfex.git import log, sshkeys
+from surfex.model.basis import is_shown_by_runs
 from surfex.model.ci import Unreproduced
 from surfex.model.commands import NOTE, command, word
 from surfex.model.comparison import Comparison
@@ -85,11 +86,11 @@ class ChangeCheck:
         reasons = {(doubt.source, doubt.unit): doubt.why for doubt in doubts}
         evidence, unreproduced = Evidence(self._state.scan, self._jobs), []
         for link in links:
-            if link.state == "retired" and link.basis == "evidence" and link.key[1:] in reasons:
+            if link.state == "retired" and is_shown_by_runs(link.basis) and link.key[1:] in reasons:
                 place = self._state.scan.units[link.target].location
                 why = f"it was retired, but {reasons[link.key[1:]]}"
                 unreproduced.append(Unreproduced(link.source, link.target, why, place))
-            if link.state != "current" or link.basis != "evidence":
+            if link.state != "current" or not is_shown_by_runs(link.basis):
                 continue
             test = self._state.scan.tests[link.source]
             latest = evidence.latest_result(test)

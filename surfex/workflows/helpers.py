@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 from surfex.engine.graph import Graph, Link
+from surfex.model.basis import validates
 from surfex.model.errors import SurfexError
 from surfex.model.footprints import describe_part
 from surfex.model.items import Part
@@ -63,7 +64,7 @@ class ChangedHelpers:
         """What went into the validated version, and what goes into today's."""
         graph, state = self._graph, self._earlier.state
         link = graph.live("verifies", id, unit)
-        if not link or link.state != "dangling" or link.basis == "proposed" or not link.trusted:
+        if not link or link.state != "dangling" or not validates(link.basis) or not link.trusted:
             return {}, {}
         found = self._earlier.old_test(link.tip) if graph.test_changed(link.tip) else None
         if found is None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from surfex.engine import rules
 from surfex.engine.graph import Graph, Link
+from surfex.model.basis import validates
 from surfex.model.commands import PROVE, on_relation
 from surfex.model.entries import RelationType
 from surfex.model.items import Citation, Location, Test
@@ -94,7 +95,7 @@ def _broken_citations(graph: Graph) -> Iterator[Finding]:
 
 
 def _citation_advice(graph: Graph, name: str, unit: str) -> tuple[str, str | None]:
-    if any(link.basis != "proposed" for link in graph.out_of("implements", name)):
+    if any(validates(link.basis) for link in graph.out_of("implements", name)):
         return f"{unit} cites it, and it is gone: correct the citation", None
     message = f"{unit} cites it, and there is no such code: correct it, or plan it"
     return message, on_relation("relate", ("implements", name, unit), "--planned")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from surfex.engine import support
 from surfex.engine.advice import Advisor
 from surfex.engine.graph import Graph, Link
+from surfex.model.basis import can_lapse
 from surfex.model.commands import NOTE, PROVE, command, word
 from surfex.model.entries import Logged
 from surfex.model.status import Checks, Finding, Flag
@@ -23,7 +24,7 @@ def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding
             yield about(
                 graph, link, "unsupported", True, message, advisor.for_code(*link.key[1:])[1]
             )
-    baselined = [link for link in (*code, *tests) if link.basis == "baseline"]
+    baselined = [link for link in (*code, *tests) if can_lapse(link.basis)]
     for link in () if graph.trusts_all_tests else baselined:
         if support.on_lapsed_trust(graph, link):
             message = f"it {link.type} {link.target} by a baseline that is no longer trusted"

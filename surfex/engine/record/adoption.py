@@ -8,6 +8,7 @@ from surfex.engine.record import claims, derived
 from surfex.engine.record.code_prover import CodeProver
 from surfex.engine.record.tag_prover import expectations
 from surfex.engine.recorder import Recorder, end_of
+from surfex.model.basis import can_lapse
 from surfex.model.commands import on_relation
 from surfex.model.entries import RelationType
 from surfex.model.errors import SurfexError
@@ -158,7 +159,7 @@ def _settle_claim(prover: CodeProver, link: Link, claim: Unit) -> bool:
         for verifies in support.carriers(graph, claim.id)
         if verifies.source in link.tests and graph.proven_by(graph.scan.tests[verifies.source])
     )
-    if shared and link.basis == "baseline" and support.validated(graph, link):
+    if shared and can_lapse(link.basis) and support.validated(graph, link):
         why = "the same baselined test verifies the claim"
         prover.recorder.relate("implements", code, claim, "baseline", why, tests=shared)
         return True

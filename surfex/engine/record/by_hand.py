@@ -5,8 +5,9 @@ from surfex.engine.advice import Advisor
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
 from surfex.engine.recorder import Recorder, end_of
+from surfex.model.basis import Basis
 from surfex.model.commands import on_relation
-from surfex.model.entries import Basis, End, RelationType
+from surfex.model.entries import End, RelationType
 from surfex.model.errors import SurfexError
 from surfex.model.items import Item, Unit
 

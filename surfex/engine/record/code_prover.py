@@ -9,12 +9,10 @@ from surfex.engine.graph import Link
 from surfex.engine.implementing import is_described, uncited_code
 from surfex.engine.record import claims
 from surfex.engine.recorder import Recorder
+from surfex.model.basis import Basis, can_lapse, strongest, validates
 from surfex.model.commands import PROVE
-from surfex.model.entries import Basis
 from surfex.model.items import Code, Test, Unit
 from surfex.model.proving import Doubt
-
-_STRONGEST_FIRST: tuple[Basis, ...] = ("evidence", "review", "baseline")
 
 
 class CodeProver:
@@ -51,7 +49,7 @@ class CodeProver:
         if code and self._is_no_longer_cited(link, unit):
             self.recorder.retire(link, "evidence", "the unit no longer cites it")
         elif code and support.validated(graph, link) and self._is_borne_out(link):
-            if link.basis == "baseline" and "evidence" in self.witnesses(code, unit):
+            if can_lapse(link.basis) and "evidence" in self.witnesses(code, unit):
                 self.prove(code, unit)
         elif not (code and self.prove(code, unit)):
             self._retire_or_hold(link, unit)
@@ -97,10 +95,10 @@ class CodeProver:
         if not witnesses or self.obstacle(unit):
             return False
         link = self.graph.live("implements", code.id, unit.id)
-        is_new = link is None or link.basis == "proposed"
+        is_new = link is None or not validates(link.basis)
         if is_new and witnesses.keys() == {"evidence"} and self._is_stub and self._is_stub(code.id):
             return False  # only a person can say that doing nothing is what the text asks for
-        basis = next(each for each in _STRONGEST_FIRST if each in witnesses)
+        basis = strongest(witnesses)
         tests = tuple(sorted(set(witnesses[basis])))
         why = self.graph.scan.tests[tests[0]].exercised_it
         note = f"by the review of {tests[0]}" if basis == "review" else None
@@ -123,7 +121,7 @@ class CodeProver:
     def _ran_it_on_record(self, test: str, code: Code, unit: Unit) -> bool:
         """So a rewording needs no new run, while the test and the code are as they were."""
         graph, link = self.graph, self.graph.live("implements", code.id, unit.id)
-        if not link or link.state != "dangling" or not link.trusted or link.basis == "proposed":
+        if not link or link.state != "dangling" or not link.trusted or not validates(link.basis):
             return False
         is_same = not graph.changed(link.tip.ends[0]) and graph.footprints.is_green(test)
         return is_same and test in link.tests
@@ -158,7 +156,7 @@ class CodeProver:
         ]:
             why = f"no run shows that it needs {link.source} to pass"
             self.doubts.append(Doubt("review", running[0].id, self._tag_in(running[0], unit), why))
-        elif link.basis == "proposed" and not link.tip.cited:
+        elif not validates(link.basis) and not link.tip.cited:
             self.doubts.append(Doubt("code", *key, "no test of the unit runs it"))
         elif graph.scan.code:  # or else the config's globs are at fault
             self.recorder.retire(link, "evidence", "no test of the unit runs it")

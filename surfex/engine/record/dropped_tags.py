@@ -5,6 +5,7 @@ from surfex.engine.graph import Graph, Link
 from surfex.engine.past import YES, HistoryAnswer, Past
 from surfex.engine.record.footprints import renew_parts
 from surfex.engine.recorder import Recorder
+from surfex.model.basis import validates
 from surfex.model.commands import PROVE
 from surfex.model.proving import Doubt
 
@@ -50,7 +51,7 @@ def _units_with_dropped_tags(graph: Graph) -> list[str]:
 
 
 def _may_go(graph: Graph, past: Past, link: Link) -> HistoryAnswer:
-    if link.basis == "proposed" or not support.had_passed(graph, link.tip):
+    if not validates(link.basis) or not support.had_passed(graph, link.tip):
         return YES  # it never proved any code
     others = graph.into_or_within("verifies", link.target)
     if not any(each.target in graph.declared.get(each.source, ()) for each in others):

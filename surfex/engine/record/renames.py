@@ -8,6 +8,7 @@ from surfex.engine.graph import Graph, Link
 from surfex.engine.moves import has_left
 from surfex.engine.outdated import outdated_tags
 from surfex.engine.recorder import Recorder
+from surfex.model.basis import validates
 from surfex.model.commands import PROVE, on_relation
 from surfex.model.entries import End, Logged, RelationType
 from surfex.model.errors import SurfexError
@@ -90,7 +91,7 @@ def _gives_way(graph: Graph, there: Link, arriving: Logged) -> bool:
         return False
     was, unit = there.tip.ends[1], arriving.ends[1]
     is_displaced = unit.kind == "spec" and graph.changed(was) and not graph.changed(unit)
-    return there.basis == "proposed" or is_displaced
+    return not validates(there.basis) or is_displaced
 
 
 def _move_fact(recorder: Recorder, tip: Logged, new: Item) -> bool:

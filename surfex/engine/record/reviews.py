@@ -12,6 +12,7 @@ from surfex.engine.record.code_prover import CodeProver
 from surfex.engine.record.footprints import record_unrun
 from surfex.engine.record.tag_prover import carry, expectations
 from surfex.engine.recorder import Recorder
+from surfex.model.basis import after_helper_review, is_final, validates
 from surfex.model.commands import command
 from surfex.model.errors import SurfexError
 from surfex.model.items import Test, Unit
@@ -51,9 +52,10 @@ def _note_if_unrun(recorder: Recorder, evidence: Evidence, test: Test) -> None:
 def _needs_no_review(graph: Graph, link: Link) -> bool:
     holds = support.validated(graph, link) and not support.only_spec_changed(graph, link)
     has_stub = any(
-        each.basis == "proposed" and each.ends_exist for each in _code_of(graph, link.target)
+        not validates(each.basis) and each.ends_exist for each in _code_of(graph, link.target)
     )
-    return holds and not has_stub and support.basis_for_code(graph, link) in ("evidence", "review")
+    basis = support.basis_for_code(graph, link)
+    return holds and not has_stub and basis is not None and is_final(basis)
 
 
 def _code_of(graph: Graph, unit: str) -> list[Link]:
@@ -65,7 +67,7 @@ def _leave_baseline(prover: CodeProver, test: Test, unit: Unit) -> None:
     graph = prover.graph
     exercised = code_behind(graph, test, unit, prover.evidence.latest_result(test))
     for link in _code_of(graph, unit.id):
-        if link.ends_exist and link.source in exercised and link.basis in ("baseline", "proposed"):
+        if link.ends_exist and link.source in exercised and not is_final(link.basis):
             prover.prove(graph.scan.code[link.source], graph.scan.units[link.target])
 
 
@@ -74,7 +76,7 @@ def validate_helpers(recorder: Recorder, evidence: Evidence, links: Iterable[Lin
     for link in links:
         test = recorder.graph.scan.tests[link.source]
         if _can_be_reviewed(recorder.graph, evidence, test):
-            basis = link.basis if link.basis == "baseline" else "review"
+            basis = after_helper_review(link.basis)
             carry(recorder, evidence, test, link.tip, "carried over the change", basis)
             _note_if_unrun(recorder, evidence, test)
         else:

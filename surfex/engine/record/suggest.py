@@ -14,6 +14,7 @@ from surfex.engine.record.dropped_tags import drop_tags
 from surfex.engine.record.footprints import copy_footprints, record_footprints
 from surfex.engine.record.tag_prover import TagProver
 from surfex.engine.recorder import Recorder
+from surfex.model.basis import validates
 from surfex.model.commands import command
 from surfex.model.items import Item
 from surfex.model.proving import Doubt
@@ -94,7 +95,7 @@ def _retire_unsaid(recorder: Recorder, only: Collection[str] = ()) -> None:
 def _may_be_unsaid(link: Link) -> bool:
     if link.state in ("retired", "conflicted", "planned"):
         return False
-    return link.state == "orphaned" or link.type == "excuses" or link.basis == "proposed"
+    return link.state == "orphaned" or link.type == "excuses" or not validates(link.basis)
 
 
 def _unsaid(graph: Graph, link: Link) -> str | None:
@@ -105,7 +106,7 @@ def _unsaid(graph: Graph, link: Link) -> str | None:
     if link.state != "orphaned":
         return contradiction(graph, link)
     gone = [end for end in link.tip.ends if end.version and graph.item(end) is None]
-    is_proof = link.type in ("verifies", "implements") and link.basis != "proposed"
+    is_proof = link.type in ("verifies", "implements") and validates(link.basis)
     if is_proof and (link.target in graph.scan.units or _may_be_renamed(graph, link.target)):
         return None
     if not all(graph.scan.by_kind[end.kind] for end in gone if end.kind != "class"):

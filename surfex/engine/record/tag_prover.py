@@ -11,8 +11,9 @@ from surfex.engine.needed_runs import cannot_run_here
 from surfex.engine.past import YES, HistoryAnswer, Past
 from surfex.engine.recorder import Recorder, end_of
 from surfex.engine.reds import RedsOfTest
+from surfex.model.basis import Basis, can_lapse, validates
 from surfex.model.commands import PROVE
-from surfex.model.entries import Basis, Logged
+from surfex.model.entries import Logged
 from surfex.model.footprints import ABSENT, split_part
 from surfex.model.items import Test, Unit
 from surfex.model.proving import Doubt, DoubtKind
@@ -76,7 +77,7 @@ class TagProver:
         graph = self.graph
         if not self.evidence.latest_result(test).green:
             return
-        if link.basis == "baseline":
+        if can_lapse(link.basis):
             self._leave_baseline(test, unit)
         elif not graph.proven_by(test) and support.has_only_failed(graph, test):
             answer = self._explain_green(test, unit, None)
@@ -160,7 +161,7 @@ class TagProver:
 
     def _is_committed_red(self, link: Link) -> bool:
         """Whether the test was edited after it was handed over red. It must not be bent to pass."""
-        if link.state != "dangling" or link.basis == "proposed" or not link.trusted:
+        if link.state != "dangling" or not validates(link.basis) or not link.trusted:
             return False
         if support.had_passed(self.graph, link.tip) or tags.text_changed(self.graph, link):
             return False
@@ -244,9 +245,7 @@ class TagProver:
         tips = {
             link.source: link.tip
             for link in tags.dropped_tags(self.graph, unit.id)
-            if link.trusted
-            and link.basis != "proposed"
-            and support.had_passed(self.graph, link.tip)
+            if link.trusted and validates(link.basis) and support.had_passed(self.graph, link.tip)
         }
         return next((tips[id] for id in get_close_matches(test.id, tips, 1, 0)), None)
 
@@ -258,7 +257,7 @@ class TagProver:
             if tip.op != "relate":
                 return False
             is_today = (*tip.ends, *tip.around) == today and not self.graph.test_changed(tip)
-            if is_today and tip.basis != "proposed" and self.graph.trusts(tip):
+            if is_today and validates(tip.basis) and self.graph.trusts(tip):
                 tips[tip.basis] = tip
         if "evidence" not in tips and len(tips) != 1:
             return False

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from surfex.engine.graph import Link
 from surfex.engine.requirements import requirements_in
+from surfex.model.basis import validates
 from surfex.model.editor import Cursor, Lens, Tooltip
 from surfex.model.entries import RelationType
 from surfex.model.items import Unit
@@ -87,7 +88,7 @@ def _proof(analysis: Analysis, unit: Unit) -> Iterator[str]:
 
 def _validation(link: Link) -> str:
     tip = link.tip
-    if tip.basis == "proposed":
+    if not validates(tip.basis):
         return f"{link.state}; nothing has validated it"
     by = tip.by if link.trusted else f"{tip.by} (not an allowed signer)"
     note = f": {tip.note}" if tip.note else ""
