@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import surfex
+from surfex import progress
 from surfex.cli.console import reporting_errors
 from surfex.project import Project
 
@@ -18,6 +19,7 @@ GROUPS = {
     "Reports and advice": "report completeness history scan lint review draft goldens",
     "Step by step": "test suggest relate retire move mark migrate",
 }
+_SERVERS = ("lsp", "mcp")  # they last, and may have the terminal of the editor that started them
 
 
 def _load(name: str) -> click.Command:
@@ -66,5 +68,7 @@ def cli(context: click.Context) -> None:
     Exit codes:  0 fine, 1 the check failed, 2 it could not be done
     """
     context.obj = Project()
+    if context.invoked_subcommand not in _SERVERS:
+        context.with_resource(progress.shown())
     if os.environ.get("NO_COLOR"):
         context.color = False

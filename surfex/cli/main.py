@@ -5,6 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
+from surfex import progress
 from surfex.cli.console import reporting_errors
 from surfex.cli.fast_path import BY_ARGUMENTS
 from surfex.project import Project
@@ -33,7 +34,7 @@ def main() -> NoReturn:
 
 def _run(arguments: tuple[str, ...]) -> None:
     if command := BY_ARGUMENTS.get(arguments):
-        with reporting_errors():
+        with reporting_errors(), progress.shown():
             command(Project())
     from surfex.cli.group import cli
 

@@ -1,42 +1,32 @@
-"""Shows what a long command is doing."""
+"""Puts the progress of trials on the progress line."""
 
-import sys
-from types import TracebackType
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from surfex import progress
+from surfex.cli.console import say
 from surfex.model.text import plain
-from surfex.model.trials import TrialProgress
+from surfex.model.trials import ShowProgress, TrialProgress
 
-_WORTH_SAYING = 10  # seconds
+_SECONDS_WORTH_ANNOUNCING = 10
 
 
-class ProgressLine:
-    """One line that is rewritten on a terminal. Elsewhere, only a long wait is announced."""
+@contextmanager
+def trial_progress() -> Iterator[ShowProgress]:
+    """A long wait is also announced in a line that stays, on a terminal or not."""
+    announced: set[str] = set()
 
-    def __init__(self) -> None:
-        self._on_terminal = sys.stderr.isatty()
-        self._announced: set[str] = set()
-
-    def __enter__(self) -> "ProgressLine":
-        return self
-
-    def __call__(self, progress: TrialProgress) -> None:
-        text = plain(progress.step) + (
-            f": {progress.done:,}/{progress.total:,}" * bool(progress.total)
-        )
-        seconds = progress.seconds_left or 0
-        if seconds >= _WORTH_SAYING and progress.step not in self._announced:
-            self._announced.add(progress.step)
-            self._write(
-                f"surfex: {plain(progress.step)} will take about {seconds:,.0f} s. Ctrl-C is safe, "
-                "and a review (`git surfex validate`) can replace trial faults.\n"
+    def show(trial: TrialProgress) -> None:
+        seconds = trial.seconds_left or 0
+        if seconds >= _SECONDS_WORTH_ANNOUNCING and trial.step not in announced:
+            announced.add(trial.step)
+            say(
+                f"surfex: {plain(trial.step)} will take about {seconds:,.0f} s. Ctrl-C is safe, "
+                "and a review (`git surfex validate`) can replace trial faults.",
+                err=True,
             )
-        if self._on_terminal:
-            self._write(text + (f", about {seconds:,.0f} s left" if seconds >= 1 else ""))
+        left = f", about {seconds:,.0f} s left" if seconds >= 1 else ""
+        step.update(trial.step[:1].upper() + trial.step[1:] + left, trial.done, trial.total)
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
-        self._write("")
-
-    def _write(self, text: str) -> None:
-        print("\r\x1b[K" * self._on_terminal + text, end="", file=sys.stderr, flush=True)
+    with progress.step("Proving") as step:
+        yield show

@@ -13,6 +13,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from surfex import progress
 from surfex.git import sshkeys, sshsig
 from surfex.git.repo import Repo, complaint
 from surfex.git.sshsig import NAMESPACE, Signature
@@ -147,7 +148,7 @@ class _UsersKey:
 
     def _run(self, *args: str) -> None:
         command = (self._program, *args)
-        with _terminal() as stdin:
+        with progress.paused(), _terminal() as stdin:  # it may ask for a passphrase
             result = subprocess.run(
                 command, cwd=self._top, stdin=stdin, capture_output=True, check=False
             )

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+from surfex import progress
 from surfex.git import copies, history, log, notes, notes_ref, pins
 from surfex.git.notes_ref import NotesRef
 from surfex.git.objects import Objects
@@ -84,9 +85,10 @@ class Remote:
             for place in self.places()
             for ref in (log.REF, notes.REF)
         ]
-        self._ask(*_FETCH, "--", self.name or self.url, *refspecs)
-        if self._is_hollow():
-            self._ask(*_FETCH, "--refetch", "--", self.name or self.url, *refspecs)
+        with progress.step(f"Fetching the log from {self}"):
+            self._ask(*_FETCH, "--", self.name or self.url, *refspecs)
+            if self._is_hollow():
+                self._ask(*_FETCH, "--refetch", "--", self.name or self.url, *refspecs)
 
     def _is_hollow(self) -> bool:
         """A partial clone takes the branches without their files, which a fetch overlooks."""

@@ -2,8 +2,9 @@ import sys
 
 import click
 
+from surfex import progress
 from surfex.cli import options
-from surfex.cli.progress import ProgressLine
+from surfex.cli.progress import trial_progress
 from surfex.model.proving import Proved
 from surfex.project import Project
 from surfex.report.json import json_text
@@ -31,8 +32,8 @@ def command(
       git surfex prove
       git surfex prove FR-001
     """
-    with ProgressLine() as progress:
-        proved = project.prove(units, everything, against, progress)
+    with trial_progress() as show_progress:
+        proved = project.prove(units, everything, against, show_progress)
     if format == "json":
         click.echo(json_text(proved))
     elif proved.questions and sys.stdin.isatty() and sys.stdout.isatty():
@@ -47,7 +48,7 @@ def _ask(project: Project, proved: Proved) -> bool:
     for number, question in enumerate(proved.questions, 1):
         click.echo(f"\n{question_text(question, number, len(proved.questions))}")
         has_own_command = question.kind in ("conflict", "baseline")
-        if not has_own_command and click.confirm("  Is the answer yes?", default=False):
+        if not has_own_command and _is_answered_yes():
             project.record.answer(question, _note())
         else:
             click.echo(next_step(question.fix))
@@ -59,6 +60,12 @@ def _ask(project: Project, proved: Proved) -> bool:
     return ok
 
 
+@progress.paused()
+def _is_answered_yes() -> bool:
+    return click.confirm("  Is the answer yes?", default=False)
+
+
+@progress.paused()
 def _note() -> str:
     while not (note := click.prompt("  What did you check")).strip(". …"):
         click.echo("  The note stays in the log, so say something.")

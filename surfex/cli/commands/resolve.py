@@ -4,6 +4,7 @@ from typing import Literal
 
 import click
 
+from surfex import progress
 from surfex.cli import options
 from surfex.model.status import Relation
 from surfex.project import Project
@@ -55,6 +56,7 @@ def command(
     raise SystemExit(1 if unsettled else 0)
 
 
+@progress.paused()
 def _ask(conflicts: list[Relation]) -> tuple[str, ...]:
     if not conflicts or not (sys.stdin.isatty() and sys.stdout.isatty()):
         click.echo(relations_text(conflicts) or "No relation is conflicted.")

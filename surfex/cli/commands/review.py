@@ -2,11 +2,13 @@ import math
 import re
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from surfex import progress
 from surfex.cli.options import F, ids
 from surfex.model.review import UNITS_FILE, Settings
 from surfex.model.text import plain
@@ -15,7 +17,6 @@ from surfex.report.json import json_text
 from surfex.report.review import review_records, review_text
 
 _DEFAULTS = Settings()
-_ERASE_LINE = "\r\x1b[K"
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -44,12 +45,12 @@ def _seconds(duration: str) -> float:
     raise ValueError("give a duration such as 90s or 2m")
 
 
-def _show_progress(name: str, done: int, total: int) -> None:
-    step = f"tried {done} of {total} changes" if total else "running its tests"
+def _show_progress(step: progress.Step, name: str, done: int, total: int) -> None:
+    doing = f"tried {done} of {total} changes" if total else "running its tests"
     if sys.stderr.isatty():
-        click.echo(f"{_ERASE_LINE}{plain(name)[-50:]}: {step}", nl=False, err=True)
-    elif done == total or not done % 20:
-        click.echo(f"{plain(name)}: {step}", err=True)
+        step.update(f"{name[-40:]}: {doing}")
+    elif done == total or not done % 20:  # for a CI job's log
+        click.echo(f"{plain(name)}: {doing}", err=True)
 
 
 @click.command()
@@ -106,14 +107,14 @@ def command(
         project.review.init(units or Path(UNITS_FILE))
         click.echo(f"Wrote {plain(str(units or UNITS_FILE))}: edit it, then review with --units.")
         return
-    if units is None:
-        results = project.review.of_log(names + only, settings, changed, _show_progress)
-    elif changed is None:
-        results = project.review.of_file(units, names + only, settings, _show_progress)
-    else:
+    if units is not None and changed is not None:
         raise click.UsageError("--changed takes its units from the log: leave out --units")
-    if sys.stderr.isatty():
-        click.echo(_ERASE_LINE, nl=False, err=True)
+    with progress.step("Reviewing") as step:
+        show = partial(_show_progress, step)
+        if units is None:
+            results = project.review.of_log(names + only, settings, changed, show)
+        else:
+            results = project.review.of_file(units, names + only, settings, show)
     document = json_text(review_records(results))
     click.echo(document if as_json else review_text(results, settings))
     if report and not settings.dry_run:
