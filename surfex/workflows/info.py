@@ -8,14 +8,15 @@ _FIRST = ("start", "adoption", "daily", "glossary")
 # Other words for a page, and the pages of earlier releases that it has taken in.
 _OTHER_NAMES = {
     "adoption": ("baseline", "deviations"),
-    "commands": ("api",),
+    "commands": ("api", "completeness", "drafts", "found-work", "reports"),
     "config": ("classes", "limits"),
     "daily": ("process", "prove", "test-first"),
     "editors": ("lsp", "mcp"),
+    "evidence": ("trials",),
     "log": ("reliability", "signing"),
     "model": ("status",),
-    "reports": ("completeness", "drafts", "found-work"),
     "requirements": ("lint", "markers", "marks", "tags", "writing-specs"),
+    "teams": ("hooks",),
 }
 _ALIASES = {name: page for page, names in _OTHER_NAMES.items() for name in names}
 

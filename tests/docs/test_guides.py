@@ -51,10 +51,10 @@ def test_info_prints_the_manuals_own_pages(repo):
     assert "The topics: start, adoption" in repo.surfex("info", "nothing", code=2)
 
 
-@pytest.mark.parametrize(
-    "topic",
-    ["api", "found-work", "lint", "mcp", "reliability", "signing", "test-first", "writing-specs"],
-)
+MOVED = "api found-work hooks lint mcp reliability reports signing test-first writing-specs"
+
+
+@pytest.mark.parametrize("topic", MOVED.split())
 def test_a_page_of_an_earlier_release_leads_to_where_the_changelog_says_it_went(topic):
     changelog = (DOCS / "changelog.md").read_text()
     page = re.search(rf"(?m)^\| [^|]*`{topic}`[^|]*\| \[.*?\]\((.*?)\)", changelog)[1]

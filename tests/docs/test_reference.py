@@ -1,4 +1,4 @@
-"""The man page, the list of commands and the API's page keep in step with the program."""
+"""The man page, the commands shown and the reference tables keep in step with the program."""
 
 import re
 import shlex
@@ -7,19 +7,18 @@ import subprocess
 import sys
 from typing import get_args
 
-import click
 import pytest
 from markdown_it import MarkdownIt
 
 from surfex import Project
-from surfex.cli.group import cli
 from surfex.model.config import Config
 from surfex.model.status import Flag, RelationState
 from tests.docs.manual import PAGE, commands, man_page
+from tests.docs.test_links import PAGES, inline
 from tests.recipes import MODULE
 
 TOP = {words[0]: command for words, command in commands() if len(words) == 1}
-COMMANDS, API = (PAGE.parent / "commands.md").read_text().split("## The Python API")
+API = (PAGE.parent / "commands.md").read_text().partition("## The Python API")[2]
 
 
 def test_the_man_page_is_what_the_commands_say():
@@ -64,13 +63,18 @@ def test_the_model_page_has_each_state_and_flag_and_no_other():
     assert set(re.findall(r"`(\w+)`", cells)) == {*get_args(RelationState), *get_args(Flag)}
 
 
-def test_the_list_of_commands_has_them_all_and_no_option_that_is_gone():
-    rows = re.findall(r"^\| `(\w+)(.*)", COMMANDS, re.MULTILINE)
-    assert {name for name, _ in rows} == set(cli.list_commands(click.Context(cli)))
-    for name, row in rows:
-        usage = row.partition("` |")[0]
-        flags = {flag for option in TOP[name].params for flag in option.opts}
-        assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", usage)) <= flags
+# The architecture shows how to add an option, and so names one that does not exist.
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.stem != "architecture"], ids=lambda page: page.stem
+)
+def test_the_commands_and_options_that_a_page_shows_exist(page):
+    with_program = re.findall(r"git surfex ([a-z]+)([^`&|#\n]*)", page.read_text())
+    assert {name for name, _ in with_program} <= set(TOP)
+    spans = [token.content.partition(" ") for token in inline(page) if token.type == "code_inline"]
+    without_program = [(name, arguments) for name, _, arguments in spans if name in TOP]
+    for name, arguments in with_program + without_program:
+        options = {flag for option in TOP[name].params for flag in option.opts} | {"-h"}
+        assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", arguments)) <= options, name
 
 
 def test_the_api_page_names_all_that_is_public_and_its_example_runs(wren):

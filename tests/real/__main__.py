@@ -1,4 +1,4 @@
-"""Prints the figures of docs/python.md, and fails on a false alarm or a missed change."""
+"""Prints figures for docs/accuracy.md, and fails on a false alarm or a missed change."""
 
 import argparse
 import sys

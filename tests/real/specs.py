@@ -1,4 +1,4 @@
-"""Prints the figures of docs/requirements.md, for real projects that you have checked out.
+"""Prints figures for docs/accuracy.md, for real projects that you have checked out.
 
     python -m tests.real.specs --prettier PATH --mdformat PATH FOLDER/KIND/PROJECT...
 

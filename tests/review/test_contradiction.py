@@ -117,7 +117,7 @@ def test_any_prose_gets_the_same_answer_twice(pieces):
 
 
 def test_the_judge_still_earns_the_figure_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/review.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/accuracy.md").read_text()
     row = re.search(r"`heldout-b`.*\| (\d+) of (\d+) \| (\d+) of", manual)
     caught, pairs, false_alarms = map(int, row.groups())
     totals = score("heldout-b")

@@ -53,7 +53,7 @@ def test_pre_commit(team, surfex_first):
 def test_the_documented_pre_commit_recipe_needs_no_hook_of_surfexs_own(team, repo):
     shutil.copy(ROOT / ".pre-commit-hooks.yaml", repo.path)
     repo.commit()
-    recipe = re.search(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/hooks.md").read_text())[1]
+    recipe = re.search(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/teams.md").read_text())[1]
     recipe = recipe.replace("URL_OF_SURFEX", str(repo.path))
     recipe = recipe.replace("COMMIT_OR_TAG", repo.git("rev-parse", "HEAD"))
     # "system" runs the Surfex under test, where "python" would install another from the network.
