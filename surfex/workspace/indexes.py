@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 
+from surfex import progress
 from surfex.git import history, notes, recordings
 from surfex.git.objects import Objects
 from surfex.git.repo import Repo
 from surfex.model import grammar
 from surfex.model.entries import Entry, Logged
 from surfex.model.ports import Cache
-from surfex.workspace.workers import with_progress
 
 
 class _CommitIndex(Struct):
@@ -62,7 +62,7 @@ class EntryIndex:
         self._objects, self._view = Objects(repo), view
         self._index = cache.load("entries", _EntryIndex) or _EntryIndex()
         if new := sorted(set(view).difference(self._index.recordings)):
-            for id in with_progress(new, len(new), "Indexing the log"):
+            for id in progress.counted(new, "Indexing the log", len(new)):
                 self._add(id)
             cache.store("entries", self._index)
 

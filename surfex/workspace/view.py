@@ -4,11 +4,11 @@ from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
+from surfex import progress
 from surfex.engine.ledger import Ledger, extend, fold
 from surfex.git import log
 from surfex.git.repo import Repo
 from surfex.model.ports import Cache
-from surfex.workspace.workers import with_progress
 
 
 class _Stored(Struct):
@@ -33,7 +33,7 @@ def load_ledger(repo: Repo, pins: frozenset[str], log_tip: str | None, cache: Ca
             return stored.ledger
         new = list(log.read(repo, pins, known=frozenset(stored.ledger.recordings)))
         ledger = extend(stored.ledger, new, pins)
-    ledger = ledger or fold(with_progress(log.read(repo, pins), None, "Verifying the log"))
+    ledger = ledger or fold(progress.counted(log.read(repo, pins), "Verifying the log"))
     if log_tip:
         _latest[cache] = stored = _Stored(pins, log_tip, ledger)
         cache.store("view", stored)

@@ -1,13 +1,13 @@
-"""Spreads parsing over the machine's cores, and shows progress on a terminal."""
+"""Spreads parsing over the machine's cores."""
 
 import gc
 import os
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
+
+from surfex import progress
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -18,10 +18,10 @@ _MOST_PROCESSES = 8
 
 class Processes:
     def map(self, work: Callable[[T], R], jobs: Sequence[T], label: str) -> Iterable[R]:
-        return list(with_progress(_results(work, jobs), len(jobs), label))
+        return list(progress.counted(_results(work, jobs), label, len(jobs)))
 
     def counted(self, jobs: Sequence[T], label: str) -> Iterable[T]:
-        return with_progress(jobs, len(jobs), label)
+        return progress.counted(jobs, label, len(jobs))
 
 
 @contextmanager
@@ -62,21 +62,3 @@ def _results(work: Callable[[T], R], jobs: Sequence[T]) -> Iterator[R]:
     yield work(jobs[0])  # imports the parser once, for all the workers
     with ProcessPoolExecutor(count, get_context("fork"), initializer=gc.disable) as pool:
         yield from pool.map(work, jobs[1:], chunksize=_JOBS_PER_PROCESS // 2)
-
-
-def with_progress(results: Iterable[R], total: int | None, label: str) -> Iterator[R]:
-    """Count the results on a terminal, once the wait is long enough to notice."""
-    if not sys.stderr.isatty():
-        yield from results
-        return
-    due = first_due = time.monotonic() + 0.3
-    try:
-        for done, result in enumerate(results, 1):
-            if time.monotonic() > due:
-                due = time.monotonic() + 0.1
-                count = f"{done:,}/{total:,}" if total else f"{done:,}"
-                print(f"\r{label}: {count}", end="", file=sys.stderr, flush=True)
-            yield result
-    finally:
-        if due != first_due:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
