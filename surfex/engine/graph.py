@@ -209,15 +209,9 @@ class Graph:
         live = [link for links in types for link in links if link.state != "retired"]
         return {link.source for link in live} | {link.target for link in live}
 
-    @cached_property
+    @property
     def claims(self) -> dict[str, list[str]]:
-        """The blocks and hints in each unit, at any depth."""
-        claims: dict[str, list[str]] = {}
-        for unit in self.scan.units.values():
-            if unit.within:
-                for outer in self.scan.enclosing(unit):
-                    claims.setdefault(outer.id, []).append(unit.id)
-        return claims
+        return self.scan.claims
 
     @cached_property
     def overviews(self) -> set[str]:

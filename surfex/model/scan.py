@@ -75,6 +75,23 @@ class Scan(Struct, dict=True):
             around.append(unit)
         return around
 
+    @cached_property
+    def claims(self) -> dict[str, list[str]]:
+        """The ids of the claims in each unit, at any depth."""
+        claims: dict[str, list[str]] = {}
+        for unit in self.units.values():
+            if unit.within:
+                for outer in self.enclosing(unit):
+                    claims.setdefault(outer.id, []).append(unit.id)
+        return claims
+
+    def own_lines(self, item: Item) -> set[int]:
+        """An item's line numbers, less those of the claims in it, which have their own versions."""
+        lines = set(range(item.line, item.end_line + 1))
+        for id in self.claims.get(item.id, ()):
+            lines.difference_update(range(self.units[id].line, self.units[id].end_line + 1))
+        return lines
+
     def section_of(self, unit: Unit) -> Unit:
         return self.enclosing(unit)[-1] if unit.within else unit
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from surfex.model.items import Citation
+from surfex.scan.markdown.inline import COMMENT
 
 # Escapes and comments come first only so that nothing inside them is taken for a span.
 _INLINE = re.compile(
-    r"\\.|<!--(?>(?:(?!<!--|-->).)*)-->"
+    rf"\\.|{COMMENT.pattern}"
     r"|(?:[{:](?:py:)?(?P<role>\w+)[}:])?(?<!`)(?P<ticks>`{1,16})(?!`)(?P<span>.+?)(?<!`)(?P=ticks)(?!`)"
     r"|(?:\]\[|^::: +)(?P<reference>\w+(?:\.\w+)+)(?:\]|$)"
     r"|\[(?P<shortcut>\w+(?:\.\w+)+)\]\[\]",

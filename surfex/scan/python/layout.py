@@ -77,7 +77,7 @@ class ImportLayout:
             return self._in_suite(LAYOUT, dirname(importer), module)
         near = importer
         if module.startswith("."):
-            near = _relative(dirname(importer), module) + ".py"
+            near = relative_stem(dirname(importer), module) + ".py"
             module = self._import_name(LAYOUT, near)
         path = self._shared(LAYOUT, module).get(self._root(LAYOUT, dirname(near)))
         return Place("file", path) if path else self.find_code(module)
@@ -113,7 +113,7 @@ class ImportLayout:
     def _other_names(self) -> dict[str, str]:
         """The names that a project's own `sys.path` may give its modules."""
         return {
-            _dotted(path, root): path
+            dotted_name(path, root): path
             for folder, paths in self._code_folders.items()
             for root in sorted({"", self._above_packages(folder)} - {self._root_of(folder)})
             for path in paths
@@ -150,11 +150,11 @@ class ImportLayout:
     def _name_of(self, _: str, path: str) -> str:
         """Files that share an import name, as scripts in several folders do, go by their paths."""
         name = self._import_name_of(LAYOUT, path)
-        return _dotted(path, "") if path in self._files_sharing(LAYOUT, name).values() else name
+        return dotted_name(path, "") if path in self._files_sharing(LAYOUT, name).values() else name
 
     def _import_name_of(self, _: str, path: str) -> str:
         folder = dirname(path)
-        return _dotted(path, self._root_for(LAYOUT, folder)) or basename(folder) or "__init__"
+        return dotted_name(path, self._root_for(LAYOUT, folder)) or basename(folder) or "__init__"
 
     def _files_sharing(self, _: str, name: str) -> dict[str, str]:
         """If several code files have this import name: each, by the folder it starts from."""
@@ -204,7 +204,7 @@ class ImportLayout:
 
     def _find_support(self, _: str, folder: str, module: str) -> Place:
         if module.startswith("."):
-            stems = [_relative(folder, module)]
+            stems = [relative_stem(folder, module)]
             module = self._import_name_of(LAYOUT, f"{stems[0]}.py")
         else:
             stems = [join(root, module.replace(".", "/")) for root in self._search_path(folder)]
@@ -223,12 +223,12 @@ class ImportLayout:
         return [*above, *added, "", "src"]
 
 
-def _dotted(path: str, root: str) -> str:
+def dotted_name(path: str, root: str) -> str:
     parts = path.removeprefix(root).removesuffix(".py").strip("/").split("/")
     return ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
 
 
-def _relative(folder: str, module: str) -> str:
+def relative_stem(folder: str, module: str) -> str:
     """The path, without `.py`, that a relative import names."""
     name = module.lstrip(".")
     for _ in range(len(module) - len(name) - 1):
