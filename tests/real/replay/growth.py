@@ -1,4 +1,4 @@
-"""How much the log grows, read with stock git as docs/log.md describes it."""
+"""The log's entries and how much it grows, read with stock git as docs/log.md describes it."""
 
 import json
 from collections import defaultdict
@@ -11,6 +11,14 @@ LOG = "refs/surfex/log"
 
 def log_tip(work):
     return git(work, "for-each-ref", "--format=%(objectname)", LOG).decode().strip()
+
+
+def entries(work, *revisions):
+    """Those of the recordings that `git rev-list` finds for the revisions, oldest first."""
+    options = ("--reverse", "--topo-order", "--grep=^Surfex-Format:")
+    recordings = git(work, "rev-list", *options, *revisions).decode().split()
+    names = [f"{each}:entries.jsonl" for each in recordings]
+    return map(json.loads, git(work, "show", *names).splitlines() if names else ())
 
 
 def packed(work, *revisions):
@@ -34,11 +42,7 @@ def growth(work, old):
 def footprint_sizes(work):
     """The median and the largest number of parts that the log holds for a test."""
     footprints = defaultdict(set)
-    recordings = ("--reverse", "--topo-order", "--grep=^Surfex-Format:", LOG)
-    names = [
-        f"{each}:entries.jsonl" for each in git(work, "rev-list", *recordings).decode().split()
-    ]
-    for entry in map(json.loads, git(work, "show", *names).splitlines()):
+    for entry in entries(work, LOG):
         if entry["type"] == "footprint":
             _apply(entry, footprints)
     sizes = [len(parts) for parts in footprints.values() if parts]

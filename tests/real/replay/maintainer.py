@@ -5,6 +5,9 @@ import shlex
 import subprocess
 from dataclasses import dataclass, field
 
+from tests.real.replay.growth import log_tip
+from tests.real.replay.questions import covered
+
 NOTE = "answered yes by the replay"
 ROUNDS = 6
 
@@ -19,6 +22,7 @@ class Maintainer:
     variables: dict
     transcript: object  # a path
     commands: list = field(default_factory=list)  # those that Surfex asked for
+    questions: list = field(default_factory=list)  # one for each command that takes a note
 
     def run(self, *command, check=False):
         done = subprocess.run(
@@ -54,14 +58,18 @@ class Maintainer:
     def obey(self, step):
         """Run one command, and answer yes to each question that it asks."""
         self.commands.append(step)
+        tip = log_tip(self.work)
         output = self.run(*shlex.split(step.replace("…", NOTE))).stdout
-        for question in re.split(r"^(?=Question \d+ of )", output, flags=re.M)[1:]:
-            self.obey(next_steps(question)[0])
+        if "--note" in step:
+            self.questions.append({"command": step} | covered(self.work, tip, log_tip(self.work)))
+        for answer in answers(output):
+            self.obey(answer)
 
 
-def answers(commands):
-    """The commands that take a person's word, whether `prove` or the hook asked for it."""
-    return [command for command in commands if "--note" in command]
+def answers(output):
+    """The first command under each question. Questions that share one may print it only once."""
+    questions = re.split(r"^(?=Questions? \d.* of \d)", output, flags=re.M)[1:]
+    return dict.fromkeys(steps[0] for steps in map(next_steps, questions) if steps)
 
 
 def next_steps(output):

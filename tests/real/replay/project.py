@@ -14,9 +14,10 @@ class Project:
     last: str
     watched: list[str]  # pathspecs: a commit that touches none is folded into the next
     docs: list[str]  # the files whose headings the labels name
-    labels: dict[str, dict[str, str]]  # test file -> tag -> patterns of test names
+    labels: dict[str, dict[str, str | list[str]]]  # test file -> tag -> patterns of test names
     config: str = ""  # written before `init`, where that does not find the spec
     retagged: dict[str, dict[str, str]] = field(default_factory=dict)  # commit -> label -> tag
+    postponed: list[str] = field(default_factory=list)  # labels with no tag until `retagged`
     packages: list[str] = field(default_factory=list)  # of the project's own environment
     variables: dict[str, str] = field(default_factory=dict)
     appended: dict[str, str] = field(default_factory=dict)  # lines added to its settings files

@@ -8,6 +8,7 @@ import sys
 
 from tests.real.replay.growth import footprint_sizes, growth, log_tip
 from tests.real.replay.maintainer import Maintainer
+from tests.real.replay.questions import own_causes
 from tests.real.replay.tags import tagged, tags_in
 from tests.real.replay.upstream import git
 
@@ -23,8 +24,9 @@ def environment(folder, *packages):
 
 
 class Replay:
-    def __init__(self, project, upstream, folder, program):
+    def __init__(self, project, upstream, folder, program, node_modules=None):
         self.project, self.upstream, self.folder = project, upstream, folder
+        self.node_modules = node_modules
         self.work, self.results = folder / "work", folder / "results.json"
         self.rows = json.loads(self.results.read_text()) if self.results.exists() else []
         self.variables = self._variables(program)
@@ -69,12 +71,13 @@ class Replay:
         transcript = self.folder / f"transcripts/{len(self.rows):02}.txt"
         transcript.write_text(f"{commit} {subject}\n\n")
         maintainer, started = Maintainer(self.work, self.variables, transcript), cpu_seconds()
-        last = self.rows[-1] if self.rows else {"log": "", "spellings": {}}
+        first = {"log": "", "spellings": dict.fromkeys(self.project.postponed, "")}
+        last = self.rows[-1] if self.rows else first
         spellings = last["spellings"] | self.project.retagged.get(commit, {})
         if self.rows:
             self._take(last["commit"], commit, spellings)
         else:
-            self._adopt(maintainer)
+            self._adopt(maintainer, spellings)
         written = self._tags()
         maintainer.commit(subject)
         seconds = cpu_seconds() - started
@@ -82,12 +85,15 @@ class Replay:
         earlier = {label: rewritten.get(tag, tag) for label, tag in spellings.items()}
         spellings = rewritten | earlier
         causes = self.upstream.causes(last["commit"], commit, spellings) if self.rows else []
+        for question in maintainer.questions:
+            question["causes"] = own_causes(question, causes)
         return {
             "number": len(self.rows),
             "commit": commit,
             "subject": subject,
             "causes": causes,
             "commands": maintainer.commands,
+            "questions": maintainer.questions,
             "tags": len(written),
             "growth": growth(self.work, last["log"]),
             "footprints": footprint_sizes(self.work),
@@ -97,16 +103,18 @@ class Replay:
             "spellings": spellings,
         }
 
-    def _adopt(self, maintainer):
+    def _adopt(self, maintainer, spellings):
         shutil.rmtree(self.work, ignore_errors=True)
         for name in ("", *self.project.folders):
             (self.work / name).mkdir(parents=True)
         self.upstream.copy(self.project.base, ["."], self.work)
+        if self.node_modules:
+            shutil.copytree(self.node_modules, self.work / "node_modules", symlinks=True)
         for path, text in self.project.appended.items():
             (self.work / path).write_text((self.work / path).read_text() + text)
         maintainer.run("git", "init", "-q", "-b", "main", check=True)
         maintainer.commit("Upstream")
-        self._tag(self.project.labels, {})
+        self._tag(self.project.labels, spellings)
         config = self.work / ".surfex.toml"
         if self.project.config:
             config.write_text(self.project.config)

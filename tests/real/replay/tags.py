@@ -4,11 +4,16 @@ import ast
 import re
 from fnmatch import fnmatchcase
 
+from tests.real.replay.typescript import typescript_tests
+
 TAG = re.compile(r'@pytest\.mark\.verifies\("(.+)"\)|// surfex: verifies (.+)')
 
 
 def tests_in(path, source):
     """Each test's name, the index of its first line, and its code without layout or tags."""
+    if path.endswith(".ts"):
+        yield from typescript_tests(source)
+        return
     if path.endswith(".go"):
         for match in re.finditer(r"^func ((?:Test|Example)\w*)\(.*?^}", source, re.M | re.S):
             yield match[1], source.count("\n", 0, match.start()), " ".join(match[0].split())
@@ -20,21 +25,23 @@ def tests_in(path, source):
 
 
 def labels_of(name, labels):
-    return [
-        label
-        for label, patterns in labels.items()
-        if any(fnmatchcase(name, pattern) for pattern in patterns.split())
-    ]
+    return [label for label, patterns in labels.items() if _matches(name, patterns)]
+
+
+def _matches(name, patterns):
+    """Patterns are the words of a string or, where the names of tests have spaces, a list."""
+    listed = patterns.split() if isinstance(patterns, str) else patterns
+    return any(fnmatchcase(name, pattern) for pattern in listed)
 
 
 def tagged(path, source, labels, spellings):
-    """The source with its tags. `spellings` has the labels that Surfex has since rewritten."""
+    """The source with its tags. `spellings` maps a label to its present tag, or to "" for none."""
     lines = source.splitlines(keepends=True)
-    form = "// surfex: verifies {}\n" if path.endswith(".go") else '@pytest.mark.verifies("{}")\n'
+    form = '@pytest.mark.verifies("{}")\n' if path.endswith(".py") else "// surfex: verifies {}\n"
     for name, line, _ in sorted(tests_in(path, source), key=lambda test: -test[1]):
         indent = re.match(r"\s*", lines[line])[0]
         tags = [spellings.get(label, label) for label in labels_of(name, labels)]
-        lines[line:line] = [indent + form.format(tag) for tag in tags]
+        lines[line:line] = [indent + form.format(tag) for tag in tags if tag]
     text = "".join(lines)
     if path.endswith(".py") and not re.search(r"^import pytest$", text, re.M):
         text = re.sub(

@@ -41,7 +41,7 @@ class Upstream:
         """What could make a question fair: the labelled texts and tests that differ."""
         touched, causes = self.changed(old, new, "AMD"), []
         labels = [label for labels in self.project.labels.values() for label in labels]
-        used = {re.split("[#/]", spellings.get(label, label))[-1] for label in labels}
+        used = {re.split("[#/]", spellings.get(label, label))[-1] for label in labels} - {""}
         for path in set(touched) & set(self.project.docs):
             before, after = (sections(self.text(commit, path)) for commit in (old, new))
             causes += [f"text: {name}" for name in used if before.get(name) != after.get(name)]
