@@ -10,7 +10,7 @@ import msgspec
 
 from surfex.model.errors import SurfexError, install_extra
 from surfex.model.review import Behavior, Reading, Settings
-from surfex.review.subject import Bundle, Subject, behavior_id
+from surfex.review.inputs import BudgetedText, ReviewInput, behavior_id
 
 if TYPE_CHECKING:
     from typesafe_sdk import SystemOneResponse
@@ -58,24 +58,24 @@ class JevJudge:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         self._cache = Path(home, "surfex", "reviews")
 
-    def read(self, subject: Subject) -> Reading:
-        questions = _questions(subject)
-        file = self._cache / self._key(subject, questions)
+    def read(self, inputs: ReviewInput) -> Reading:
+        questions = _questions(inputs)
+        file = self._cache / self._key(inputs, questions)
         with suppress(OSError, msgspec.DecodeError):
             known = msgspec.json.decode(file.read_bytes(), type=Reading)
             return msgspec.structs.replace(known, cached=True)
-        reading = _reading(subject, self._ask(subject, questions))
-        with suppress(OSError):  # half a file is no JSON, so it is as good as none
+        reading = _reading(inputs, self._ask(inputs, questions))
+        with suppress(OSError):  # a partly written file fails to decode, and is asked again
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             file.write_bytes(msgspec.json.encode(reading))
         return reading
 
-    def _key(self, subject: Subject, questions: dict[str, Any]) -> str:
+    def _key(self, inputs: ReviewInput, questions: dict[str, Any]) -> str:
         service = [os.environ.get(f"TYPESAFE_{name}") for name in ("BASE_URL", "DEFAULT_MODEL")]
-        asked = (subject.version, questions, self._settings.max_state_bytes, service)
+        asked = (inputs.version, questions, self._settings.max_state_bytes, service)
         return sha256(msgspec.json.encode(asked)).hexdigest()
 
-    def _ask(self, subject: Subject, questions: dict[str, Any]) -> "SystemOneResponse":
+    def _ask(self, inputs: ReviewInput, questions: dict[str, Any]) -> "SystemOneResponse":
         try:
             from httpx2 import InvalidURL
             from typesafe_sdk import RetryPolicy, TypeSafeClient, TypeSafeError
@@ -83,9 +83,9 @@ class JevJudge:
             raise SurfexError(f"the jev judge needs an extra: {install_extra('jev')}") from None
         budget, seconds = self._settings.max_state_bytes, self._settings.unit_seconds
         state = {
-            "spec": str(subject.spec),
-            "implementation": str(Bundle(subject.code, budget)),
-            "tests": str(Bundle(subject.tests, budget)),
+            "spec": str(inputs.spec),
+            "implementation": str(BudgetedText(inputs.code, budget)),
+            "tests": str(BudgetedText(inputs.tests, budget)),
         }
         try:
             # On Python 3.14 it would send zstd, which a compatible server may not read.
@@ -98,10 +98,10 @@ class JevJudge:
             raise SurfexError(f"Jev did not answer: {error}: {remedy}".removesuffix(": ")) from None
 
 
-def _questions(subject: Subject) -> dict[str, Any]:
+def _questions(inputs: ReviewInput) -> dict[str, Any]:
     covers = {
         behavior_id(index): {"type": "noul", "instructions": {"behavior": text, "ask": _COVERS}}
-        for index, text in enumerate(subject.behaviors)
+        for index, text in enumerate(inputs.behaviors)
     }
     return covers | {
         "contradicts_spec": _CONTRADICTS,
@@ -118,7 +118,7 @@ def _questions(subject: Subject) -> dict[str, Any]:
     }
 
 
-def _reading(subject: Subject, response: "SystemOneResponse") -> Reading:
+def _reading(inputs: ReviewInput, response: "SystemOneResponse") -> Reading:
     def answer(id: str, type: str, most: int = 0) -> Any:
         found = response.answers.get(id)
         if found is None or found.type != type:
@@ -131,7 +131,7 @@ def _reading(subject: Subject, response: "SystemOneResponse") -> Reading:
     return Reading(
         behaviors=[
             Behavior(id := behavior_id(index), text, answer(id, "noul", 1))
-            for index, text in enumerate(subject.behaviors)
+            for index, text in enumerate(inputs.behaviors)
         ],
         contradicts_spec=answer("contradicts_spec", "noul", 1),
         thoroughness=answer("thoroughness", "score", len(_LEVELS) - 1),

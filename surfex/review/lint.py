@@ -1,4 +1,4 @@
-"""The advice on writing a spec, as rules."""
+"""The rules of `lint`, which check a spec against the advice on writing one."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -11,10 +11,10 @@ from surfex.engine.record.claims import is_open
 from surfex.model.errors import SurfexError
 from surfex.model.items import Code, Location, Unit
 from surfex.model.review import Advice, Settings
-from surfex.review.prose import Statement, masked
-from surfex.review.related import Related
-from surfex.review.subject import Bundle
-from surfex.review.words import words
+from surfex.review.inputs import BudgetedText
+from surfex.review.prose import Statement, blank_code_spans
+from surfex.review.related_items import RelatedItems
+from surfex.review.stems import stems
 from surfex.scan.markdown.document import plain_text, span
 from surfex.scan.markdown.inline import COMMENT
 from surfex.scan.markdown.units import ANCHOR
@@ -43,51 +43,55 @@ _NUMBERED = re.compile(
 _SUMMARY = re.compile(r"(?!How|What|Wh[eoy]|If)\w.*\b(?:is|are|must|never|always)\b \S.*[^?]$")
 _DESCRIBED = re.compile(r"`(\w+)(?:\([^`]*\)`|` (?:returns|raises|takes|accepts)\b)")
 
-Found = Iterator[tuple[int, str]]  # each finding's line and message
+_Findings = Iterator[tuple[int, str]]  # each finding's line and message
 
 
-class _Spec:
-    """The rules, each of which looks at one unit."""
+class _Rules:
+    """Each public method is one rule. It yields its findings about one unit."""
 
     def __init__(self, state: ProjectSnapshot, graph: Graph | None) -> None:
-        self.state, self.related = state, Related(state, graph)
+        self.state, self.related = state, RelatedItems(state, graph)
         self._tokens = cache(self._tokens_by_line)
 
-    def vague_word(self, unit: Unit) -> Found:
+    def vague_word(self, unit: Unit) -> _Findings:
         for statement in [] if self._is_overview(unit) else self._statements(unit):
-            if found := _VAGUE.findall(_QUOTED.sub("", masked(statement.text))):
+            if found := _VAGUE.findall(_QUOTED.sub("", blank_code_spans(statement.text))):
                 listed = ", ".join(f'"{word}"' for word in dict.fromkeys(found))
                 yield statement.location.line, f"{listed} cannot be checked"
 
-    def fenced_requirement(self, unit: Unit) -> Found:
+    def fenced_requirement(self, unit: Unit) -> _Findings:
         if unit.role == "test_hint":
             return
         prose = " ".join(statement.text for statement in self._statements(unit))
-        fences = [t for t in self._in(unit) if t.type == "fence" and not t.info.startswith("{")]
+        fences = [
+            t for t in self._tokens_in(unit) if t.type == "fence" and not t.info.startswith("{")
+        ]
         if fences and not prose and unit.id in self._related_ids:
             yield span(fences[0])[0], "all that this unit says is inside a fence"
             return
         for fence in fences:
             for line, text in enumerate(fence.content.split("\n"), span(fence)[0] + 1):
-                if (remark := _remark(fence, text)) and not _says(self._prose_around(unit), remark):
-                    yield line, f'"{remark}" is stated only inside a fence'
+                if (binding := _binding_text(fence, text)) and not _prose_states(
+                    self._prose_around(unit), binding
+                ):
+                    yield line, f'"{binding}" is stated only inside a fence'
 
-    def many_functions(self, unit: Unit) -> Found:
+    def many_functions(self, unit: Unit) -> _Findings:
         cited = [self.state.scan.code[id] for id in dict.fromkeys(self.state.scan.cited_by(unit))]
         if len(cited) > _MOST_FUNCTIONS and len(ids := self._independent(cited)) > _MOST_FUNCTIONS:
             listed = ", ".join(ids[:4]) + ", ..." * (len(ids) > 4)
             yield unit.line, f"it cites {len(ids)} definitions that can change apart: {listed}"
 
-    def over_budget(self, unit: Unit) -> Found:
-        if self.related.stands_alone(unit):
+    def over_budget(self, unit: Unit) -> _Findings:
+        if self.related.has_own_review(unit):
             code, tests = self.related.code(unit), self.related.tests(unit)
             for what, items in (("code", code), ("tests", tests)):
-                bundle = Bundle(self.related.excerpts(items), Settings().max_state_bytes)
+                bundle = BudgetedText(self.related.excerpts(items), Settings().max_state_bytes)
                 if bundle.truncated:
                     size = f"{bundle.size:,} bytes of {what}"
                     yield unit.line, f"it has {size}, over the budget of {bundle.budget:,}"
 
-    def short_name(self, unit: Unit) -> Found:
+    def short_name(self, unit: Unit) -> _Findings:
         if self._has_code(unit):
             return
         for statement in self._statements(unit):
@@ -96,7 +100,7 @@ class _Spec:
                     yield statement.location.line, f"`{name}` relates nothing; `{ids[0]}` would"
                     return
 
-    def mention(self, unit: Unit) -> Found:
+    def mention(self, unit: Unit) -> _Findings:
         graph, scan = self.related.graph, self.state.scan
         links = graph.into_or_within("verifies", unit.id) if unit.citations else []
         if not links or not all(graph.passes(link.source) for link in links):
@@ -107,26 +111,26 @@ class _Spec:
                 if is_callable and is_open(graph, "implements", id, unit.id):
                     yield citation.line, f"it cites {id}, which none of its tests runs"
 
-    def numbered_heading(self, unit: Unit) -> Found:
+    def numbered_heading(self, unit: Unit) -> _Findings:
         if _NUMBERED.match(plain_text(self._heading(unit))):
             yield unit.line, "this heading has a number, which a new section would change"
 
-    def summary_heading(self, unit: Unit) -> Found:
+    def summary_heading(self, unit: Unit) -> _Findings:
         heading = self._heading(unit)
         if len(heading.split()) > 4 and _SUMMARY.match(heading) and not ANCHOR.search(heading):
             yield unit.line, "this heading is a statement, so its id changes with the rule"
 
-    def repeated_heading(self, unit: Unit) -> Found:
+    def repeated_heading(self, unit: Unit) -> _Findings:
         if re.search(r"~\d+$", unit.id) and not unit.id.endswith(self._heading(unit)):
             yield unit.line, f"only its position tells {unit.id} from an earlier section"
 
-    def missing_anchor(self, unit: Unit) -> Found:
+    def missing_anchor(self, unit: Unit) -> _Findings:
         heading = self._heading(unit)
         if heading and unit.id in self._related_ids and not ANCHOR.search(heading):
             yield unit.line, f"{unit.id} has relations, and renaming a heading would orphan them"
 
     def _is_overview(self, unit: Unit) -> bool:
-        """Its requirements are in subsections or blocks, so its own text may be rationale."""
+        """Whether its requirements are in subsections or blocks, so its text is rationale."""
         holds_others = unit.id in self._parents and unit.role != "rule"
         return (unit.is_around_rules or holds_others) and not self._has_code(unit)
 
@@ -139,15 +143,19 @@ class _Spec:
         return {unit.within or unit.parent for unit in units if unit.role != "test_hint"}
 
     def _independent(self, cited: Sequence[Code]) -> list[str]:
-        """Those that no other of them uses. An error type or a constant is part of a rule."""
+        """The ids of the cited definitions that no other of them uses.
+
+        An error type or a constant belongs to the requirement of the function that uses it.
+        """
         cited = [item for item in cited if item.role not in ("module", "constant")]
-        names = {item.id: set(re.findall(r"\w+", self.related.source(item))) for item in cited}
-        return [
-            item.id
-            for item in cited
-            if not item.id.endswith(("Error", "Exception", "Warning"))
-            and not any(item.id.rpartition(".")[2] in names[id] for id in names if id != item.id)
-        ]
+        words_in = {item.id: set(re.findall(r"\w+", self.related.source(item))) for item in cited}
+        independent = []
+        for id in words_in:
+            name = id.rpartition(".")[2]
+            is_used = any(name in words for other, words in words_in.items() if other != id)
+            if not is_used and not name.endswith(("Error", "Exception", "Warning")):
+                independent.append(id)
+        return independent
 
     @cached_property
     def _related_ids(self) -> set[str]:
@@ -169,12 +177,12 @@ class _Spec:
         return " ".join(statement.text for each in units for statement in self._statements(each))
 
     def _heading(self, unit: Unit) -> str:
-        """Nothing, in a file whose rules have the ids and whose headings a tool may have set."""
+        """The unit's heading. Empty in a file of rules, where a tool may dictate the headings."""
         if not unit.title or unit.role == "rule" or unit.is_around_rules:
             return ""
         return COMMENT.sub("", self._tokens(unit.file)[unit.line][1].content).strip()
 
-    def _in(self, unit: Unit) -> list[Token]:
+    def _tokens_in(self, unit: Unit) -> list[Token]:
         tokens = self._tokens(unit.file)
         return [t for line in sorted(self.related.own_lines(unit)) for t in tokens.get(line, ())]
 
@@ -185,33 +193,33 @@ class _Spec:
         return by_line
 
 
-def _remark(fence: Token, line: str) -> str:
-    """A rule in a comment, or a sentence of one in a fence that is not code."""
+def _binding_text(fence: Token, line: str) -> str:
+    """The requirement on a fence's line: in a comment, or a sentence in a plain-text fence."""
     comment = _COMMENT.search(line)
     is_sentence = fence.info in ("", "text") and re.fullmatch(r"[A-Z][\w ,'-]+\.", line.strip())
     text = comment[1] if comment else line if is_sentence else ""
     return text.strip() if _BINDING.search(text) else ""
 
 
-def _says(prose: str, remark: str) -> bool:
-    """Whether prose has the remark's numbers, and most of its words."""
-    needed = words(_BINDING.sub("", remark))
-    missing = needed - words(prose)
+def _prose_states(prose: str, binding: str) -> bool:
+    """Whether prose has all the numbers of a fenced requirement, and half of its words."""
+    needed = stems(_BINDING.sub("", binding))
+    missing = needed - stems(prose)
     return not any(map(str.isdigit, missing)) and 2 * len(missing) <= len(needed)
 
 
-RULES: dict[str, tuple[Callable[[_Spec, Unit], Found], str]] = {
-    "vague-word": (_Spec.vague_word, "Say what is returned, refused or left unchanged."),
-    "fenced-requirement": (_Spec.fenced_requirement, "State it in a sentence outside the fence."),
-    "many-functions": (_Spec.many_functions, "Give each its own subsection or marked block."),
-    "over-budget": (_Spec.over_budget, "Split it into subsections, each with less code."),
-    "short-name": (_Spec.short_name, "Write the name in full."),
-    "mention": (_Spec.mention, "Test that code here, or leave its name out."),
-    "numbered-heading": (_Spec.numbered_heading, "Take the number out."),
-    "summary-heading": (_Spec.summary_heading, "Name the topic, and state the rule below it."),
-    "repeated-heading": (_Spec.repeated_heading, "Rename it, or end it with an {#anchor}."),
+RULES: dict[str, tuple[Callable[[_Rules, Unit], _Findings], str]] = {
+    "vague-word": (_Rules.vague_word, "Say what is returned, refused or left unchanged."),
+    "fenced-requirement": (_Rules.fenced_requirement, "State it in a sentence outside the fence."),
+    "many-functions": (_Rules.many_functions, "Give each its own subsection or marked block."),
+    "over-budget": (_Rules.over_budget, "Split it into subsections, each with less code."),
+    "short-name": (_Rules.short_name, "Write the name in full."),
+    "mention": (_Rules.mention, "Test that code here, or leave its name out."),
+    "numbered-heading": (_Rules.numbered_heading, "Take the number out."),
+    "summary-heading": (_Rules.summary_heading, "Name the topic, and state the rule below it."),
+    "repeated-heading": (_Rules.repeated_heading, "Rename it, or end it with an {#anchor}."),
     "missing-anchor": (
-        _Spec.missing_anchor,
+        _Rules.missing_anchor,
         "End the heading with an {#anchor}, then run `git surfex prove`.",
     ),
 }
@@ -223,11 +231,11 @@ def lint(
     files: Collection[str] | None = None,
     graph: Graph | None = None,
 ) -> list[Advice]:
-    """With `files`, only those of the spec. A `graph` of the state saves making one."""
+    """The findings in these `files`, or in the whole spec. Passing a `graph` saves building one."""
     for source, names in (("`lint.disable`", state.config.lint.disable), ("--disable", disable)):
         if unknown := [name for name in names if name not in RULES]:
             raise SurfexError(f"{source} names {unknown[0]!r}: the rules are {', '.join(RULES)}")
-    spec, off = _Spec(state, graph), {*state.config.lint.disable, *disable}
+    spec, off = _Rules(state, graph), {*state.config.lint.disable, *disable}
     rules = [(name, *rule) for name, rule in RULES.items() if name not in off]
     findings = []
     for unit in state.scan.units.values():

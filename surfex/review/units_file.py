@@ -1,4 +1,4 @@
-"""Subjects from a `jev-review.json`, which needs neither a config nor a repository."""
+"""Reads the units to review from a `jev-review.json`, with no config and no repository."""
 
 import os
 import re
@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from surfex.model.errors import SurfexError
+from surfex.review.inputs import ReviewInput, SourceExcerpt
 from surfex.review.prose import statements
 from surfex.review.sources import read_source
-from surfex.review.subject import SourceExcerpt, Subject
 from surfex.scan.digest import digest
 from surfex.scan.markdown.document import Document, span
 
@@ -24,7 +24,7 @@ _Text = Annotated[str, Meta(pattern=r"^\s*+[^\0]+$")]
 _Texts = Annotated[list[_Text], Meta(min_length=1)]
 
 
-class Listed(Struct, forbid_unknown_fields=True):
+class UnitEntry(Struct, forbid_unknown_fields=True):
     """One entry of `units`."""
 
     name: _Text
@@ -38,7 +38,7 @@ class Listed(Struct, forbid_unknown_fields=True):
 
 
 class _Contents(Struct):
-    units: Annotated[list[Listed], Meta(min_length=1)]
+    units: Annotated[list[UnitEntry], Meta(min_length=1)]
     spec: str | None = None
 
 
@@ -55,13 +55,13 @@ class UnitsFile:
         except (ValueError, msgspec.DecodeError) as error:
             raise SurfexError(f"{path}: {error}") from None
 
-    def subject(self, unit: Listed) -> Subject:
+    def input_for(self, unit: UnitEntry) -> ReviewInput:
         spec, test_files = (unit.spec or "").strip() or self._spec, unit.tests or []
         root = _root([self._folder, *map(self._resolve, (*unit.implementation, *test_files))])
         code, tests = self._excerpts(root, unit.implementation), self._excerpts(root, test_files)
         document = self._document(self._resolve(spec), root)
         section = _section(document, unit.spec_heading)
-        return Subject(
+        return ReviewInput(
             name=unit.name,
             root=root,
             spec=section,
@@ -96,7 +96,7 @@ class UnitsFile:
 
 
 def write_starter(path: Path) -> None:
-    example = Listed(
+    example = UnitEntry(
         name="retry",
         spec_heading="## Retry",
         implementation=["retry.py"],
@@ -115,7 +115,7 @@ def write_starter(path: Path) -> None:
         raise SurfexError(f"{path} exists: edit it, or name another with --units") from None
 
 
-def _check_accepted(unit: Listed, accepted: str) -> None:
+def _check_accepted(unit: UnitEntry, accepted: str) -> None:
     if re.fullmatch(r"covers_\d+", accepted):
         raise ValueError(
             f"unit {unit.name!r} accepts {accepted}, which would move to another behavior "
@@ -129,10 +129,12 @@ def _check_accepted(unit: Listed, accepted: str) -> None:
 
 
 def _root(paths: list[Path]) -> Path:
-    """The nearest project folder that holds all of these."""
+    """The nearest project folder that holds all of these, or else their common folder."""
     common = Path(os.path.commonpath(paths))
-    marked = (f for f in (common, *common.parents) if any((f / m).exists() for m in _ROOT_MARKS))
-    return next(marked, common)
+    for folder in (common, *common.parents):
+        if any((folder / name).exists() for name in _ROOT_MARKS):
+            return folder
+    return common
 
 
 def _document(file: Path, root: Path) -> Document:

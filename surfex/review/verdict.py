@@ -1,4 +1,4 @@
-"""Holds a judge's reading against the thresholds and the acceptances."""
+"""Compares a judge's answers with the thresholds, and applies the unit's acceptances."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -6,26 +6,29 @@ from msgspec.structs import asdict
 
 from surfex.model.errors import SurfexError
 from surfex.model.review import Reading, Settings, UnitReview
-from surfex.review.subject import Bundle, Judge, Subject
+from surfex.review.inputs import BudgetedText, Judge, ReviewInput
 
 
 def review(
     name: str,
-    load: Callable[[], Subject],
+    load: Callable[[], ReviewInput],
     judge: Judge | None,
     settings: Settings,
     notes: Sequence[str] = (),
 ) -> UnitReview:
-    """An error ends only its own unit. With no judge, the unit is only loaded and measured."""
+    """Reviews one unit. An error goes into its result, so the other units are still reviewed.
+
+    With no judge, as in a dry run, the unit is only loaded and measured.
+    """
     blank = asdict(Reading.blank())
     result = UnitReview(name=name, truncated=False, flags=[], failing=False, **blank)
     result.notes = list(notes)
     try:
-        subject = load()
-        _measure(result, subject, settings)
+        inputs = load()
+        _measure(result, inputs, settings)
         if judge:
-            result = UnitReview(**asdict(result) | asdict(judge.read(subject)))
-            _flag(result, subject.accepted, settings)
+            result = UnitReview(**asdict(result) | asdict(judge.read(inputs)))
+            _flag(result, inputs.accepted, settings)
     except SurfexError as error:
         result.error, result.failing = str(error), True
     except RecursionError:
@@ -33,22 +36,24 @@ def review(
     return result
 
 
-def _measure(result: UnitReview, subject: Subject, settings: Settings) -> None:
-    code, tests = (Bundle(each, settings.max_state_bytes) for each in (subject.code, subject.tests))
-    result.spec_bytes = len(str(subject.spec).encode())
+def _measure(result: UnitReview, inputs: ReviewInput, settings: Settings) -> None:
+    code, tests = (
+        BudgetedText(each, settings.max_state_bytes) for each in (inputs.code, inputs.tests)
+    )
+    result.spec_bytes = len(str(inputs.spec).encode())
     result.implementation_bytes, result.tests_bytes = code.size, tests.size
     result.truncated = code.truncated or tests.truncated
 
 
 def _flag(result: UnitReview, accepted: Sequence[str], settings: Settings) -> None:
-    crossed = list(_crossed(result, settings))
-    result.flags = [flag + " (accepted)" * (key in accepted) for key, flag in crossed]
-    result.failing = any(key not in accepted for key, _ in crossed)
-    result.stale_acceptances = sorted(set(accepted) - dict(crossed).keys() - _unanswered(result))
+    missed = list(_thresholds_missed(result, settings))
+    result.flags = [flag + " (accepted)" * (key in accepted) for key, flag in missed]
+    result.failing = any(key not in accepted for key, _ in missed)
+    result.stale_acceptances = sorted(set(accepted) - dict(missed).keys() - _unanswered(result))
 
 
-def _crossed(reading: Reading, settings: Settings) -> Iterator[tuple[str, str]]:
-    """Each flag, after the text that would accept it."""
+def _thresholds_missed(reading: Reading, settings: Settings) -> Iterator[tuple[str, str]]:
+    """For each missed threshold, the text in `accepted` that excuses it, and the flag."""
     for each in reading.behaviors:
         if each.covered is not None and each.covered < settings.min_cover:
             shortfall = f"coverage {each.covered:.2f} < {settings.min_cover:.2f}"
@@ -60,7 +65,7 @@ def _crossed(reading: Reading, settings: Settings) -> Iterator[tuple[str, str]]:
 
 
 def _unanswered(reading: Reading) -> set[str]:
-    """An acceptance of what was not judged may still be needed."""
+    """The questions that were not judged. Their acceptances are not reported as stale."""
     answers = {each.behavior: each.covered for each in reading.behaviors}
     answers |= {"contradicts_spec": reading.contradicts_spec, "thoroughness": reading.thoroughness}
     return {key for key, answer in answers.items() if answer is None}

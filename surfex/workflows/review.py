@@ -1,4 +1,4 @@
-"""Review and lint."""
+"""`review` and `lint`: chooses the units and the judge."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,8 +7,8 @@ from pathlib import Path
 from surfex.model.errors import SurfexError
 from surfex.model.items import Unit
 from surfex.model.review import Advice, Settings, UnitReview
-from surfex.review.related import Related
-from surfex.review.subject import Judge, Progress
+from surfex.review.inputs import Judge, Progress
+from surfex.review.related_items import RelatedItems
 from surfex.review.units_file import UnitsFile, write_starter
 from surfex.review.verdict import review
 from surfex.workspace.workspace import Workspace
@@ -30,18 +30,20 @@ class Review:
         progress: Progress = _quietly,
     ) -> list[UnitReview]:
         """Review the named units, or all that code implements."""
-        related = Related(Workspace.open(self.folder).worktree())
-        named = {unit.id: unit for name in names for unit in related.named(name)}
-        units = list(named.values()) or related.implemented()
+        related = RelatedItems(Workspace.open(self.folder).worktree())
+        named = {unit.id: unit for name in names for unit in related.units_named(name)}
+        units = list(named.values()) or related.implemented_units()
         if not units:
             raise SurfexError(
                 "no code implements any unit yet: run `git surfex suggest --accept`, "
                 "or list the units in a file and give it with --units"
             )
         if changed is not None:
-            units = list(_touched(related, units, changed))
+            units = list(_changed_since(related, units, changed))
         judge = _judge(settings, related.state.config.runners.get("python"), progress)
-        return [review(unit.id, partial(related.subject, unit), judge, settings) for unit in units]
+        return [
+            review(unit.id, partial(related.input_for, unit), judge, settings) for unit in units
+        ]
 
     def of_file(
         self,
@@ -57,7 +59,7 @@ class Review:
             raise SurfexError(f"{path} has no unit {unknown[0]!r}: it has {', '.join(known)}")
         judge = _judge(settings, None, progress)
         return [
-            review(unit.name, partial(file.subject, unit), judge, settings, unit.notes or ())
+            review(unit.name, partial(file.input_for, unit), judge, settings, unit.notes or ())
             for unit in file.units
             if unit.name in (names or known)
         ]
@@ -85,11 +87,11 @@ def _judge(settings: Settings, runner: Sequence[str] | None, progress: Progress)
     return LocalJudge(settings, runner, progress)
 
 
-def _touched(now: Related, units: Sequence[Unit], revision: str) -> Iterator[Unit]:
-    """The units whose text, code or tests differ from where this branch left a revision."""
+def _changed_since(now: RelatedItems, units: Sequence[Unit], revision: str) -> Iterator[Unit]:
+    """The units whose text, code or tests differ from those at the merge base with a revision."""
     workspace = now.state.workspace
     base = workspace.at(workspace.repo.merge_bases(revision)[0])
-    then = Related(base) if base.is_project else None
+    then = RelatedItems(base) if base.is_project else None
     for unit in units:
         before = then and then.scan.units.get(unit.id)
         if not (then and before) or then.version(before) != now.version(unit):

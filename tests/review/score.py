@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 from surfex.review.contradiction import compare
+from surfex.review.inputs import ReviewInput, SourceExcerpt
 from surfex.review.prose import statements
-from surfex.review.subject import SourceExcerpt, Subject
 from surfex.scan.markdown.document import Document
 
 PAIRS = Path(__file__).with_name("pairs")
@@ -18,9 +18,9 @@ PAIRS = Path(__file__).with_name("pairs")
 
 def judge(spec, code, root=PAIRS):
     """How many facts were compared, and the conflicts, for a section and a module."""
-    said = list(statements(Document("spec.md", spec.encode())))
+    sentences = list(statements(Document("spec.md", spec.encode())))
     section, module = SourceExcerpt.whole("spec.md", spec), SourceExcerpt.whole("unit.py", code)
-    return compare(Subject("unit", root, section, said, [], [module], [], [], ""))
+    return compare(ReviewInput("unit", root, section, sentences, [], [module], [], [], ""))
 
 
 def pairs_in(name):

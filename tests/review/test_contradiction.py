@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surfex.review.contradiction import compare
+from surfex.review.inputs import ReviewInput, SourceExcerpt
 from surfex.review.prose import statements
-from surfex.review.subject import SourceExcerpt, Subject
 from surfex.scan.markdown.document import Document
 from tests.review.score import judge, score
 
@@ -88,10 +88,10 @@ def test_a_constant_is_followed_into_another_module(tmp_path):
     (tmp_path / "pack/limits.py").write_text("KIB = 1024\nLONGEST = 4 * KIB\n")
     code = "from .limits import LONGEST as TOP\ndef fits(message): return len(message) <= TOP\n"
     spec = "A message is at most 8 KiB."
-    said = list(statements(Document("spec.md", spec.encode())))
+    sentences = list(statements(Document("spec.md", spec.encode())))
     excerpts = SourceExcerpt.whole("spec.md", spec), SourceExcerpt.whole("pack/send.py", code)
-    subject = Subject("", tmp_path, excerpts[0], said, [], excerpts[1:], [], [], "")
-    assert [*map(str, compare(subject)[1])] == [
+    inputs = ReviewInput("", tmp_path, excerpts[0], sentences, [], excerpts[1:], [], [], "")
+    assert [*map(str, compare(inputs)[1])] == [
         "The spec says limit 8 KiB (spec.md:1); `pack.limits.LONGEST` is 4096 (pack/limits.py:2)."
     ]
 

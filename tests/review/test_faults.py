@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from surfex.review.ties import FaultTies
+from surfex.review.fault_matching import FaultMatcher
 from surfex.runs.trials.faults import emptied, small_changes
 from surfex.runs.trials.probes import Probes
 
@@ -67,7 +67,7 @@ def test_probes_note_the_lines_that_ran_and_change_nothing_else(tmp_path):
 
 def test_naming_a_function_again_does_not_borrow_its_coverage():
     behaviors = ["`recv` takes the oldest.", "`recv` is thread-safe.", "`send` queues a message."]
-    tied = FaultTies(changes(QUEUE)).of(behaviors)
+    tied = FaultMatcher(changes(QUEUE)).of(behaviors)
     assert [{mutant.node.lineno for mutant in each} for each in tied] == [{5}, set(), {2}]
 
 
@@ -79,5 +79,5 @@ def test_a_behavior_does_not_borrow_the_guard_of_another():
         "    return sum(prices)\n"
     )
     behaviors = ["A negative price raises `ValueError`.", "Over 10 items raise `ValueError`."]
-    tied = FaultTies(changes(code)).of(behaviors)
+    tied = FaultMatcher(changes(code)).of(behaviors)
     assert [{mutant.node.lineno for mutant in each} for each in tied] == [{4, 5}, {2, 3}]

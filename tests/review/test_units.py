@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from surfex.review.related import Related
+from surfex.review.related_items import RelatedItems
 from surfex.review.units_file import UnitsFile
 from surfex.workspace.workspace import Workspace
 from tests.recipes import LIMITS, MODULE, RECEIVING, SENDING, TEST_FILE
@@ -25,9 +25,9 @@ Three.
 """
 
 
-def subject_of(project, name):
-    related = Related(Workspace.open(project.path).worktree())
-    return related.subject(*related.named(name))
+def input_for(project, name):
+    related = RelatedItems(Workspace.open(project.path).worktree())
+    return related.input_for(*related.units_named(name))
 
 
 def names(project, *args):
@@ -35,14 +35,14 @@ def names(project, *args):
 
 
 def test_a_logged_unit_has_its_sentences_and_hints_and_only_its_own_code_and_tests(wren):
-    subject = subject_of(wren, "sending")
-    assert subject.behaviors == [
+    inputs = input_for(wren, "sending")
+    assert inputs.behaviors == [
         "`wren.send` queues a message for a peer.",
         "given an empty queue, when a message is sent, the queue holds it",
     ]
-    assert [*map(str, subject.code)] == ["def send(queue, message):\n    queue.append(message)"]
-    assert subject.test_ids == [f"{TEST_FILE}::test_send"]
-    tests = "".join(map(str, subject.tests))
+    assert [*map(str, inputs.code)] == ["def send(queue, message):\n    queue.append(message)"]
+    assert inputs.test_ids == [f"{TEST_FILE}::test_send"]
+    tests = "".join(map(str, inputs.tests))
     assert "def queue" in tests
     assert "test_recv" not in tests
 
@@ -72,7 +72,7 @@ def test_a_section_runs_from_its_exact_heading_to_the_next_as_high(tmp_path):
     listed(tmp_path, files={"spec.md": b"\xef\xbb\xbf" + SPEC.replace("\n", "\r\n").encode()})
     file = UnitsFile(tmp_path / "jev-review.json")
     section = SPEC[SPEC.index("## Retry\nOne") : SPEC.index("\n## Next")]
-    assert str(file.subject(file.units[0]).spec) == section
+    assert str(file.input_for(file.units[0]).spec) == section
 
 
 def test_paths_are_relative_to_the_units_file(tmp_path):
@@ -150,16 +150,16 @@ def test_init_writes_a_file_that_loads_and_never_overwrites(tmp_path):
 
 
 def test_a_section_is_still_reviewed_when_its_code_has_migrated_to_a_hint(wren):
-    before = subject_of(wren, "sending")
+    before = input_for(wren, "sending")
     assert "Recorded" in wren.surfex("migrate", "--accept")
     assert names(wren) == [SENDING, RECEIVING, LIMITS]
-    assert subject_of(wren, "sending") == before
+    assert input_for(wren, "sending") == before
 
 
 def test_a_sentence_before_an_example_is_a_behavior_and_a_caption_is_not(wren):
     text = "It raises `IndexError`:\n\n    x\n\nFor example:\n\n    y\n\nIt has a `key`:\n\n- id"
     wren.edit("spec.md", "## Limits", f"{text}\n\n## Limits")
-    behaviors = subject_of(wren, "receiving").behaviors
+    behaviors = input_for(wren, "receiving").behaviors
     assert behaviors[1:] == ["It raises `IndexError`:", "It has a `key`: id"]
 
 

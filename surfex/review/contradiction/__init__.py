@@ -1,28 +1,34 @@
-"""Compares the facts that prose states with those that Python holds.
+"""Compares the facts that the spec states with those in the unit's Python.
 
 A conflict needs both sides: the spec states one thing, and the code has another in its place. What
-only one of them mentions is an omission, and is never reported.
+only one of them has is an omission, and is never reported.
+
+The spec is read by `spec_terms`, `quantities` and `stated_values`. The code is read by
+`parsed_code`, and `code_facts` gathers what is found in it. `scalars`, `failures`, `lists` and
+`names` each compare one kind of fact: their `check` yields None for a fact on which both sides
+agree, and a `Conflict` for one on which they differ.
 """
 
 from surfex.model.review import Conflict
 from surfex.review.contradiction import failures, lists, names, scalars
-from surfex.review.contradiction.groups import groups
-from surfex.review.contradiction.holdings import Holdings
-from surfex.review.contradiction.mentions import Section
-from surfex.review.contradiction.program import Program
-from surfex.review.subject import Subject
+from surfex.review.contradiction.code_facts import CodeFacts
+from surfex.review.contradiction.parsed_code import ParsedCode
+from surfex.review.contradiction.spec_terms import SpecText
+from surfex.review.contradiction.value_groups import value_groups
+from surfex.review.inputs import ReviewInput
 
 
-def compare(subject: Subject) -> tuple[int, list[Conflict]]:
+def compare(inputs: ReviewInput) -> tuple[int, list[Conflict]]:
     """How many facts were found on both sides, and those that differ."""
-    holdings = Holdings(Program(subject.root, subject.code))
-    section = Section(subject.statements, holdings.subjects)
-    sets = groups(holdings)
-    results = [  # a fact that agrees is a None
-        *scalars.check(section, holdings),
-        *failures.check(section, holdings),
-        *lists.check(section, holdings, sets),
-        *names.check(section, holdings, sets),
+    code = CodeFacts(ParsedCode(inputs.root, inputs.code))
+    spec = SpecText(inputs.statements, code.topics)
+    groups_in_code = value_groups(code)
+    results = [
+        *scalars.check(spec, code),
+        *failures.check(spec, code),
+        *lists.check(spec, code, groups_in_code),
+        *names.check(spec, code, groups_in_code),
     ]
+    # Two checks may object to the same words. The first is kept.
     conflicts = {(each.spec, each.says): each for each in reversed(results) if each}
     return len(results), sorted(conflicts.values(), key=lambda each: (each.spec.line, each.says))

@@ -1,4 +1,7 @@
-"""What happens on failure: which error is raised, or whether one is raised at all."""
+"""Compares what happens on failure: which error is raised, or whether one is raised at all.
+
+A *rival* is an exit in the code that may be there instead of the one that the spec states.
+"""
 
 import ast
 import builtins
@@ -6,19 +9,19 @@ import re
 from collections.abc import Iterator
 
 from surfex.model.review import Conflict
+from surfex.review.contradiction.code_facts import CodeFacts
 from surfex.review.contradiction.exits import (
-    ANY,
+    UNKNOWN_ERROR,
     Exit,
     ancestry,
-    calls_out,
-    could_escape,
+    calls_unseen_code,
     exits,
     is_error,
-    is_invented,
+    is_undefined,
+    may_raise_implicitly,
 )
-from surfex.review.contradiction.holdings import Holdings
-from surfex.review.contradiction.mentions import MARK, Section, SpecValue
-from surfex.review.words import Words, words
+from surfex.review.contradiction.spec_terms import PLACEHOLDER, SpecTerm, SpecText
+from surfex.review.stems import Stems, stems
 from surfex.runs.trials.syntax import Function, name_of
 
 _FEW = 5  # among more exits than this, one will be of another type by chance
@@ -39,136 +42,157 @@ _RETURNING = r"(?<!not )(?<!never )(?<!n't )\b(?:returns?|gives?|yields?|result 
 _NO_ERROR = re.compile(r"never raises|does not raise|silently (?:ignor|skip)\w+|not an error|no-op")
 
 
-def check(section: Section, holdings: Holdings) -> Iterator[Conflict | None]:
-    failures = _Failures(section, holdings)
-    for mention in section.claims():
-        if mention in failures.errors:
-            yield from failures.named(mention)
-        elif mention.text in ("None", "False") and mention.follows(_RETURNING):
-            yield from failures.returned(mention)
-    for sentence in section.sentences:
-        for mention in sentence.find(_NO_ERROR):
-            yield from failures.passed_over(mention)
+def check(spec: SpecText, code: CodeFacts) -> Iterator[Conflict | None]:
+    failures = _FailureChecker(spec, code)
+    for term in spec.asserted_terms():
+        if term in failures.errors:
+            yield from failures.check_error(term)
+        elif term.text in ("None", "False") and term.follows(_RETURNING):
+            yield from failures.check_return(term)
+    for sentence in spec.sentences:
+        for term in sentence.find(_NO_ERROR):
+            yield from failures.check_no_error(term)
 
 
-class _Failures:
-    def __init__(self, section: Section, holdings: Holdings) -> None:
-        self._holdings, self._exits = holdings, list(exits(holdings))
-        self.errors = [mention for mention in section.mentions if self._is_error(mention)]
+class _FailureChecker:
+    def __init__(self, spec: SpecText, code: CodeFacts) -> None:
+        self._code, self._exits = code, list(exits(code))
+        self.errors = [term for term in spec.terms if self._is_error(term)]
 
-    def named(self, mention: SpecValue) -> Iterator[Conflict | None]:
-        """All that can be said of an error: that it has a base, is raised, or merely exists."""
-        if mention.follows(r"\0,? (?:is |which is )?(?:a subclass of|a kind of|derives from) "):
-            yield from self._base(mention)
-        elif not (mention.follows(_NOT_RAISED) or mention.precedes(_HANDLED)):
-            yield from self._raised(mention)
-        elif mention.follows("catch ") and is_invented(mention.name, self._holdings):
-            for rival in self._unsaid(mention)[:1]:
-                yield self._conflict(f"there is a `{mention.name}`", mention, rival)
+    def check_error(self, term: SpecTerm) -> Iterator[Conflict | None]:
+        """Checks what the spec says of an error: its base, that it is raised, or that it exists."""
+        if term.follows(r"\0,? (?:is |which is )?(?:a subclass of|a kind of|derives from) "):
+            yield from self._check_base(term)
+        elif not (term.follows(_NOT_RAISED) or term.precedes(_HANDLED)):
+            yield from self._check_raised(term)
+        elif term.follows("catch ") and is_undefined(term.name, self._code):
+            for rival in self._unnamed_raises(term)[:1]:
+                yield self._conflict(f"there is a `{term.name}`", term, rival)
 
-    def returned(self, mention: SpecValue) -> Iterator[Conflict]:
-        nodes = self._holdings.scope(mention.sentence.subjects)
-        if not any(_may_return(node, mention.text) for node in nodes):
-            unsaid = self._unsaid(mention)
-            if rival := max(unsaid, key=lambda e: len(e.words & mention.clause), default=None):
-                yield self._conflict(f"`{mention.text}` is returned", mention, rival)
+    def check_return(self, term: SpecTerm) -> Iterator[Conflict]:
+        """ "Returns `None`" is contradicted if the code cannot return that, and raises."""
+        nodes = self._code.scope(term.sentence.topics)
+        if not any(_may_return(node, term.text) for node in nodes):
+            unnamed = self._unnamed_raises(term)
+            if rival := max(unnamed, key=lambda e: len(e.stems & term.clause_stems), default=None):
+                yield self._conflict(f"`{term.text}` is returned", term, rival)
 
-    def passed_over(self, mention: SpecValue) -> Iterator[Conflict]:
-        is_of_one_type = mention.after.startswith(f" {MARK}")
-        only_raises = all(each.raises for each in self._exits_for(mention))
-        if only_raises and not (mention.is_aside or is_of_one_type):
-            for rival in [e for e in self._unsaid(mention) if e.words & mention.clause][:1]:
-                yield self._conflict(f'"{mention.text}"', mention, rival)
+    def check_no_error(self, term: SpecTerm) -> Iterator[Conflict]:
+        """ "Never raises" is contradicted if the code only raises, and in that very case."""
+        is_of_one_type = term.after.startswith(f" {PLACEHOLDER}")
+        only_raises = all(each.raises for each in self._exits_for(term))
+        if only_raises and not (term.is_example_or_history or is_of_one_type):
+            for rival in [e for e in self._unnamed_raises(term) if e.stems & term.clause_stems][:1]:
+                yield self._conflict(f'"{term.text}"', term, rival)
 
-    def _base(self, base: SpecValue) -> Iterator[Conflict | None]:
-        error = base.sentence.mentions[base.before.count(MARK) - 1].name
-        for site in self._holdings.definitions.get(error, [])[:1]:
-            bases = list(ancestry(error, self._holdings))
-            if ANY in bases:
+    def _check_base(self, base: SpecTerm) -> Iterator[Conflict | None]:
+        error = base.sentence.terms[base.before.count(PLACEHOLDER) - 1].name
+        for site in self._code.definitions.get(error, [])[:1]:
+            bases = list(ancestry(error, self._code))
+            if UNKNOWN_ERROR in bases:
                 says, holds = f"`{error}` is a `{base.name}`", f"its base is `{bases[1]}`"
                 conflict = Conflict(says, base.location, holds, site.location)
                 yield None if base.name in bases else conflict
 
-    def _raised(self, mention: SpecValue) -> Iterator[Conflict | None]:
-        ours, said = self._exits_for(mention), _condition(mention)
-        matching = [each for each in ours if each.is_a(mention.name)]
-        others = [e for e in ours if e.site.node in self._holdings.own and e not in matching]
-        rivals = [each for each in others if not self._is_taken(each, said)]
-        rivals.sort(key=lambda each: (-len(each.words & said), not each.raises))
+    def _check_raised(self, term: SpecTerm) -> Iterator[Conflict | None]:
+        in_scope, condition = self._exits_for(term), _condition(term)
+        matching = [each for each in in_scope if each.is_a(term.name)]
+        rival = self._best_rival([each for each in in_scope if each not in matching], condition)
+        instead: list[Exit] = []
         if matching:
-            found = [each for each in rivals[:1] if _fits_alone(each, matching, said)]
-            found += self._unsaid(mention) if self._is_said_twice(mention, matching) else []
+            # The code raises that error, but perhaps another one in the case that the spec means.
+            if rival and _fits_better(rival, matching, condition):
+                instead.append(rival)
+            if self._has_two_causes(term, matching):
+                instead += self._unnamed_raises(term)
         else:
-            found = [e for e in ours if mention.name in e.catches and _may_be(e, ours, said)]
-            found += [each for each in rivals[:1] if self._replaces(each, mention, ours)]
-        if found:
-            yield self._conflict(f"`{mention.name}` is raised", mention, found[0])
+            for each in in_scope:
+                if term.name in each.catches and _could_be_meant(each, in_scope, condition):
+                    instead.append(each)
+            if rival and self._replaces(rival, term, in_scope):
+                instead.append(rival)
+        if instead:
+            yield self._conflict(f"`{term.name}` is raised", term, instead[0])
         elif matching:
             yield None
 
-    def _is_said_twice(self, mention: SpecValue, matching: list[Exit]) -> bool:
+    def _best_rival(self, exits: list[Exit], condition: Stems) -> Exit | None:
+        """The unit's own exit with most words of the condition. On a tie, one that raises."""
+        own = [each for each in exits if each.site.node in self._code.own]
+        rivals = [each for each in own if not self._is_explained_elsewhere(each, condition)]
+        return max(
+            rivals, key=lambda each: (len(each.stems & condition), bool(each.raises)), default=None
+        )
+
+    def _has_two_causes(self, term: SpecTerm, matching: list[Exit]) -> bool:
         """Whether one sentence gives two causes for an error that has only one."""
-        twins = [each for each in mention.sentence.mentions if each.name == mention.name]
-        return len(twins) > 1 and [each.raises for each in matching] == [mention.name]
+        twins = [each for each in term.sentence.terms if each.name == term.name]
+        return len(twins) > 1 and [each.raises for each in matching] == [term.name]
 
-    def _is_error(self, mention: SpecValue) -> bool:
-        is_class = bool(re.fullmatch(r"[A-Z]\w*[a-z]\w*", mention.name))
-        return is_class and (is_error(mention.name, self._holdings) or mention.follows(_RAISING))
+    def _is_error(self, term: SpecTerm) -> bool:
+        is_class = bool(re.fullmatch(r"[A-Z]\w*[a-z]\w*", term.name))
+        return is_class and (is_error(term.name, self._code) or term.follows(_RAISING))
 
-    def _exits_for(self, mention: SpecValue) -> list[Exit]:
-        scope = self._holdings.scope(mention.sentence.subjects)
+    def _exits_for(self, term: SpecTerm) -> list[Exit]:
+        scope = self._code.scope(term.sentence.topics)
         return [each for each in self._exits if each.site.node in scope]
 
-    def _unsaid(self, mention: SpecValue) -> list[Exit]:
+    def _unnamed_raises(self, term: SpecTerm) -> list[Exit]:
         """The errors that the unit's own code raises, and its section does not name."""
         named = {error.name for error in self.errors}
-        ours = (each for each in self._exits_for(mention) if each.site.node in self._holdings.own)
-        return [each for each in ours if each.raises not in (None, ANY) and not named & each.kinds]
+        in_scope = (each for each in self._exits_for(term) if each.site.node in self._code.own)
+        return [
+            each
+            for each in in_scope
+            if each.raises not in (None, UNKNOWN_ERROR) and not named & each.error_types
+        ]
 
-    def _is_taken(self, exit: Exit, said: Words) -> bool:
-        """Whether another mention accounts for an exit at least as well."""
+    def _is_explained_elsewhere(self, exit: Exit, spec_stems: Stems) -> bool:
+        """Whether the spec names this exit's error too, for a case that fits it as well."""
         others = (_condition(each) for each in self.errors if each.name == exit.raises)
-        return any(len(exit.words & other) >= len(exit.words & said) for other in others)
+        return any(len(exit.stems & other) >= len(exit.stems & spec_stems) for other in others)
 
-    def _replaces(self, rival: Exit, mention: SpecValue, ours: list[Exit]) -> bool:
+    def _replaces(self, rival: Exit, term: SpecTerm, in_scope: list[Exit]) -> bool:
         """Whether an exit is there instead of an error that the code does not raise itself."""
-        holdings, said = self._holdings, _condition(mention)
-        sites = list(holdings.scope(mention.sentence.subjects).values())
-        shared = len(rival.words & said)
-        is_overridden = rival.is_stub and not hasattr(builtins, mention.name)
-        out_of_sight = holdings.vocabulary.raised - {each.raises for each in self._exits}
-        if is_overridden or mention.name in out_of_sight:
+        code, spec_stems = self._code, _condition(term)
+        sites = list(code.scope(term.sentence.topics).values())
+        shared = len(rival.stems & spec_stems)
+        is_overridden = rival.is_stub and not hasattr(builtins, term.name)
+        out_of_sight = code.vocabulary.raised - {each.raises for each in self._exits}
+        if is_overridden or term.name in out_of_sight:
             return False
-        if not rival.raises and calls_out(sites, holdings):
+        # Where code that was not parsed may raise the error, more shared words are needed.
+        if not rival.raises and calls_unseen_code(sites, code):
             return shared > 2
-        if could_escape(mention.name, sites, holdings):
+        if may_raise_implicitly(term.name, sites, code):
             return shared > 0
-        return _may_be(rival, ours, said)
+        return _could_be_meant(rival, in_scope, spec_stems)
 
-    def _conflict(self, says: str, mention: SpecValue, exit: Exit) -> Conflict:
+    def _conflict(self, says: str, term: SpecTerm, exit: Exit) -> Conflict:
         does = f"raises `{exit.raises}`" if exit.raises else f"has `{exit.site.source}`"
-        holds = f"`{self._holdings.qualified(exit.site)}` {does}"
-        return Conflict(says, mention.location, holds, exit.site.location)
+        holds = f"`{self._code.qualified(exit.site)}` {does}"
+        return Conflict(says, term.location, holds, exit.site.location)
 
 
-def _condition(mention: SpecValue) -> Words:
-    """The words that say when. With two errors in a sentence, each keeps to its own phrase."""
-    others = (each for each in mention.sentence.mentions if each is not mention)
+def _condition(term: SpecTerm) -> Stems:
+    """The stems that say when an error is raised. With two in a sentence, each has its phrase."""
+    others = (each for each in term.sentence.terms if each is not term)
     has_twin = any(re.fullmatch(r"(?>(?:[A-Z]+[a-z]+){2,})", each.name) for each in others)
-    said = mention.phrase if has_twin and len(mention.phrase) > 1 else mention.clause
-    is_missing = re.search(r"not (?:in|found|exist)|no such", " ".join(mention.around()))
-    return said - words("exist") | words("missing") if is_missing else said
+    spec_stems = term.phrase_stems if has_twin and len(term.phrase_stems) > 1 else term.clause_stems
+    is_missing = re.search(r"not (?:in|found|exist)|no such", " ".join(term.text_around()))
+    return spec_stems - stems("exist") | stems("missing") if is_missing else spec_stems
 
 
-def _may_be(exit: Exit, ours: list[Exit], said: Words) -> bool:
-    return len(ours) <= _FEW or bool(exit.words & said)
+def _could_be_meant(exit: Exit, in_scope: list[Exit], spec_stems: Stems) -> bool:
+    """Among few exits any may be the one meant. Among many it must share a word with the spec."""
+    return len(in_scope) <= _FEW or bool(exit.stems & spec_stems)
 
 
-def _fits_alone(rival: Exit, matching: list[Exit], said: Words) -> bool:
-    """Whether the words point to the rival, and none of them to a `raise` of the right type."""
-    theirs = said & frozenset().union(*(each.words for each in matching))
-    is_known = all(each.raises != ANY for each in matching)
-    return bool(rival.raises) and is_known and theirs < said & rival.words
+def _fits_better(rival: Exit, matching: list[Exit], spec_stems: Stems) -> bool:
+    """Whether the rival has all the spec's words that the matching exits have, and more."""
+    theirs = spec_stems & frozenset().union(*(each.stems for each in matching))
+    is_known = all(each.raises != UNKNOWN_ERROR for each in matching)
+    return bool(rival.raises) and is_known and theirs < spec_stems & rival.stems
 
 
 def _may_return(node: ast.AST, value: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from math import isclose
 from typing import NamedTuple
 
-from surfex.review.words import Words, words
+from surfex.review.stems import Stems, stems
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -21,11 +21,12 @@ class MeasureUnit(NamedTuple):
 
 
 def _units(measure: str, **sizes: float | tuple[float, ...]) -> dict[str, MeasureUnit]:
-    return {
-        name: MeasureUnit(measure, size if isinstance(size, tuple) else (size,))
-        for names, size in sizes.items()
-        for name in names.split("_")
-    }
+    """Each keyword lists the spellings of one unit, joined by underscores."""
+    units: dict[str, MeasureUnit] = {}
+    for spellings, size in sizes.items():
+        unit = MeasureUnit(measure, size if isinstance(size, tuple) else (size,))
+        units |= dict.fromkeys(spellings.split("_"), unit)
+    return units
 
 
 _UNITS = {
@@ -43,16 +44,17 @@ _UNITS = {
 }
 _UNITS |= dict.fromkeys("$€£", _UNITS["dollar"]) | {"%": _UNITS["percent"]}
 _UNITS["m"] = MeasureUnit("", (1, 60))  # metres or minutes
+# The units that a name in the code can give. In a name, `min` means minimum.
 _BY_WORD = {
     word: unit
     for name, unit in _UNITS.items()
     if len(name) > 1 and name != "min"
-    for word in words(name)
+    for word in stems(name)
 }
 _SUGGESTS = {
-    "time": words("timeout ttl delay interval age duration window period backoff idle retention"),
-    "size": words("size chunk buffer"),
-    "share": words("rate ratio fraction share"),
+    "time": stems("timeout ttl delay interval age duration window period backoff idle retention"),
+    "size": stems("size chunk buffer"),
+    "share": stems("rate ratio fraction share"),
 }
 
 _WORD = "|".join(sorted(_SPELLED, key=len, reverse=True))
@@ -81,12 +83,16 @@ class Quantity(NamedTuple):
         unit = _UNITS.get((found["sign"] or found["unit"] or "").lower())
         return cls(number * _TIMES.get((found["times"] or "").lower(), 1), unit)
 
-    def equals(self, value: float, about: Words = frozenset()) -> bool:
-        """Where the code does not say what it counts in, any usual unit will do."""
+    def equals(self, value: float, name_stems: Stems = frozenset()) -> bool:
+        """Whether a number in the code is this quantity: "5 minutes" is 300, or 300000.
+
+        If `name_stems` gives the code's unit, as `TIMEOUT_MS` does, only that unit is tried.
+        Otherwise any usual unit will do.
+        """
         if not self.unit:
             return isclose(self.number, value)
         measure = self.unit.measure
-        named = [unit for unit in _units_in(about) if unit.measure == measure]
+        named = [unit for unit in _units_in(name_stems) if unit.measure == measure]
         scales = [size for unit in named for size in unit.sizes] or [1, *self.unit.sizes]
         if not named and measure != "size":
             scales += [0.001, 60, 3600, 86400] if measure == "time" else [0.001, 0.01]
@@ -94,18 +100,18 @@ class Quantity(NamedTuple):
         return any(isclose(self.number * size, value * scale) for size in sizes for scale in scales)
 
     def is_within(self, factor: float, value: float) -> bool:
-        """Whether the two are of a size, in this unit or in the base one."""
+        """Whether the two differ by at most a factor, in this unit or in the base unit."""
         numbers = (self.number * size for size in (1, *(self.unit.sizes if self.unit else ())))
         return any(value / factor <= number <= value * factor for number in numbers)
 
-    def fit(self, about: Words) -> int:
-        """Positive if a value with these words measures the same, negative if something else."""
+    def fit(self, name_stems: Stems) -> int:
+        """1 if a name suggests the same measure, such as time; -2 if another; 0 if none."""
         if not (self.unit and self.unit.measure):
             return 0
-        measures = {unit.measure for unit in _units_in(about)}
-        measures = measures or {each for each, hints in _SUGGESTS.items() if hints & about}
+        measures = {unit.measure for unit in _units_in(name_stems)}
+        measures = measures or {each for each, hints in _SUGGESTS.items() if hints & name_stems}
         return 1 if self.unit.measure in measures else -2 if measures else 0
 
 
-def _units_in(about: Words) -> list[MeasureUnit]:
-    return [_BY_WORD[word] for word in sorted(about) if word in _BY_WORD]
+def _units_in(name_stems: Stems) -> list[MeasureUnit]:
+    return [_BY_WORD[word] for word in sorted(name_stems) if word in _BY_WORD]

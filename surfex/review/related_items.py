@@ -1,4 +1,4 @@
-"""Subjects from the log: a spec unit with the definitions and tests related to it."""
+"""Gathers what a review or `lint` reads of a unit: its text, and its code and tests by the log."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -8,15 +8,15 @@ from surfex.engine import ids
 from surfex.engine.graph import Graph
 from surfex.model.errors import SurfexError
 from surfex.model.items import Code, Item, Location, Part, Test, Unit
-from surfex.review.prose import Statement, requirements, statements
+from surfex.review.inputs import ReviewInput, SourceExcerpt
+from surfex.review.prose import Statement, behaviors_in, statements
 from surfex.review.sources import source_text
-from surfex.review.subject import SourceExcerpt, Subject
 from surfex.scan.digest import digest
 from surfex.scan.markdown.document import Document
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
-class Related:
+class RelatedItems:
     def __init__(self, state: ProjectSnapshot, graph: Graph | None = None) -> None:
         self.state, self.scan, self.graph = state, state.scan, graph or state.graph()
         self.document = cache(
@@ -25,20 +25,20 @@ class Related:
         self._text = cache(lambda path: source_text(path, state.snapshot.read(path)))
         self._statements = cache(self._statements_by_line)
 
-    def implemented(self) -> list[Unit]:
-        return [unit for unit in self.scan.units.values() if self.stands_alone(unit)]
+    def implemented_units(self) -> list[Unit]:
+        return [unit for unit in self.scan.units.values() if self.has_own_review(unit)]
 
-    def stands_alone(self, unit: Unit) -> bool:
-        """Whether it has a review of its own. A hint is an example of the text around it."""
+    def has_own_review(self, unit: Unit) -> bool:
+        """Whether code implements the unit itself. A test hint is reviewed with its section."""
         is_set_aside = unit.marker is not None and unit.marker.kind in ("deferred", "class")
         return unit.role != "test_hint" and not is_set_aside and bool(self._own_code(unit))
 
-    def named(self, typed: str) -> list[Unit]:
-        """A unit, or for one that no code implements, those inside and below it."""
+    def units_named(self, typed: str) -> list[Unit]:
+        """The unit or, if no code implements it, the implemented units inside and below it."""
         unit = ids.unit(self.scan, typed)
         if self.code(unit):
             return [unit]
-        if below := [each for each in self.implemented() if unit.id in self._above(each)]:
+        if below := [each for each in self.implemented_units() if unit.id in self._ancestors(each)]:
             return below
         raise SurfexError(
             f"no code implements {unit.id}: cite the code in it, then `git surfex suggest --accept`"
@@ -55,21 +55,21 @@ class Related:
         return [self.scan.tests[id] for id in sorted({link.source for link in links})]
 
     def version(self, unit: Unit) -> str:
-        """Covers all that a review of the unit reads."""
-        items = (*self._text_units(unit), *self.code(unit), *self.tests(unit))
+        """A hash of all that a review of the unit reads."""
+        items = (*self._units_of_text(unit), *self.code(unit), *self.tests(unit))
         return digest(*(f"{item.id} {item.version}" for item in items))
 
-    def subject(self, unit: Unit) -> Subject:
-        units, tests = self._text_units(unit), self.tests(unit)
+    def input_for(self, unit: Unit) -> ReviewInput:
+        units, tests = self._units_of_text(unit), self.tests(unit)
         lines = frozenset(line for each in units for line in self.own_lines(each))
-        said = self.statements(unit.file, lines)
+        sentences = self.statements(unit.file, lines)
         hints = [self._hint_text(each) for each in units if each.role == "test_hint"]
-        return Subject(
+        return ReviewInput(
             name=unit.id,
             root=self.state.workspace.root,
             spec=SourceExcerpt(unit.file, self._text(unit.file), lines),
-            statements=said,
-            behaviors=[*requirements(said), *hints],
+            statements=sentences,
+            behaviors=[*behaviors_in(sentences), *hints],
             code=self.excerpts(self.code(unit)),
             tests=self.excerpts(tests),
             test_ids=[test.id for test in tests if test.deviation is None],
@@ -104,11 +104,13 @@ class Related:
             SourceExcerpt(path, self._text(path), frozenset(lines[path])) for path in sorted(lines)
         ]
 
-    def _members(self, id: str, but: Collection[str]) -> list[Code]:
-        return [member for member in self._within.get(id, ()) if member.id not in but]
+    def _members(self, id: str, except_ids: Collection[str]) -> list[Code]:
+        return [
+            member for member in self._members_by_owner.get(id, ()) if member.id not in except_ids
+        ]
 
     @cached_property
-    def _within(self) -> dict[str | None, list[Code]]:
+    def _members_by_owner(self) -> dict[str | None, list[Code]]:
         within = defaultdict(list)
         for item in self.scan.code.values():
             owner = self.scan.code.get(item.within or "")
@@ -117,19 +119,19 @@ class Related:
         return within
 
     def _own_code(self, unit: Unit) -> list[Code]:
-        """With that of its hints, which is where `migrate` moves it."""
+        """The code that implements a unit or its test hints, to which `migrate` moves it."""
         hints = [c for c in self.claims(unit) if c.within == unit.id and c.role == "test_hint"]
         links = [link for each in (unit, *hints) for link in self.graph.into("implements", each.id)]
         return [
             self.scan.code[id] for id in sorted({link.source for link in links if link.ends_exist})
         ]
 
-    def _text_units(self, unit: Unit) -> list[Unit]:
-        """The unit and its claims, but for those that have a review of their own."""
-        inner = [c for c in self.claims(unit) if c.within == unit.id and not self.stands_alone(c)]
-        return [unit, *(each for claim in inner for each in self._text_units(claim))]
+    def _units_of_text(self, unit: Unit) -> list[Unit]:
+        """The unit and its claims, except those that have a review of their own."""
+        inner = [c for c in self.claims(unit) if c.within == unit.id and not self.has_own_review(c)]
+        return [unit, *(each for claim in inner for each in self._units_of_text(claim))]
 
-    def _above(self, unit: Unit) -> Iterator[str]:
+    def _ancestors(self, unit: Unit) -> Iterator[str]:
         while id := unit.within or unit.parent:
             yield id
             unit = self.scan.units[id]

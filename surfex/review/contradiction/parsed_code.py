@@ -1,4 +1,4 @@
-"""A unit's Python, read and never run: its nodes, and the definitions that its names lead to."""
+"""A unit's Python, parsed and never run: its nodes, and the definitions that its names refer to."""
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from surfex.model.errors import SurfexError
 from surfex.model.items import Location
+from surfex.review.inputs import SourceExcerpt
 from surfex.review.sources import is_python, module_name, read_source
-from surfex.review.subject import SourceExcerpt
 from surfex.runs.trials.scratch import import_root
 from surfex.runs.trials.syntax import (
     Definition,
@@ -30,7 +30,7 @@ _HOPS = 2  # how far calls and constants are followed from the unit's own lines
 
 
 class Site(NamedTuple):
-    """A node, and where it stands."""
+    """A syntax node, with the nodes around it and the path of its file."""
 
     node: ast.AST
     trail: Trail
@@ -55,7 +55,7 @@ class Site(NamedTuple):
 
     @property
     def statement(self) -> ast.stmt:
-        """The nearest one around it."""
+        """The innermost statement around the node."""
         return next(each for each in reversed(self.trail) if isinstance(each, ast.stmt))
 
     def at(self, child: ast.AST) -> "Site":
@@ -65,7 +65,7 @@ class Site(NamedTuple):
         return (Site(node, trail, self.path) for node, trail in walk(self.node, self.trail, enter))
 
 
-class Program:
+class ParsedCode:
     def __init__(self, root: Path, excerpts: Sequence[SourceExcerpt]) -> None:
         self._root = root
         self._excerpts = {each.path: each for each in excerpts if is_python(each.path)}
@@ -78,24 +78,27 @@ class Program:
     @cached_property
     def own(self) -> list[Site]:
         """The nodes on the unit's lines."""
-        return [
-            site
-            for path, excerpt in self._excerpts.items()
-            for site in self._modules[path].inside(partial(overlaps, lines=excerpt.lines))
-            if getattr(site.node, "lineno", 0) in excerpt.lines
-        ]
+        own = []
+        for path, excerpt in self._excerpts.items():
+            for site in self._modules[path].inside(partial(overlaps, lines=excerpt.lines)):
+                if getattr(site.node, "lineno", 0) in excerpt.lines:
+                    own.append(site)
+        return own
 
     @cached_property
     def reached(self) -> list[Site]:
         return self.reach(self.own)
 
     def reach(self, start: list[Site]) -> list[Site]:
-        """Some nodes, and those of what they use."""
+        """These nodes, and those of the definitions that they use, to a depth of `_HOPS`."""
         found, frontier = {site.node: site for site in start}, start
         for _ in range(_HOPS):
-            targets = {t.node: t for site in frontier if (t := self.definition(site))}
-            fresh = (target for node, target in targets.items() if node not in found)
-            frontier = [site for each in fresh if each.trail for site in _essence(each)]
+            targets = {target.node: target for target in map(self.definition, frontier) if target}
+            frontier = []
+            for node, target in targets.items():
+                # Naming a module does not use all that is in it.
+                if node not in found and not isinstance(node, ast.Module):
+                    frontier += _used_nodes(target)
             found |= {site.node: site for site in frontier}
         return list(found.values())
 
@@ -116,6 +119,7 @@ class Program:
         return None
 
     def _member(self, scope: Site, name: str, hops: int = 5) -> Site | None:
+        """What a name means in a scope. Imports are followed `hops` times, as they may loop."""
         if not hops or not isinstance(scope.node, Definition | ast.Module):
             return None
         match _bindings(scope).get(name):
@@ -145,7 +149,7 @@ class Program:
         return None
 
 
-def _essence(definition: Site) -> Iterator[Site]:
+def _used_nodes(definition: Site) -> Iterator[Site]:
     """All of a function or a constant. Of a class only the fields, as its methods may go unused."""
     if not isinstance(definition.node, ast.ClassDef):
         return definition.inside()
@@ -158,7 +162,10 @@ def _ancestor(site: Site, depth: int) -> Site:
 
 
 def _is_visible(scope: Site, user: Site) -> bool:
-    """A function's defaults are outside it, and a class's names are hidden from its methods."""
+    """Whether code can see a scope's names.
+
+    A function's defaults cannot see its locals, and a method's body cannot see its class's names.
+    """
     inner = (*user.trail, user.node)[len(scope.trail) + 1 :]
     if isinstance(scope.node, ast.ClassDef):
         return not any(isinstance(a, Function) and b in a.body for a, b in pairwise(inner))

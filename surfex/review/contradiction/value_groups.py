@@ -1,4 +1,4 @@
-"""The sets of values, and of names, that code holds."""
+"""The groups of values or names in a unit's code: enums, collections, fields and parameters."""
 
 import ast
 import re
@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from surfex.model.review import Conflict
+from surfex.review.contradiction.code_facts import CodeFacts
 from surfex.review.contradiction.constants import is_number
-from surfex.review.contradiction.holdings import Holdings
-from surfex.review.contradiction.mentions import SpecValue
-from surfex.review.contradiction.program import Site
-from surfex.review.words import Words, words
+from surfex.review.contradiction.parsed_code import Site
+from surfex.review.contradiction.spec_terms import SpecTerm
+from surfex.review.stems import Stems, stems
 from surfex.runs.trials.syntax import assignments, is_enum, name_of, parameters
 
-Sort = Literal["values", "fields", "parameters"]
+GroupKind = Literal["values", "fields", "parameters"]
 
 _TAKES_A_KEY = {"get", "getenv", "pop", "setdefault", "add_header", "set_cookie", "set"}
 _ADDS_NO_FIELD = re.compile(r"NamedTuple|TypedDict|BaseModel|Exception|[A-Z]\w+Error")
@@ -22,53 +22,61 @@ _ADDS_NO_FIELD = re.compile(r"NamedTuple|TypedDict|BaseModel|Exception|[A-Z]\w+E
 
 @dataclass(frozen=True)
 class ValueGroup:
-    sort: Sort
+    kind: GroupKind
     members: tuple[str, ...]
-    label: str
+    label: str  # its name in a message
     site: Site
-    about: Words
-    is_closed: bool = True  # nothing adds to it out of sight
+    name_stems: Stems
+    is_closed: bool = True  # false if a base class, `**kwargs` or the like may add members
 
     @property
     def keys(self) -> list[str]:
-        return [key(member) for member in self.members]
+        return [normalized(member) for member in self.members]
 
     @property
     def is_ordered(self) -> bool:
         return not isinstance(self.site.node, ast.Set)
 
-    def against(self, says: str, mention: SpecValue) -> Conflict:
+    def conflict_with(self, says: str, term: SpecTerm) -> Conflict:
         shown = ", ".join(self.members[:12]) + ", ..." * (len(self.members) > 12)
-        return Conflict(says, mention.location, f"{self.label} has {shown}", self.site.location)
+        return Conflict(says, term.location, f"{self.label} has {shown}", self.site.location)
 
 
-def key(member: str) -> str:
-    """What two spellings of one listed value share: `.PNG` is png."""
+def normalized(member: str) -> str:
+    """A form that two spellings of one value share: `.PNG` and `png` both give "png"."""
     return member.lower().strip(".:/").replace("-", "_").replace(" ", "_") or member
 
 
-def groups(holdings: Holdings) -> list[ValueGroup]:
-    found = []
-    for site in holdings.program.reached:
-        for sort, values, name, is_closed in _Finder(holdings).at(site):
-            usable = (each for each in values if isinstance(each, str) or is_number(each))
-            members = tuple(dict.fromkeys(f"{v:g}" if type(v) is float else str(v) for v in usable))
-            label = f"`{'.'.join(filter(None, (holdings.qualified(site), name)))}`"
-            about = words(" ".join((name, *site.owners[-1:])))
-            found.append(ValueGroup(sort, members, label, site, about, is_closed))
-    return [group for group in found if group.members]
+def value_groups(code: CodeFacts) -> list[ValueGroup]:
+    groups, finder = [], _Finder(code)
+    for site in code.parsed.reached:
+        for kind, values, name, is_closed in finder.at(site):
+            if members := _as_members(values):
+                label = f"`{'.'.join(filter(None, (code.qualified(site), name)))}`"
+                name_stems = stems(" ".join((name, *site.owners[-1:])))
+                groups.append(ValueGroup(kind, members, label, site, name_stems, is_closed))
+    return groups
+
+
+def _as_members(values: Iterable[Any]) -> tuple[str, ...]:
+    """The strings and numbers, each once, as a spec would write them."""
+    members = []
+    for value in values:
+        if isinstance(value, str) or is_number(value):
+            members.append(f"{value:g}" if isinstance(value, float) else str(value))
+    return tuple(dict.fromkeys(members))
 
 
 class _Found(NamedTuple):
-    sort: Sort
+    kind: GroupKind
     values: Iterable[Any]
     name: str = ""
     is_closed: bool = True
 
 
 class _Finder:
-    def __init__(self, holdings: Holdings) -> None:
-        self._constants = holdings.constants
+    def __init__(self, code: CodeFacts) -> None:
+        self._constants, self._values = code.constants, code.constants.values_of
 
     def at(self, site: Site) -> Iterator[_Found]:
         match site.node:
@@ -84,25 +92,27 @@ class _Finder:
                 yield _Found("fields", (k for k in self._values(_keys(site)) if type(k) is str))
                 yield from (_Found("values", self._values(each)) for each in _alternatives(site))
             case ast.Call(args=[_, fields]) if name_of(site.node).endswith(("namedtuple", "Enum")):
-                yield _Found("fields", re.findall(r"\w+", ast.unparse(fields)), _name(site))
+                yield _Found(
+                    "fields", re.findall(r"\w+", ast.unparse(fields)), _assigned_name(site)
+                )
             case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[letters]):
+                # `flag in "rwx"` lists single letters.
                 texts = (each for each in self._values([site.at(letters)]) if type(each) is str)
                 yield from (_Found("values", each, name_of(letters)) for each in texts)
             case ast.Constant(value=str(text)):
-                yield from _in_text(text, _name(site))
+                yield from _in_text(text, _assigned_name(site))
             case ast.Tuple() | ast.List() | ast.Set() | ast.Dict() | ast.BinOp() | ast.Call():
                 yield from self._collection(site)
 
     def _collection(self, site: Site) -> Iterator[_Found]:
-        known = self._constants.of(site)
+        constant = self._constants.of(site)
         is_part = isinstance(site.trail[-1], ast.BinOp) or name_of(site.node) == "range"
-        if known and isinstance(known.value, tuple) and not is_part:
-            yield _Found("values", known.value, _name(site))
+        if constant and isinstance(constant.value, tuple) and not is_part:
+            yield _Found("values", constant.value, _assigned_name(site))
         if isinstance(site.node, ast.Dict):
-            yield _Found("values", self._values(map(site.at, site.node.values)), _name(site), False)
-
-    def _values(self, sites: Iterable[Site]) -> list[Any]:
-        return [known.value for site in sites if (known := self._constants.of(site))]
+            yield _Found(
+                "values", self._values(map(site.at, site.node.values)), _assigned_name(site), False
+            )
 
 
 def _in_text(text: str, name: str) -> Iterator[_Found]:
@@ -116,8 +126,8 @@ def _in_text(text: str, name: str) -> Iterator[_Found]:
         yield _Found("values", choices.split("|"), name)
 
 
-def _name(site: Site) -> str:
-    """What the nearest statement assigns to."""
+def _assigned_name(site: Site) -> str:
+    """The variable that the statement around a node assigns to."""
     return next((name for name, _ in assignments(site.statement)), "")
 
 
@@ -151,7 +161,7 @@ def _keys(function: Site) -> Iterator[Site]:
 
 
 def _alternatives(function: Site) -> list[list[Site]]:
-    """What each thing is compared with, in a chain of `==` or a `match`, and what is returned."""
+    """The constants that one expression is compared with, and the strings that are returned."""
     found: dict[str, list[Site]] = {}
     for site in function.inside():
         match site.node:

@@ -1,11 +1,11 @@
-"""Words, reduced until prose and identifiers can be compared: `MAX_RETRIES`, "most retried"."""
+"""Reduces words to stems, so that `MAX_RETRIES` and "most retried" can be compared."""
 
 import ast
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-Words = frozenset[str]
+Stems = frozenset[str]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _FILLER = """
@@ -15,8 +15,8 @@ _FILLER = """
     than also only such self cls s you your we one up out per via use used uses using given call
     called calls
 """
-# The words of a line are taken as one.
-_ALIKE = """
+# Each word counts as the first of its line.
+_SYNONYMS = """
     max maxlen maxsize maximum most cap capped ceiling upper largest longest highest
     min minimum least floor lower smallest shortest lowest
     len length long longer short shorter
@@ -63,29 +63,29 @@ _ALIKE = """
 _ENDING = re.compile(r"(?<=.[^aeiou])(?:ies|ied|y)$|(?<=...)(?:ing|ed|es|(?<![su])s|e)$")
 
 
-def _root(word: str) -> str:
-    root = _ENDING.sub(lambda found: "i" * (found[0] in ("ies", "ied", "y")), word)
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root.isalpha() else root
+def _stem(word: str) -> str:
+    stem = _ENDING.sub(lambda found: "i" * (found[0] in ("ies", "ied", "y")), word)
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem.isalpha() else stem
 
 
 _IGNORED = frozenset(_FILLER.split())
-_FIRST = {
-    _root(word): _root(line.split()[0]) for line in _ALIKE.splitlines() for word in line.split()
+_FIRST_SYNONYM = {
+    _stem(word): _stem(line.split()[0]) for line in _SYNONYMS.splitlines() for word in line.split()
 }
 
 
 @lru_cache(4096)
-def words(text: str) -> Words:
+def stems(text: str) -> Stems:
     found = {word.lower() for word in _WORD.findall(text)} - _IGNORED
-    return frozenset(_FIRST.get(root, root) for root in map(_root, found))
+    return frozenset(_FIRST_SYNONYM.get(stem, stem) for stem in map(_stem, found))
 
 
-def words_of_prose(text: str) -> Words:
-    """Of a dotted name only the last part counts, as the rest is the same all over a project."""
-    return words(re.sub(r"`(?:\w+\.)+", "`", text))
+def stems_of_prose(text: str) -> Stems:
+    """Drops the module from `wren.send`, as nearly every citation in a project shares it."""
+    return stems(re.sub(r"`(?:\w+\.)+", "`", text))
 
 
-def written(node: ast.AST, deep: bool = True) -> Iterator[str]:
+def names_and_literals(node: ast.AST, deep: bool = True) -> Iterator[str]:
     """The names and literals in a piece of code."""
     for each in ast.walk(node) if deep else [node]:
         match each:
@@ -101,5 +101,5 @@ def written(node: ast.AST, deep: bool = True) -> Iterator[str]:
                 yield data.decode("latin-1")
 
 
-def words_in(*nodes: ast.AST | None) -> Words:
-    return words(" ".join(text for node in nodes if node for text in written(node)))
+def stems_of_code(*nodes: ast.AST | None) -> Stems:
+    return stems(" ".join(text for node in nodes if node for text in names_and_literals(node)))

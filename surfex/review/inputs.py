@@ -1,4 +1,4 @@
-"""What a judge is shown of one unit, and what a judge is."""
+"""What a judge is given of one unit, and the interface of a judge."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ Progress = Callable[[str, int, int], None]  # a unit's name, the steps done, and
 class SourceExcerpt:
     """The lines of one file that belong to a unit."""
 
-    path: str  # from the subject's root
+    path: str  # from `ReviewInput.root`
     text: str  # of the whole file
     lines: frozenset[int]
 
@@ -26,7 +26,7 @@ class SourceExcerpt:
         return cls(path, text, frozenset(range(1, text.count("\n") + 2)))
 
     def __str__(self) -> str:
-        """A blank line stands for each gap."""
+        """The unit's lines, with a blank line wherever some are left out."""
         text, lines = _split(self.text), sorted(self.lines)
         gaps = {after for before, after in pairwise(lines) if after > before + 1}
         return "\n".join("\n" * (line in gaps) + "".join(text[line - 1 : line]) for line in lines)
@@ -38,7 +38,7 @@ def _split(text: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Subject:
+class ReviewInput:
     name: str
     root: Path
     spec: SourceExcerpt
@@ -52,16 +52,16 @@ class Subject:
 
 
 class Judge(Protocol):
-    def read(self, subject: Subject) -> Reading:
-        """The answers about one unit, or `SurfexError`."""
+    def read(self, subject: ReviewInput) -> Reading:
+        """The judge's answers about one unit. It raises `SurfexError` if it has none."""
 
 
 def behavior_id(index: int) -> str:
     return f"covers_{index:02d}"
 
 
-class Bundle:
-    """Excerpts as one text, within their half of the budget."""
+class BudgetedText:
+    """Excerpts as one text, cut at half of the budget: code and tests each get one half."""
 
     def __init__(self, excerpts: Sequence[SourceExcerpt], max_state_bytes: int) -> None:
         self._data = "".join(f"# file: {each.path}\n{each}\n\n" for each in excerpts).encode()
