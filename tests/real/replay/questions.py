@@ -24,7 +24,9 @@ def _kind(entry):
     """None for what merely follows from an answer, such as the renewal of a unit's code."""
     if entry["op"] == "retire" and entry["type"] in ("verifies", "implements"):
         return "retirement"
-    return entry.get("basis") if entry["type"] == "verifies" else None
+    if entry["type"] == "verifies" and entry.get("basis") in ("review", "judgement"):
+        return entry["basis"]
+    return None
 
 
 def own_causes(question, causes):
