@@ -144,7 +144,7 @@ class JavaScriptRunner(JUnitRunner):
         tests, by_pattern = self.state.scan.tests, defaultdict(list)
         for file in self.files:
             for piece in self._names.files[file].definitions:
-                for pattern in piece.also:
+                for pattern in piece.other_keys:
                     by_pattern[pattern].append(piece.name)
         matcher = Matcher([*tests, *by_pattern])
         matched = [(matcher.test_of(case.id) or case.id, case) for case in cases]

@@ -8,7 +8,7 @@ from surfex.model.footprints import ALL_CODE
 from surfex.model.items import Test
 from surfex.runs.runners.runner import Missing, Runner
 from surfex.scan.treesitter.footprint import SourceFootprint
-from surfex.scan.treesitter.reach import Lack, Reach
+from surfex.scan.treesitter.reach import SourceReach, UndefinedName
 from surfex.scan.treesitter.scanner import TreeSitterScanner
 
 _STUB_ERROR = re.compile(r"(?i)\b(not (yet )?implemented|unimplemented|NotImplemented\w*|todo)\b")
@@ -65,18 +65,18 @@ class SourceEvidence:
         lacks = (lack for test in tests for lack in self._lacks(test) if lack.certain)
         return bool(missing) and any(_is_named(lack, each) for lack in lacks for each in missing)
 
-    def _lacks(self, test: Test) -> list[Lack]:
-        lacks = reach.lacks if (reach := self._reach(test.id)) else []
+    def _lacks(self, test: Test) -> list[UndefinedName]:
+        lacks = reach.undefined_names if (reach := self._reach(test.id)) else []
         return [lack for lack in lacks if not f"{lack.id}.".startswith(self._external)]
 
-    def _reach_of(self, id: str) -> Reach | None:
+    def _reach_of(self, id: str) -> SourceReach | None:
         return self._scanner.reach(id) if self._scanner else None
 
     def _footprint_of(self, id: str) -> SourceFootprint:
         return self._scanner.footprint(id) if self._scanner else SourceFootprint((ALL_CODE,), ())
 
 
-def _is_named(lack: Lack, missing: Missing) -> bool:
+def _is_named(lack: UndefinedName, missing: Missing) -> bool:
     """Whether the last word of what is missing, be it a name or a path, is one of the lack's."""
     words = re.findall(r"[\w$]+", re.sub(r"(/index)?\.[cm]?[jt]sx?$", "", missing.name))
     return bool(words) and words[-1] in re.findall(r"[\w$]+", lack.spelling)

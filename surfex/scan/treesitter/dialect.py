@@ -1,4 +1,4 @@
-"""The forms that a test's statements take, as each language spells them."""
+"""The interface by which the core recognizes calls, assignments, assertions and tables."""
 
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
@@ -21,8 +21,8 @@ class Assignment(NamedTuple):
 
 class Dialect(ABC):
     bodies: ClassVar[tuple[str, ...]]  # the types of node whose children are statements
-    tables: ClassVar[tuple[str, ...]]  # and of those whose children may be rows
-    hoisted: ClassVar[tuple[str, ...]] = ()  # statements that act on those before them
+    tables: ClassVar[tuple[str, ...]]  # the types of node whose children may be a table's rows
+    hoisted: ClassVar[tuple[str, ...]] = ()  # statements that take effect before those above them
 
     @abstractmethod
     def parsed(self, path: str, data: bytes) -> AbstractContextManager[Node]: ...
@@ -38,7 +38,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def is_wrapper(self, node: Node) -> bool:
-        """Whether it has the value of the expression in it."""
+        """Whether a node, such as a pair of parentheses, has the value of the one in it."""
 
     @abstractmethod
     def loop_over(self, value: Node) -> Node | None:
@@ -50,9 +50,9 @@ class Dialect(ABC):
         return node
 
     def uses_of(self, variable: Node) -> list[Node]:
-        """Its other mentions in the body that it is assigned in."""
+        """The other occurrences of a variable in the body where it is assigned."""
         scope, name = variable, text(variable)
         while scope.parent and scope.type not in self.bodies:
             scope = scope.parent
-        mentions = search(scope, lambda node: not node.child_count and text(node) == name)
-        return [node for node in mentions if node != variable and "identifier" in node.type]
+        occurrences = search(scope, lambda node: not node.child_count and text(node) == name)
+        return [node for node in occurrences if node != variable and "identifier" in node.type]

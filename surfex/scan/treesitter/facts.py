@@ -1,4 +1,4 @@
-"""What one file says, whatever the other files hold. It is cached by the file's content."""
+"""What a reader finds in one file. It depends on no other file, so it is cached by content."""
 
 from typing import Literal
 
@@ -24,6 +24,11 @@ class Reference(Struct, array_like=True, frozen=True, gc=False):
     name: str = ""
     via: tuple[str, ...] = ()
 
+    @property
+    def names(self) -> list[str]:
+        """The steps of the dotted `name`."""
+        return self.name.split(".") if self.name else []
+
 
 def defined(key: str, members: str = "") -> Reference:
     return Reference("defined", members, (key,))
@@ -39,21 +44,21 @@ class Definition(Struct, array_like=True, gc=False):
     key: str
     name: str
     role: str
-    shape: str  # the digest of its text, which has a gap for each reference
+    text_digest: str  # the digest of its text, which has a gap for each reference
     references: tuple[Reference, ...]
     path: str
     line: int
     end_line: int
     public: bool = False
     owner: str = ""  # the key of the type or module that it is a member of
-    also: tuple[str, ...] = ()  # its other keys, as default arguments give; a test's pattern
+    other_keys: tuple[str, ...] = ()  # one for each default argument; for a test, its pattern
     bases: tuple[Reference, ...] = ()  # the types whose members it inherits
     abstract: bool = False  # a call to it runs the method of some other type
     mutable: bool = False  # the effects that mention it may change it
     variant: str = ""  # when this piece applies, if that differs between pieces
     tags: tuple[str, ...] = ()
     deviation: str | None = None
-    # No version depends on the rest.
+    # No version depends on the fields below.
     literals: tuple[str, ...] = ()  # its strings that could be paths
     runs_on_load: bool = False
     runs_unknown_code: bool = False  # as an import of a computed name does
@@ -67,5 +72,9 @@ class Definition(Struct, array_like=True, gc=False):
         return self.path == path and self.line <= line <= self.end_line
 
 
-class File(Struct, gc=False):
+class FileDefinitions(Struct, gc=False):
     definitions: list[Definition]
+
+    @property
+    def has_tests(self) -> bool:
+        return any(piece.role == "test" for piece in self.definitions)

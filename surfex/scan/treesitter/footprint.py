@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from surfex.model.footprints import ALL_CODE, definition_part, file_part
 from surfex.scan.languages import language_of
-from surfex.scan.treesitter.data import NamedFiles, is_test_data
+from surfex.scan.treesitter.data_files import NamedFiles, is_test_data
 from surfex.scan.treesitter.facts import Definition
 from surfex.scan.treesitter.parts import LISTING, part_of, snapshots_part
 from surfex.scan.treesitter.runtime import BLIND, Runtime, RuntimeStep
@@ -25,15 +25,20 @@ class FootprintFinder:
         self._after = cache(lambda step: frozenset(self._steps_after(step)))
         self._part = cache(self._part_for)
 
-    def of(self, covered: list[str]) -> SourceFootprint:
-        """`covered` is the test, then all else that is in its version and so needs no part."""
-        test = self._names[covered[0]]
+    def of(self, in_version: list[str]) -> SourceFootprint:
+        """The footprint of the test `in_version[0]`.
+
+        The other keys are the helpers and set-up that its version covers. They get no part, since
+        editing one already changes the test.
+        """
+        test = self._names[in_version[0]]
         settings = [RuntimeStep("settings", path) for path in self._runtime.settings(test.path)]
         steps = self._reached({RuntimeStep("run", test.key), *settings})
-        steps -= {RuntimeStep("run", key) for key in covered}
-        expected = {file_part(path) for path in self._expected_files(covered, steps)}
-        if self._runtime.uses_snapshots(covered):
+        steps -= {RuntimeStep("run", key) for key in in_version}
+        expected = {file_part(path) for path in self._expected_files(in_version, steps)}
+        if self._runtime.uses_snapshots(in_version):
             expected.add(snapshots_part(test))
+        # `ALL_CODE` covers each definition of the code, so those need no parts of their own.
         if BLIND in steps:
             steps = {step for step in steps if not self._is_in_code(step)}
         parts = set(filter(None, map(self._part, steps))) - expected
@@ -73,7 +78,7 @@ class FootprintFinder:
             elif piece.runs_on_load:
                 yield from self._uses(piece)
         yield from self._runtime.on_load(path)
-        if path in self._names.faults:
+        if path in self._names.unreadable:
             yield BLIND
 
     def _script(self, path: str) -> Iterable[RuntimeStep]:
@@ -118,24 +123,27 @@ class FootprintFinder:
             return self._names[step.name].path in self._code
         return step.kind in ("load", "list") and step.name in self._code
 
-    def _expected_files(self, covered: list[str], steps: set[RuntimeStep]) -> set[str]:
-        """The files that the test names, if they lie among test data or only it reads them."""
+    def _expected_files(self, in_version: list[str], steps: set[RuntimeStep]) -> set[str]:
+        """The test data that the test names, and the files that only the test reads."""
         runtime = self._runtime
-        pieces = [piece for key in covered for piece in self._names.pieces[key]]
+        pieces = [piece for key in in_version for piece in self._names.pieces[key]]
         found = [named for piece in pieces for named in runtime.files_named_by(piece)]
         exact = [named for named in found if not named.is_folder]
         files = {file for file in _files(exact) if is_test_data(file)}
-        files.update(runtime.found_by_name(covered[0]))
+        files.update(runtime.found_by_name(in_version[0]))
         in_folders = {file for file in _files(found) if is_test_data(file)}
-        if not runtime.uses(runtime.lists_files, covered):
+        # A test that names a folder and also one file in it expects only that file.
+        if not runtime.uses(runtime.lists_files, in_version):
             stems = {_stem(literal) for piece in pieces for literal in piece.literals} - {""}
             singled_out = {file for file in in_folders if file in files or _stem(file) in stems}
             in_folders = singled_out or in_folders
         files |= in_folders
-        if runtime.uses(runtime.uses_files, covered):
+        if runtime.uses(runtime.uses_files, in_version):
             beside = _files(named for named in exact if not named.is_guess) - files
             others = set[RuntimeStep]().union(*map(self._after, steps)) if beside else ()
-            files.update(file for file in beside if _is_own(file) and ("open", file) not in others)
+            files.update(
+                file for file in beside if _may_be_fixture(file) and ("open", file) not in others
+            )
         return files
 
 
@@ -147,7 +155,7 @@ def _stem(path: str) -> str:
     return basename(path).partition(".")[0]
 
 
-def _is_own(path: str) -> bool:
-    """A test that names a README or a dotfile most likely writes its own, in a temporary folder."""
+def _may_be_fixture(path: str) -> bool:
+    """A test that names a README or a dotfile most likely writes one, in a temporary folder."""
     name = basename(path)
     return not (name.endswith(".md") or name.startswith(".") or name.isupper())

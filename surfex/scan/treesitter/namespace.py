@@ -11,22 +11,22 @@ from surfex.model.errors import SurfexError
 from surfex.model.ports import Snapshot
 from surfex.scan.files import parse_each
 from surfex.scan.language import Sources
-from surfex.scan.treesitter.facts import Definition, File, Reference
+from surfex.scan.treesitter.facts import Definition, FileDefinitions, Reference
 from surfex.scan.treesitter.syntax import TagError
 
-F = TypeVar("F", bound=File)
+F = TypeVar("F", bound=FileDefinitions)
 
 
 class Target(NamedTuple):
     """What a reference refers to."""
 
-    written: str  # in full, and the same whether or not it exists
+    written: str  # the name in full, whether or not anything has that name
     keys: tuple[str, ...] = ()
-    rest: tuple[str, ...] = ()  # the members then taken from it, whose owners are not known
-    wanted: str = ""  # if nothing has this name, the id that the project would give it
-    missing: bool = False  # and nothing else could supply it
-    exact: bool = True  # false if the keys are only where it comes from, so its name still counts
-    runs: bool = True  # false if it is only that any of these may be used
+    rest: tuple[str, ...] = ()  # the members that are then selected, from values of unknown type
+    wanted_id: str = ""  # if nothing has this name, the id that the project would give it
+    missing: bool = False  # nothing has this name, and no library or macro could supply it
+    exact: bool = True  # false if the keys only produce it, as a macro does
+    runs: bool = True  # false if the keys may be used, and need not be
 
 
 NOTHING = Target("")
@@ -41,29 +41,29 @@ def folder_with(manifest: str, path: str, snapshot: Snapshot) -> str | None:
     return None
 
 
-class _Refusal(NamedTuple):
+class _ReadFailure(NamedTuple):
     message: str
     line: int | None
     is_about_a_tag: bool
 
 
-def _facts_or_refusal(read: Callable[[str, bytes], F], path: str, data: bytes) -> F | _Refusal:
+def _facts_or_failure(read: Callable[[str, bytes], F], path: str, data: bytes) -> F | _ReadFailure:
     try:
         return read(path, data)
     except SurfexError as error:
-        return _Refusal(str(error), error.line, isinstance(error, TagError))
+        return _ReadFailure(str(error), error.line, isinstance(error, TagError))
 
 
 class Namespace(ABC, Generic[F]):
     language: str
-    shape: type[F]
+    file_type: type[F]
     read: Callable[[str, bytes], F]
 
     def __init__(self, sources: Sources, known: Mapping[str, F] | None = None) -> None:
-        """`known` holds files that have been read already."""
+        """`known` holds the files that have been read already, and are not read again."""
         self.sources, self._known = sources, known or {}
         self.files: dict[str, F] = {}
-        self.faults: dict[str, tuple[int, str]] = {}  # as in `Scan.unreadable`
+        self.unreadable: dict[str, tuple[int, str]] = {}  # as in `Scan.unreadable`
         self._load()
         self.pieces: dict[str, list[Definition]] = {}
         for path in sorted(self.files):
@@ -72,10 +72,10 @@ class Namespace(ABC, Generic[F]):
         code = set(sources.code)
         self.in_code = {key for key, of in self.pieces.items() if any(p.path in code for p in of)}
         self._targets: dict[int, list[Target]] = {}
-        self._spelt: dict[str, str] = {}
+        self._names_used: dict[str, str] = {}
 
     @abstractmethod
-    def needs(self, paths: Sequence[str]) -> Iterable[str]:
+    def files_needed(self, paths: Sequence[str]) -> Iterable[str]:
         """The files that these ones may refer to, whether or not the config names them."""
 
     @abstractmethod
@@ -90,31 +90,32 @@ class Namespace(ABC, Generic[F]):
     def cited(self, name: str) -> Target:
         """What a name in the spec refers to."""
 
-    def home(self, key: str) -> str:
-        """What a definition shares with those that can use its private members."""
+    def privacy_scope(self, key: str) -> str:
+        """The file or package within which a definition's private members can be used."""
         return self[key].path
 
     def _load(self) -> None:
+        """Reads the configured files, then in rounds the files that those need."""
         sources = self.sources
         paths, rounds = [*sources.code, *sources.tests], 0
         while paths:
             name = f"{self.language} imports {rounds}" if rounds else f"{self.language} files"
             self.files |= self._read(paths, name)
-            paths, rounds = sorted(set(self.needs(paths)).difference(self.files)), rounds + 1
+            paths, rounds = sorted(set(self.files_needed(paths)).difference(self.files)), rounds + 1
 
     def _read(self, paths: list[str], name: str) -> dict[str, F]:
-        """A file that can't be parsed counts as empty, and is noted among the faults."""
+        """A file that cannot be parsed counts as empty, and is noted in `unreadable`."""
         sources, read = self.sources, type(self).read
         ports = sources.snapshot, sources.cache, sources.workers
-        shape = cast("type[F | _Refusal]", self.shape | _Refusal)
+        file_type = cast("type[F | _ReadFailure]", self.file_type | _ReadFailure)
         files = {path: self._known[path] for path in paths if path in self._known}
         unread = [path for path in paths if path not in files]
-        found = parse_each(unread, partial(_facts_or_refusal, read), shape, name, *ports)
+        found = parse_each(unread, partial(_facts_or_failure, read), file_type, name, *ports)
         for path, facts in found.items():
-            if isinstance(facts, _Refusal):
+            if isinstance(facts, _ReadFailure):
                 if facts.is_about_a_tag and path not in sources.excluded:
                     raise SurfexError(facts.message, path, facts.line)
-                self.faults[path], facts = (facts.line or 1, facts.message), read(path, b"")
+                self.unreadable[path], facts = (facts.line or 1, facts.message), read(path, b"")
             files[path] = facts
         return files
 
@@ -136,9 +137,16 @@ class Namespace(ABC, Generic[F]):
         first = self[key]
         if not first.owner:
             return (self.id_of(first),)
-        others = [other for piece in self.pieces[key] for other in piece.also]
-        names = (first.name, *(other.removeprefix(f"{first.owner}.") for other in others))
-        return tuple(f"{self.id_of(self[first.owner])}.{name}" for name in dict.fromkeys(names))
+        owner_id = self.id_of(self[first.owner])
+        return tuple(f"{owner_id}.{name}" for name in self._member_names(key))
+
+    def _member_names(self, key: str) -> list[str]:
+        """An Elixir function with default arguments has several, such as `f/2` and `f/1`."""
+        first = self[key]
+        names = [first.name]
+        for piece in self.pieces[key]:
+            names += [other.removeprefix(f"{first.owner}.") for other in piece.other_keys]
+        return list(dict.fromkeys(names))
 
     @cached_property
     def members(self) -> dict[str, dict[str, str]]:
@@ -146,9 +154,7 @@ class Namespace(ABC, Generic[F]):
         members: dict[str, dict[str, str]] = defaultdict(dict)
         for key, pieces in self.pieces.items():
             if owner := pieces[0].owner:
-                members[owner][pieces[0].name] = key
-                for other in (other for piece in pieces for other in piece.also):
-                    members[owner][other.removeprefix(f"{owner}.")] = key
+                members[owner] |= dict.fromkeys(self._member_names(key), key)
         return dict(members)
 
     def targets(self, key: str) -> list[Target]:
@@ -160,24 +166,36 @@ class Namespace(ABC, Generic[F]):
             self._targets[id(piece)] = [self.resolve(piece.path, it) for it in piece.references]
         return self._targets[id(piece)]
 
-    def spellings(self, key: str) -> str:
-        """A line for each name that it uses: the name in full, a space, and a member's type."""
-        if key not in self._spelt:
-            references = (each for piece in self.pieces[key] for each in piece.references)
-            lines = {
-                f"{target.written} {''.join(reference.via[:1]) * (reference.kind == 'member')}"
-                for reference, target in zip(references, self.targets(key), strict=True)
-            }
-            self._spelt[key] = "\n".join(lines)
-        return self._spelt[key]
+    def names_used(self, key: str) -> str:
+        """A line for each name that a definition uses, for `Runtime`'s patterns to search.
+
+        A line has the name in full, a space, and for a member the type of its owner if known.
+        """
+        if key not in self._names_used:
+            lines = set()
+            for reference, target in self.resolved(key):
+                type = reference.via[0] if reference.kind == "member" and reference.via else ""
+                lines.add(f"{target.written} {type}")
+            self._names_used[key] = "\n".join(lines)
+        return self._names_used[key]
+
+    def resolved(self, key: str) -> Iterator[tuple[Reference, Target]]:
+        """Each reference of a definition, with what it refers to."""
+        for piece in self.pieces[key]:
+            yield from zip(piece.references, self.targets_of(piece), strict=True)
 
     def used_by(self, *keys: str) -> list[str]:
-        return [used for key in keys for target in self.targets(key) for used in target.keys]
+        """The keys of the definitions that these refer to."""
+        used: list[str] = []
+        for key in keys:
+            for target in self.targets(key):
+                used += target.keys
+        return used
 
     def resolve(self, path: str, reference: Reference) -> Target:
         if reference.kind != "defined":
             return self.find(path, reference)
-        key, names = reference.via[0], reference.name.split(".") if reference.name else []
+        key, names = reference.via[0], reference.names
         return self.select(reference.name, key, names) if key in self.pieces else NOTHING
 
     def select(self, written: str, key: str, names: Sequence[str]) -> Target:
@@ -199,7 +217,7 @@ class Namespace(ABC, Generic[F]):
             found += [base for target in bases for base in target.keys if base not in found]
 
     def cited_member(self, key: str, names: Sequence[str]) -> Target:
-        """What is inherited, or below a member or a value, may be real, but is no item."""
+        """What `Type.a.b` in the spec refers to. An inherited or nested member is no item."""
         if not names:
             return Target("", (key,))
         if member := self.members.get(key, {}).get(names[0]):
@@ -207,16 +225,22 @@ class Namespace(ABC, Generic[F]):
         return Target("", missing=self.is_closed(key))
 
     def is_closed(self, key: str) -> bool:
-        """Whether the source shows all the members that it has."""
+        """Whether the source shows all of a type's members, so that any other is missing."""
         return False
 
-    def brought_by(self, key: str) -> list[str]:
-        """The members that come with a type that is no item, as whoever gets it may call them."""
+    def implied_members(self, key: str) -> list[str]:
+        """The members that count as used wherever a private type is, since any may be called.
+
+        They are its public members or, for a type that the tests define, all of them.
+        """
         if key in self.items:
             return []
-        ours = key in self.in_code
-        members = dict.fromkeys(key for _, key in sorted(self.members.get(key, {}).items()))
-        return [m for m in members if (m in self.in_code) == ours and (self[m].public or not ours)]
+        is_code, implied = key in self.in_code, []
+        for _, member in sorted(self.members.get(key, {}).items()):
+            is_on_same_side = (member in self.in_code) == is_code
+            if is_on_same_side and (self[member].public or not is_code):
+                implied.append(member)
+        return list(dict.fromkeys(implied))
 
     @cached_property
     def effects(self) -> dict[str, list[str]]:

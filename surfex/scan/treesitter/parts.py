@@ -1,4 +1,4 @@
-"""The names and versions of the parts that footprints have in one file."""
+"""The footprint parts in one file: their names, places and versions."""
 
 import re
 from collections import defaultdict
@@ -24,7 +24,9 @@ def part_of(definition: Definition) -> str:
 def locations(definitions: list[Definition]) -> dict[str, Location]:
     """Where a file's named parts are, each from its first piece to its last."""
     found: dict[str, Location] = {}
-    for piece in (piece for piece in definitions if piece.role not in ("effect", "setup", "test")):
+    for piece in definitions:
+        if piece.role in ("effect", "setup", "test"):
+            continue
         known = found.get(_name(piece)) or piece
         lines = min(known.line, piece.line), max(known.end_line, piece.end_line)
         found[_name(piece)] = Location(piece.path, *lines)
@@ -36,7 +38,7 @@ def snapshots_part(test: Definition) -> str:
 
 
 def _name(definition: Definition) -> str:
-    """Namesakes in one file are one part, as nothing but their position tells them apart."""
+    """Definitions of one name in a file are one part, as only their order tells them apart."""
     return "" if definition.role == "effect" else _plain(definition.key).split("::", 1)[-1]
 
 
@@ -49,7 +51,7 @@ def _plain(key: str) -> str:
 
 
 class FileParts(Mapping[str, str]):
-    """Each version is worked out when it is asked for."""
+    """The version of each part in a file, by name. Each is computed when it is asked for."""
 
     def __init__(self, runtime: Runtime[Any], path: str) -> None:
         self._runtime, self._names, self._path = runtime, runtime.names, path
@@ -74,7 +76,7 @@ class FileParts(Mapping[str, str]):
         return len(self._texts)
 
     def _definitions(self, keys: list[str]) -> Iterator[str]:
-        """With the names of its members, so that a new method counts."""
+        """The text of the definitions, and their members' names, so that a new method counts."""
         for key in dict.fromkeys(keys):
             for piece in self._names.pieces[key]:
                 yield from self._text(piece)
@@ -88,12 +90,12 @@ class FileParts(Mapping[str, str]):
         # Importing a name that is gone stops the whole file, even if nothing calls it.
         keys = {piece.key for piece in self._pieces} & self._names.in_code
         targets = (target for key in keys for target in self._names.targets(key))
-        yield from sorted({target.wanted for target in targets if target.missing})
-        if self._path in self._names.faults:
+        yield from sorted({target.wanted_id for target in targets if target.missing})
+        if self._path in self._names.unreadable:
             yield self._runtime.snapshot.files[self._path]
 
     def _text(self, piece: Definition) -> Iterator[str]:
-        yield from (piece.shape, piece.variant, "public" * piece.public)
+        yield from (piece.text_digest, piece.variant, "public" * piece.public)
         for target in self._names.targets_of(piece):
             yield " ".join((target.written, *map(_plain, target.keys)))
 

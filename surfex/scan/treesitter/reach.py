@@ -1,4 +1,4 @@
-"""What a test exercises and what it lacks, as far as the source shows."""
+"""The code that a test exercises, and the names that it uses in vain, by its source alone."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -10,40 +10,43 @@ _CALLED = ("function", "macro", "method", "class")
 _OWNERS = ("class", "type", "module")
 
 
-class Lack(NamedTuple):
+class UndefinedName(NamedTuple):
     """A name that a test uses and the project does not have."""
 
-    id: str  # that it would have
-    spelling: str  # all the words that the source has for it
-    certain: bool  # false if it may be someone else's
+    id: str  # the id that it would have
+    spelling: str  # its name and its module, to match against a runner's error
+    certain: bool  # false if a library may define it
 
 
 def calls(names: Namespace[Any], test: str) -> tuple[str, ...]:
-    """The code that a test's own body calls. A method counts if it makes or gets such a value."""
+    """The ids of the code that a test's own body calls.
+
+    `x.put()` counts as `Queue.put` if the test uses `Queue`, or something that uses it.
+    """
     targets = [target for target in names.targets(test) if target.runs]
     keys = _keys(targets)
     if selected := {name for target in targets for name in target.rest}:
         keys += _members(names, [*keys, *names.used_by(*keys)], selected)
     ids = [id for key in keys if names[key].role in _CALLED for id in names.items.get(key, ())]
-    return tuple(dict.fromkeys((*ids, *(target.wanted for target in targets if target.missing))))
+    return tuple(dict.fromkeys((*ids, *(target.wanted_id for target in targets if target.missing))))
 
 
 def helpers_of(names: Namespace[Any], test: str) -> list[str]:
-    """What the test's own body uses on the tests' side, at any depth. Its set-up is left out."""
+    """The test-side definitions that a test's body uses, at any depth, less its set-up."""
     found = [test]
     for key in found:
-        used = (*names.used_by(key), *names.brought_by(key))
+        used = (*names.used_by(key), *names.implied_members(key))
         own = [each for each in used if each not in names.in_code and names[each].role != "setup"]
         found += [each for each in dict.fromkeys(own) if each not in found]
     return found[1:]
 
 
-class Reach:
-    """Of one test. `covered` is the test itself, then its helpers and its set-up."""
+class SourceReach:
+    """What one test reaches. `in_version` is its key, then those of its helpers and set-up."""
 
-    def __init__(self, names: Namespace[Any], covered: list[str]) -> None:
-        self._names, self._covered = names, covered
-        self._pieces = [piece for key in covered for piece in names.pieces[key]]
+    def __init__(self, names: Namespace[Any], in_version: list[str]) -> None:
+        self._names, self._in_version = names, in_version
+        self._pieces = [piece for key in in_version for piece in names.pieces[key]]
 
     @cached_property
     def exercised(self) -> tuple[str, ...]:
@@ -51,17 +54,17 @@ class Reach:
         return tuple(sorted(id for key in self._reached for id in items.get(key, ())))
 
     @cached_property
-    def lacks(self) -> list[Lack]:
-        references = (reference for piece in self._pieces for reference in piece.references)
-        targets = (target for key in self._covered for target in self._names.targets(key))
-        return [
-            Lack(target.wanted, " ".join((target.written, *reference.via)), target.missing)
-            for reference, target in zip(references, targets, strict=True)
-            if target.wanted
-        ]
+    def undefined_names(self) -> list[UndefinedName]:
+        undefined = []
+        for key in self._in_version:
+            for reference, target in self._names.resolved(key):
+                if target.wanted_id:
+                    spelling = " ".join((target.written, *reference.via))
+                    undefined.append(UndefinedName(target.wanted_id, spelling, target.missing))
+        return undefined
 
     def called_by(self, keys: list[str]) -> list[str]:
-        """The code that some of the covered definitions call. Any method that is reached counts."""
+        """The code that these definitions call. A method counts if its name is used."""
         names = self._names
         selected = {name for key in keys for target in names.targets(key) for name in target.rest}
         methods = [key for key in self._reached if names[key].role == "method"]
@@ -83,17 +86,21 @@ class Reach:
 
     @cached_property
     def _reached(self) -> set[str]:
-        """A member of unknown owner is reached once both its name and a type that has it are."""
+        """The keys of all that the test may run, outside mocked files.
+
+        `x.put()` on a value of unknown type reaches `put` of every type that is itself reached.
+        Each round may reach more types, so this goes on until nothing is added.
+        """
         names, mocked = self._names, self._mocked_files()
         entered, owners, selected = set[str](), set[str](), set[str]()
-        pending = self._covered[:1]
+        pending = self._in_version[:1]
         while pending:
             for key in pending:
                 if key not in entered and names[key].path not in mocked:
                     entered.add(key)
                     targets = [target for target in names.targets(key) if target.runs]
                     selected.update(name for target in targets for name in target.rest)
-                    pending += [*_keys(targets), *names.brought_by(key)]
+                    pending += [*_keys(targets), *names.implied_members(key)]
                     pending += names.effects.get(key, ())
             owners = {names[key].owner for key in entered}.intersection(names.pieces)
             found = _members(names, entered | owners, selected)
@@ -101,11 +108,12 @@ class Reach:
         return entered | owners
 
     def _mocked_files(self) -> set[str]:
-        mocks = [
-            (p.path, each) for p in self._pieces for each in p.references if each.kind == "mock"
-        ]
-        keys = _keys(self._names.resolve(*mock) for mock in mocks)
-        return {self._names[key].path for key in keys}
+        files: set[str] = set()
+        for key in self._in_version:
+            for reference, target in self._names.resolved(key):
+                if reference.kind == "mock":
+                    files.update(self._names[mocked].path for mocked in target.keys)
+        return files
 
 
 def _keys(targets: Iterable[Target]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What running a test does that no reference in the source spells out."""
+"""What runs with a test although no reference names it: imports, settings and data files."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,7 @@ from posixpath import dirname
 from re import Pattern
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
-from surfex.scan.treesitter.data import DataFiles, NamedFiles, is_data_folder
+from surfex.scan.treesitter.data_files import DataFiles, NamedFiles, is_data_folder
 from surfex.scan.treesitter.facts import Definition
 from surfex.scan.treesitter.namespace import Namespace, folder_with
 
@@ -34,7 +34,7 @@ BLIND = RuntimeStep("blind")
 
 
 class Runtime(ABC, Generic[N]):
-    """The patterns are searched for in each use of a name, as `Namespace.spellings` gives it."""
+    """Each language's rules. The patterns are searched for in `Namespace.names_used`."""
 
     manifest: ClassVar[str]
     runs_unknown_code: ClassVar[Pattern[str]]
@@ -54,22 +54,23 @@ class Runtime(ABC, Generic[N]):
 
     @abstractmethod
     def on_load(self, path: str) -> Iterable[RuntimeStep]:
-        """What loading a file brings about, beside its own statements."""
+        """What else is loaded or run when a file is, besides its own statements."""
 
     @abstractmethod
     def load_text(self, path: str) -> Iterable[str]:
-        """What decides `on_load`, so that a change to it is a change to the file's load."""
+        """The text that determines `on_load`. It goes into the version of the file's load."""
 
     def on_run(self, key: str) -> Iterator[RuntimeStep]:
-        """Whoever holds a value may call any method of its type, by interface or by reflection."""
-        yield from (
-            RuntimeStep("run", member) for member in self.names.members.get(key, {}).values()
-        )
+        """Code that has a value may call any method of its type, by interface or by reflection."""
+        yield from self._run_members(key)
         if self.names[key].owner in self.names.pieces:
             yield RuntimeStep("run", self.names[key].owner)
 
+    def _run_members(self, key: str) -> list[RuntimeStep]:
+        return [RuntimeStep("run", member) for member in self.names.members.get(key, {}).values()]
+
     def on_script(self, path: str) -> Iterable[RuntimeStep]:
-        """For a file that the scan has not read."""
+        """What follows from running a file that the scan has not read."""
         return [RuntimeStep("open", path)]
 
     def on_settings(self, path: str) -> Iterable[RuntimeStep]:
@@ -91,21 +92,27 @@ class Runtime(ABC, Generic[N]):
         """What the runner has stored for a test to compare with."""
         return ""
 
-    def uses_snapshots(self, covered: list[str]) -> bool:
+    def uses_snapshots(self, in_version: list[str]) -> bool:
         return False
 
-    def makes_a_check(self, covered: list[str]) -> bool:
-        return self.uses(self.checks, [key for key in covered if self.names[key].role != "setup"])
+    def makes_a_check(self, in_version: list[str]) -> bool:
+        return self.uses(
+            self.checks, [key for key in in_version if self.names[key].role != "setup"]
+        )
 
-    def has_skip_condition(self, covered: list[str]) -> bool:
-        return self.uses(self.may_skip, covered)
+    def has_skip_condition(self, in_version: list[str]) -> bool:
+        return self.uses(self.may_skip, in_version)
 
     def uses(self, pattern: Pattern[str], keys: Iterable[str]) -> bool:
-        return any(pattern.search(self.names.spellings(key)) for key in keys)
+        return any(pattern.search(self.names.names_used(key)) for key in keys)
 
     def files_named_by(self, piece: Definition) -> Iterator[NamedFiles]:
-        """A plain word is taken for a folder only where it looks to be meant as one."""
-        home = self.home(piece.path)
+        """The files that a definition's strings may name.
+
+        A plain word counts only if the definition uses files, or is a constant with that one
+        string, or if the word is the usual name of a data folder.
+        """
+        home = self.manifest_folder(piece.path)
         is_alone = piece.role == "constant" and len(piece.literals) == 1
         takes_words = is_alone or self.uses(self.uses_files, [piece.key])
         for literal in piece.literals:
@@ -113,10 +120,10 @@ class Runtime(ABC, Generic[N]):
             if is_path and (named := self.data.named_by(literal, piece.path, home)).files:
                 yield named
 
-    def home(self, path: str) -> str:
+    def manifest_folder(self, path: str) -> str:
         return folder_with(self.manifest, path, self.snapshot) or ""
 
-    def above(self, path: str, is_wanted: Callable[[str], object]) -> list[str]:
+    def files_above(self, path: str, is_wanted: Callable[[str], object]) -> list[str]:
         """The wanted files, by name, in the folders from a path's own up to the project's root."""
         found = []
         while path:

@@ -12,10 +12,10 @@ from surfex.scan.treesitter.additions import without_additions
 from surfex.scan.treesitter.dialect import Dialect
 from surfex.scan.treesitter.edited import with_source
 from surfex.scan.treesitter.footprint import FootprintFinder, SourceFootprint
-from surfex.scan.treesitter.inputs import preparing
 from surfex.scan.treesitter.namespace import Namespace
 from surfex.scan.treesitter.parts import FileParts, locations
-from surfex.scan.treesitter.reach import Reach, calls, helpers_of
+from surfex.scan.treesitter.preparation import calls_that_prepare
+from surfex.scan.treesitter.reach import SourceReach, calls, helpers_of
 from surfex.scan.treesitter.runtime import Runtime
 from surfex.scan.treesitter.versions import TestVersions, Versions, VersionsBeforeRename
 
@@ -51,13 +51,13 @@ class TreeSitterScanner:
             test.skip = digest(*marks)
         if any(piece.always_skips for piece in pieces):
             test.skips = "always"
-        elif marks or (test.tags and self._runtime.has_skip_condition(self._covered(test.id))):
+        elif marks or (test.tags and self._runtime.has_skip_condition(self._in_version(test.id))):
             test.skips = "sometimes"
 
     def unreadable(self) -> Mapping[str, tuple[int, str]]:
-        """Why each file that counts as empty can't be read, unless the config excludes it."""
-        faults = self.names.faults.items()
-        return {path: why for path, why in faults if path not in self._sources.excluded}
+        """The line and the reason for each unreadable file that the config does not exclude."""
+        files = self.names.unreadable.items()
+        return {path: why for path, why in files if path not in self._sources.excluded}
 
     def lookup(self, name: str) -> Named:
         target = self.names.cited(name)
@@ -73,8 +73,8 @@ class TreeSitterScanner:
         versions = VersionsBeforeRename(self.names, old, new)
         return {id: versions.of(self._test_keys[id]) for id in tests}
 
-    def reach(self, test_id: str) -> Reach:
-        return Reach(self.names, self._covered(test_id))
+    def reach(self, test_id: str) -> SourceReach:
+        return SourceReach(self.names, self._in_version(test_id))
 
     def part_versions(self, path: str) -> Mapping[str, str]:
         return FileParts(self._runtime, path) if path in self.names.files else {}
@@ -83,10 +83,10 @@ class TreeSitterScanner:
         return locations(self.names.files[path].definitions) if path in self.names.files else {}
 
     def footprint(self, test_id: str) -> SourceFootprint:
-        return self._footprints.of(self._covered(test_id))
+        return self._footprints.of(self._in_version(test_id))
 
     def makes_a_check(self, test_id: str) -> bool:
-        return self._runtime.makes_a_check(self._covered(test_id))
+        return self._runtime.makes_a_check(self._in_version(test_id))
 
     def entry_points(self, test: Test) -> list[str]:
         """The code that its body calls, or else its helpers, other than to prepare an input."""
@@ -96,7 +96,9 @@ class TreeSitterScanner:
             return ids or reach.called_by(helpers_of(self.names, key))
         words = {id: id.rpartition(".")[2].partition("/")[0] for id in ids}
         with self.dialect.parsed(test.file, self._sources.snapshot.read(test.file)) as root:
-            inputs = preparing(self.dialect, root, self._lines_of(test), set(words.values()))
+            inputs = calls_that_prepare(
+                self.dialect, root, self._lines_of(test), set(words.values())
+            )
         return [id for id in ids if words[id] not in inputs] or ids
 
     def is_stub(self, code: Code) -> bool:
@@ -104,7 +106,7 @@ class TreeSitterScanner:
 
     def only_adds(self, test: Test, earlier: Scanner, was: Test) -> bool:
         """Whether all that differs is more assertions, more rows, or statements at the end."""
-        if not isinstance(earlier, TreeSitterScanner) or not self._expects_as(earlier, was):
+        if not isinstance(earlier, TreeSitterScanner) or not self._has_same_expected(earlier, was):
             return False
         if test.version == was.version:
             return True
@@ -118,7 +120,7 @@ class TreeSitterScanner:
         key = self._test_keys[test.id]
         return key in names.pieces and TestVersions(names).of(key) == was.version
 
-    def _expects_as(self, earlier: "TreeSitterScanner", was: Test) -> bool:
+    def _has_same_expected(self, earlier: "TreeSitterScanner", was: Test) -> bool:
         """Whether the files and snapshots that an earlier test compared with are unchanged."""
         parts = earlier.footprint(was.id).expected
         return all(self._version_of(part) == earlier._version_of(part) for part in parts)
@@ -132,8 +134,8 @@ class TreeSitterScanner:
         pieces = self.names.pieces[self._test_keys[test.id]]
         return lambda line: any(piece.holds(test.file, line) for piece in pieces)
 
-    def _covered(self, test_id: str) -> list[str]:
-        return self._tests.covered(self._test_keys[test_id])
+    def _in_version(self, test_id: str) -> list[str]:
+        return self._tests.keys_in_version(self._test_keys[test_id])
 
     @cached_property
     def _runtime(self) -> Runtime[Any]:
@@ -161,18 +163,21 @@ class TreeSitterScanner:
 
     @cached_property
     def _test_keys(self) -> dict[str, str]:
-        pieces = (
-            each for path in self._sources.tests for each in self.names.files[path].definitions
-        )
-        return {self.names.id_of(piece): piece.key for piece in pieces if piece.role == "test"}
+        keys = {}
+        for path in self._sources.tests:
+            for piece in self.names.files[path].definitions:
+                if piece.role == "test":
+                    keys[self.names.id_of(piece)] = piece.key
+        return keys
 
     def _place(self, key: str) -> tuple[str, int, int]:
-        """From its first piece to the last in that file. A module's first piece holds the rest."""
+        """The file and lines of a definition, from its first piece to its last in that file."""
         first = self.names[key]
         ends = (piece.end_line for piece in self.names.pieces[key] if piece.path == first.path)
         return first.path, first.line, max(ends)
 
     def _is_file_name(self, name: str) -> bool:
+        """`config.json` in the spec is a file, and no broken citation of `config`."""
         return name.rpartition(".")[2] in self._extensions
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Versions: the digest of a definition and of all that it brings with it."""
+"""Versions: the digest of a definition and of the helpers and constants that it uses."""
 
 import re
 from collections import defaultdict
@@ -13,13 +13,17 @@ from surfex.scan.linking.tracker import DependencyTracker
 from surfex.scan.treesitter.facts import UNIQUE
 from surfex.scan.treesitter.namespace import NOTHING, Namespace, Target
 
-# Two variables or types with one text are still two things. Two functions are not.
+# A private function's name is left out of its callers' versions, so it can be renamed freely.
+# Variables and types keep their names: two with the same text are still different things.
 _NAMELESS = ("function", "macro", "setup", "effect")
 _NUMBERED = re.compile(rf"/\d+$|{UNIQUE}\d+")
 
 
 class Versions:
-    """Of code. It covers constants and what is no item, and has only the ids of other items."""
+    """Versions of code. Each covers the constants and private definitions that it uses.
+
+    Another public item goes in only by its id, as it has a version of its own.
+    """
 
     def __init__(self, names: Namespace[Any]) -> None:
         self._names = names
@@ -28,7 +32,7 @@ class Versions:
     def of(self, key: str) -> str:
         return self._graph.summary(*self._node(key)).digest
 
-    def covered(self, key: str) -> list[str]:
+    def keys_in_version(self, key: str) -> list[str]:
         """The keys of a definition and of all that goes into its version."""
         return [node[2] for node in self._graph.reach([self._node(key)])]
 
@@ -55,19 +59,19 @@ class Versions:
     def _vertex(self, node: Node) -> Vertex:
         names, key = self._names, node[2]
         pieces = names.pieces[key]
-        text = [piece.shape + piece.variant * (len(pieces) > 1) for piece in pieces]
+        text = [piece.text_digest + piece.variant * (len(pieces) > 1) for piece in pieces]
         edges: list[str] = []
         for target in (*names.targets(key), *self._implied(key)):
             if target == NOTHING:  # such as a group's set-up, where it has none
                 continue
             followed = [each for each in target.keys if self._follows(each)]
-            followed += [each for name in target.rest for each in self._guesses(key, name)]
+            followed += [each for name in target.rest for each in self._possible_methods(key, name)]
             text.append(f"{self._label(key, target)} {len(followed)}")
             edges += followed
         return Vertex(text, list(map(self._node, edges)), set())
 
     def _implied(self, key: str) -> Iterator[Target]:
-        for member in self._names.brought_by(key):
+        for member in self._names.implied_members(key):
             yield Target("", (member,), (self._names[member].name,))
         yield from (Target("", (effect,)) for effect in self._names.effects.get(key, ()))
 
@@ -80,7 +84,7 @@ class Versions:
         return ".".join((*(self._name(user, key) for key in target.keys), *target.rest))
 
     def _name(self, user: str, key: str) -> str:
-        """What stands for a definition. Renaming the user, or its owner, must not show."""
+        """How one definition is named in another's text. Renaming the user must not change it."""
         used, owner = self._names[key], self._names[user].owner
         if key in (user, owner):
             return "(itself)" if key == user else "(its owner)"
@@ -89,24 +93,24 @@ class Versions:
         sibling = used.owner and used.owner in (user, owner)
         return f".{used.name}" if sibling else self._names.items[key][0]
 
-    def _guesses(self, user: str, name: str) -> list[str]:
+    def _possible_methods(self, user: str, name: str) -> list[str]:
         """The private methods that a member of a value of unknown type could be."""
-        return self._methods.get((self._names.home(user), name), [])
+        return self._methods.get((self._names.privacy_scope(user), name), [])
 
-    def _is_guessed(self, key: str) -> bool:
+    def _may_be_called_by_name(self, key: str) -> bool:
         return key in self._names.in_code and key not in self._names.items
 
     @cached_property
     def _methods(self) -> dict[tuple[str, str], list[str]]:
         names, methods = self._names, defaultdict(list)
         for key in sorted(key for key in names.pieces if names[key].role == "method"):
-            if self._is_guessed(key):
-                methods[names.home(key), names[key].name].append(key)
+            if self._may_be_called_by_name(key):
+                methods[names.privacy_scope(key), names[key].name].append(key)
         return methods
 
 
 class TestVersions(Versions):
-    """Of tests. Code counts only as it is written, so it need not exist."""
+    """Versions of tests. Code goes in only by the name that the test writes, so may be absent."""
 
     __test__ = False  # not a class for pytest to collect
 
@@ -121,13 +125,13 @@ class TestVersions(Versions):
     def _written(self, target: Target) -> str:
         return target.written
 
-    def _is_guessed(self, key: str) -> bool:
-        """The tests' own types bring all their members. This leaves what they add to the code's."""
+    def _may_be_called_by_name(self, key: str) -> bool:
+        """Only methods that tests add to the code's types. Their own types imply all members."""
         return self._follows(key) and self._names[key].owner in self._names.in_code
 
 
 class VersionsBeforeRename(TestVersions):
-    """Of tests, had they called the code `new` by the id `old`."""
+    """The versions that tests would have if they called the code `new` by the id `old`."""
 
     def __init__(self, names: Namespace[Any], old: str, new: str) -> None:
         super().__init__(names)

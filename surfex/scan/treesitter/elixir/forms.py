@@ -1,4 +1,4 @@
-"""The forms of Elixir's syntax, whichever way they are spelt."""
+"""Reads Elixir's calls, keyword lists and literals, whichever way they are written."""
 
 import re
 from typing import NamedTuple
@@ -44,7 +44,7 @@ def attribute(node: Node) -> tuple[str, list[Node]]:
 
 
 def arguments(call: Node) -> list[Node]:
-    """With the `do` block, which is a keyword list like any other."""
+    """A call's arguments, with its `do` block, which is a keyword list like any other."""
     after = named(call)[1:] if call.type == "call" else []
     return [
         each for node in after for each in (named(node) if node.type == "arguments" else [node])
@@ -80,7 +80,7 @@ def option(call: Node, key: str) -> list[Node]:
 
 
 def elements(node: Node) -> list[Node]:
-    """Those of a list, or else the node itself."""
+    """The elements of a list, or else the node itself."""
     return named(bare(node)) if bare(node).type == "list" else [bare(node)]
 
 
@@ -112,7 +112,7 @@ def value_of(node: Node, gap: str = "\0") -> str | None:
 
 
 class Head(NamedTuple):
-    """Of a function's clause."""
+    """The name, parameters and guards of a function's clause."""
 
     name: str  # empty if it is computed
     parameters: list[Node]

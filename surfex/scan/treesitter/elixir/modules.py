@@ -24,17 +24,16 @@ _GENERATED = re.compile(r"__\w+__|module_info|exception|message|child_spec|impl_
 
 
 class ElixirModules(Namespace[ElixirFile]):
-    language, shape, read = "elixir", ElixirFile, staticmethod(read)
+    language, file_type, read = ELIXIR.name, ElixirFile, staticmethod(read)
 
-    def needs(self, paths: Sequence[str]) -> Iterator[str]:
+    def files_needed(self, paths: Sequence[str]) -> Iterator[str]:
         """A module may be in any file that Mix compiles, so these are all read."""
-        folders = [manifest.removesuffix(MANIFEST) for manifest in self._manifests]
+        folders = ["", *(manifest.removesuffix(MANIFEST) for manifest in self._manifests)]
         for path in self.sources.snapshot.files:
             if path.endswith((".ex", ".exs")):
-                inner = [
-                    path.removeprefix(each) for each in ("", *folders) if path.startswith(each)
-                ]
-                yield from [path] * any(map(_SUPPORT.fullmatch, inner))
+                inner = [path.removeprefix(each) for each in folders if path.startswith(each)]
+                if any(map(_SUPPORT.fullmatch, inner)):
+                    yield path
 
     def id_of(self, definition: Definition) -> str:
         return definition.key
@@ -67,12 +66,12 @@ class ElixirModules(Namespace[ElixirFile]):
         if key in self.pieces and key:
             return Target(written, (key,))
         if self._lacks(module, reference.name.rpartition("/")[0]):
-            return Target(written, wanted=written, missing=True)
-        is_generated = module in self.open and reference.name != USING
+            return Target(written, wanted_id=written, missing=True)
+        is_generated = module in self.extended_by_macros and reference.name != USING
         return Target(written, (module,) * is_generated, exact=False)
 
     def _with_more_arguments(self, module: str, function: str) -> tuple[str, ...]:
-        """Whoever is handed a module, a name and arguments often adds some of its own."""
+        """The function in `{Module, :name, args}`. A library often adds arguments of its own."""
         name, _, arity = function.rpartition("/")
         members = self.members.get(module, {})
         keys = (members.get(f"{name}/{int(arity) + more}") for more in range(4))
@@ -87,13 +86,14 @@ class ElixirModules(Namespace[ElixirFile]):
             return Target(written, (key,))
         for owner in (*imported, *self._imported_by(macros)):
             if key := self.members.get(owner, {}).get(function):
-                # A test has its template's macros in its version before this exists, so after too.
+                # Until this function exists, the test's version has its template's macros. They
+                # stay in it, so that writing the function does not change the test.
                 return Target(written, (key, *(m for m in macros if m not in self.in_code)))
         lacking = [each for each in imported if self._lacks(each, function.rpartition("/")[0])]
-        wanted = f"{lacking[0]}.{function}" if lacking else ""
-        # Where the module exists, this may be a word of one of its macros' own languages.
+        wanted_id = f"{lacking[0]}.{function}" if lacking else ""
+        # If the module exists, the name may still be one that its macros understand.
         is_missing = any(each not in self.pieces for each in lacking)
-        return Target(written, macros, (), wanted, is_missing, exact=False, runs=False)
+        return Target(written, macros, (), wanted_id, is_missing, exact=False, runs=False)
 
     def _imported_by(self, macros: tuple[str, ...]) -> Iterator[str]:
         for piece in (piece for key in macros for piece in self.pieces[key]):
@@ -102,22 +102,22 @@ class ElixirModules(Namespace[ElixirFile]):
     def _lacks(self, module: str, function: str) -> bool:
         if module not in self.pieces:
             outer = module.rpartition(".")[0]
-            is_generated = outer in self.open and outer not in self.in_code
+            is_generated = outer in self.extended_by_macros and outer not in self.in_code
             return self._is_ours(module) and not is_generated
-        return module not in self.open and not _GENERATED.fullmatch(function)
+        return module not in self.extended_by_macros and not _GENERATED.fullmatch(function)
 
     def _is_ours(self, module: str) -> bool:
         return module.partition(".")[0] in self._roots
 
     @cached_property
-    def open(self) -> set[str]:
+    def extended_by_macros(self) -> set[str]:
         """The modules that macros may give more functions than the source shows."""
-        return {
-            key
-            for key, pieces in self.pieces.items()
-            for piece in (pieces if pieces[0].role == "module" else ())
-            if any(map(_may_define, piece.references))
-        }
+        modules = set()
+        for key, pieces in self.pieces.items():
+            references = (reference for piece in pieces for reference in piece.references)
+            if pieces[0].role == "module" and any(map(_may_define, references)):
+                modules.add(key)
+        return modules
 
     @cached_property
     def _roots(self) -> set[str]:

@@ -7,6 +7,7 @@ import tree_sitter_elixir
 from tree_sitter import Node
 
 from surfex.scan.treesitter.elixir import forms
+from surfex.scan.treesitter.elixir.attributes import PendingAttributes
 from surfex.scan.treesitter.elixir.forms import (
     Head,
     attribute,
@@ -16,11 +17,11 @@ from surfex.scan.treesitter.elixir.forms import (
     option,
     split,
 )
-from surfex.scan.treesitter.elixir.marks import Marks
 from surfex.scan.treesitter.elixir.scope import DIRECTIVES, ElixirScope, bound_by
 from surfex.scan.treesitter.elixir.writer import STRUCT, USING, ElixirWriter, setup_key
-from surfex.scan.treesitter.facts import ANY_TEXT, UNIQUE, File, Reference, defined
-from surfex.scan.treesitter.syntax import group, named, parsed, search, text
+from surfex.scan.treesitter.facts import ANY_TEXT, UNIQUE, FileDefinitions, Reference, defined
+from surfex.scan.treesitter.syntax import named, parsed, search, text
+from surfex.scan.treesitter.writer import group
 
 _FUNCTIONS = {
     **dict.fromkeys(("def", "defp", "defdelegate"), "function"),
@@ -35,8 +36,8 @@ _TYPES = ("type", "typep", "opaque", "callback", "macrocallback")
 _SETTINGS = ("behaviour", "callback", "macrocallback", "derive", "enforce_keys", "on_load")
 
 
-class ElixirFile(File):
-    types: list[str]  # `Module.name`, for types and callbacks: real, but no items
+class ElixirFile(FileDefinitions):
+    types: list[str]  # `Module.name` of types and callbacks, which may be cited but are no items
     implementations: list[str]  # the modules that are named after a protocol
 
 
@@ -45,7 +46,7 @@ class _Body:
     """A module's body, or a `describe` in it, as far as it has been read."""
 
     scope: ElixirScope
-    marks: Marks = field(default_factory=Marks)
+    attributes: PendingAttributes = field(default_factory=PendingAttributes)
     group: str = ""  # the name of the `describe`
     around: tuple[str, ...] = ()  # the keys of the loops and conditions that this is in
     is_conditional: bool = False
@@ -113,7 +114,7 @@ class _Reader:
             body.unread.pop(used, None)
 
     def _statement(self, writer: ElixirWriter, body: _Body, node: Node, written: str) -> None:
-        """One more piece of the module itself."""
+        """Adds a statement as one more piece of the module's own definition."""
         facts = {"public": True, "runs_on_load": True}
         if body.scope.module:
             self._add(writer, body, body.scope.module, "module", node, written, **facts)
@@ -130,7 +131,8 @@ class _Reader:
             self._statement(self._writer(body), body, node, called(node))
             body.around, body.accumulates = (), accumulates
             self.statements(option(node, "do"), body)
-            for key, setting in list(body.unread.items()):  # so it is there for a macro to read
+            # An attribute that no function reads is there for a macro, so the module has it.
+            for key, setting in list(body.unread.items()):
                 writer = self._writer(body)
                 self._statement(writer, body, node, group(setting, writer.refer(defined(key))))
 
@@ -147,7 +149,7 @@ class _Reader:
         if name in _TYPES and (heads := search(node, lambda each: operator(each) == "::")):
             head = named(heads[0])[0]
             self.file.types.append(f"{module}.{called(head) or text(head)}")
-        if body.marks.note(name, value) or name in forms.DOCUMENTATION:
+        if body.attributes.note(name, value) or name in forms.DOCUMENTATION:
             return
         key = f"{module}.@{name}{UNIQUE}{node.start_byte}"
         earlier = body.scope.values.get(f"@{name}")
@@ -162,28 +164,35 @@ class _Reader:
             body.unread[key] = name
 
     def _function(self, node: Node, body: _Body) -> None:
-        head, (hidden, is_callback) = Head.of(node), body.marks.take_documentation()
+        head, (hidden, is_callback) = Head.of(node), body.attributes.take_documentation()
         if not head.name:  # it is computed
             self._other(node, body, holds_definitions=False)
             return
         verb, module, writer = called(node), body.scope.module, self._writer(body)
-        *also, key = (f"{module}.{head.name}/{arity}" for arity in head.arities)
+        *other_keys, key = (f"{module}.{head.name}/{arity}" for arity in head.arities)
         public = not (verb.endswith("p") or hidden or head.name.startswith("_"))
-        facts = {"public": public, "owner": module, "also": tuple(also), "is_stub": _is_stub(node)}
+        facts = {
+            "public": public,
+            "owner": module,
+            "other_keys": tuple(other_keys),
+            "is_stub": _is_stub(node),
+        }
         self._add(writer, body, key, _FUNCTIONS[verb], node, writer.clause(node, head), **facts)
         if is_callback and hidden:  # nothing in the project calls it, and it is no item
             writer = self._writer(body)
             self._statement(writer, body, node, group(head.name, writer.refer(defined(key))))
 
     def _using(self, node: Node, body: _Body) -> None:
-        """How a case template writes its `__using__`."""
+        """`using do ... end` is how an ExUnit case template defines its `__using__`."""
         writer, module = self._writer(body), body.scope.module
         self._add(
             writer, body, f"{module}.{USING}", "macro", node, writer.write(node), owner=module
         )
 
     def _describe(self, node: Node, outer: _Body) -> None:
-        body = replace(outer, marks=outer.marks.inner(), group=_title(forms.arguments(node)[0]))
+        body = replace(
+            outer, attributes=outer.attributes.inner(), group=_title(forms.arguments(node)[0])
+        )
         self.statements(option(node, "do"), body)
         outer.scope = replace(outer.scope, values=body.scope.values)  # attributes outlast it
 
@@ -200,8 +209,8 @@ class _Reader:
         writer, (title, *context) = self._writer(body), forms.arguments(node)
         writer.hide_variables(node, [each for each in context if each.type != "do_block"])
         writer.omit(title)
-        skips = body.marks.skips()
-        tags, options = body.marks.take_tags()
+        skips = body.attributes.skips()
+        tags, options = body.attributes.take_tags()
         setups = [setup_key(place) for place in dict.fromkeys((body.scope.module, _place(body)))]
         writer.references += map(defined, setups)
         written = writer.keywords(options), writer.arguments(node)
@@ -234,7 +243,7 @@ class _Reader:
 
 
 def _module_names(node: Node, outer: _Body) -> list[str]:
-    """What it defines. A nested module also gives the module around it an alias."""
+    """The modules that a statement defines. A nested one also gets an alias in the outer one."""
     scope, first = outer.scope, forms.arguments(node)[0]
     name = scope.module_named(first)
     if called(node) == "defimpl":

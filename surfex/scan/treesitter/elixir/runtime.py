@@ -35,7 +35,7 @@ class ElixirRuntime(Runtime[ElixirModules]):
 
     def settings(self, test_file: str) -> list[str]:
         paths = []
-        for home in map(dirname, self.above(test_file, MANIFEST.__eq__)):
+        for home in map(dirname, self.files_above(test_file, MANIFEST.__eq__)):
             paths += [join(home, name) for name in _SETTINGS]
             paths += self.data.below(join(home, "priv/repo/migrations"))
             paths += [each for each in self.data.below(join(home, "src")) if each.endswith(_ERLANG)]
@@ -60,9 +60,7 @@ class ElixirRuntime(Runtime[ElixirModules]):
 
     def on_run(self, key: str) -> Iterator[RuntimeStep]:
         """Any function of a module may be called once the module is handed on as a value."""
-        yield from (
-            RuntimeStep("run", member) for member in self.names.members.get(key, {}).values()
-        )
+        yield from self._run_members(key)
         for piece in self.names.pieces[key]:
             yield from self._modules_named_by(piece)
 
@@ -72,12 +70,12 @@ class ElixirRuntime(Runtime[ElixirModules]):
 
     def is_kept_on_load(self, piece: Definition) -> bool:
         """What a macro adds to a module may call any function in it."""
-        return piece.key in self.names.open and not piece.path.endswith("_test.exs")
+        return piece.key in self.names.extended_by_macros and not piece.path.endswith("_test.exs")
 
-    def has_skip_condition(self, covered: list[str]) -> bool:
+    def has_skip_condition(self, in_version: list[str]) -> bool:
         """`ExUnit.start(exclude: [:slow])` skips the tests with that tag."""
-        test = self.names[covered[0]]
-        helper = join(self.home(test.path), _HELPER)
+        test = self.names[in_version[0]]
+        helper = join(self.manifest_folder(test.path), _HELPER)
         if not test.labels or helper not in self.snapshot.files:
             return False
         source = self._source(helper)
@@ -85,7 +83,7 @@ class ElixirRuntime(Runtime[ElixirModules]):
         return "exclude" in words and not words.isdisjoint(test.labels)
 
     def _modules_named_by(self, piece: Definition) -> Iterator[RuntimeStep]:
-        """Those that a macro may import or alias for its user, out of sight of the scan."""
+        """The modules that a macro may import or alias for its user, which the scan cannot see."""
         for reference in piece.references:
             module = reference.via[0]
             is_import = reference.kind == "module" and reference.name == "import"
@@ -97,7 +95,7 @@ class ElixirRuntime(Runtime[ElixirModules]):
         return [RuntimeStep("run", module) for module in modules]
 
     def _implementations_for(self, path: str) -> list[str]:
-        """Those of its protocols and for its structs. Those tied to no file go with every test."""
+        """The `defimpl`s of a file's protocols and structs. A test file gets those of no file."""
         pieces = self.names.files[path].definitions
         owners = {piece.key for piece in pieces if piece.role == "module"}
         owners |= {""} if path.endswith("_test.exs") else set()
@@ -105,12 +103,16 @@ class ElixirRuntime(Runtime[ElixirModules]):
 
     @cached_property
     def _implementations(self) -> dict[str, list[str]]:
+        """Each `defimpl`, under its protocol and its struct, or "" if the project has neither."""
         by_owner = defaultdict(list)
-        for name in (each for file in self.names.files.values() for each in file.implementations):
-            dots = [found.start() for found in re.finditer(r"\.", name)]
-            halves = [half for at in dots for half in (name[:at], name[at + 1 :])]
-            for owner in [half for half in halves if half in self.names.pieces] or [""]:
-                by_owner[owner].append(name)
+        for file in self.names.files.values():
+            for name in file.implementations:
+                # It is called `Protocol.Struct`, and either half may have dots of its own.
+                halves: list[str] = []
+                for dot in re.finditer(r"\.", name):
+                    halves += name[: dot.start()], name[dot.end() :]
+                for owner in [half for half in halves if half in self.names.pieces] or [""]:
+                    by_owner[owner].append(name)
         return dict(by_owner)
 
     @cached_property

@@ -77,7 +77,7 @@ class ElixirScope:
         return scope
 
     def modules_in(self, directive: Node) -> list[str]:
-        """The one that it names, or the several in `Outer.{A, B}`."""
+        """The module that a directive names, or the several in `Outer.{A, B}`."""
         for first in split(directive)[0][:1]:
             if first.type == "dot" and (inner := named(first))[-1].type == "tuple":
                 outer = self.module_named(inner[0])

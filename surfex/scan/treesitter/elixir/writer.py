@@ -1,4 +1,4 @@
-"""Spells Elixir the same before and after `mix format`, much as the compiler would quote it."""
+"""Normalizes Elixir much as the compiler quotes it, so that `mix format` changes nothing."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,13 @@ from surfex.scan.treesitter.elixir import forms
 from surfex.scan.treesitter.elixir.forms import Head, Pair, bare, called, operator
 from surfex.scan.treesitter.elixir.scope import DIRECTIVES, ElixirScope, bound_by
 from surfex.scan.treesitter.facts import Reference, defined
-from surfex.scan.treesitter.syntax import Writer, field, group, named, search, text
+from surfex.scan.treesitter.syntax import field, named, search, text
+from surfex.scan.treesitter.writer import Writer, group
 
 USING, STRUCT = "__using__/1", "__struct__/0"
 
 _SEE_NAMES = ("binding", "var!", "quote", "unquote", "unquote_splicing")
+_BINDING = ("=", "<-", "->")
 _PLAIN_SIGILS = set("cCsSrRwWDTNU")
 _COMPONENT = re.compile(r"<\.(\w+)")
 
@@ -29,7 +31,7 @@ class ElixirWriter(Writer):
         self._variables: set[str] = set()
 
     def hide_variables(self, clause: Node, patterns: list[Node]) -> None:
-        """Let the names of a clause's variables not count, unless something can see them."""
+        """Has a clause's variables written as numbers, unless a macro can see their names."""
         if not search(clause, _sees_names):
             patterns = [*patterns, *_patterns(clause)]
             self._variables = {name for pattern in patterns for name in bound_by(pattern)}
@@ -261,10 +263,6 @@ def _patterns(clause: Node) -> Iterator[Node]:
     pending = [clause]
     for node in pending:
         pending += node.named_children
-        binds = node.type in ("stab_clause", "binary_operator") and operator(node) in (
-            "=",
-            "<-",
-            "->",
-        )
+        binds = node.type in ("stab_clause", "binary_operator") and operator(node) in _BINDING
         if binds and (left := node.child_by_field_name("left")):
             yield left

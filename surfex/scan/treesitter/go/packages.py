@@ -10,6 +10,7 @@ from surfex.scan.files import decode_text
 from surfex.scan.languages import GO
 from surfex.scan.treesitter.facts import Definition, Reference
 from surfex.scan.treesitter.go.reader import GoFile, read, scope_of
+from surfex.scan.treesitter.go.testing import is_test_file
 from surfex.scan.treesitter.namespace import NOTHING, Namespace, Target
 from surfex.scan.treesitter.reach import helpers_of
 
@@ -20,15 +21,15 @@ _USUAL_NAME = re.compile(r"(?:^|/)(?:go-)?(\w+)[^/]*(?:/v\d+)?$")
 
 
 class GoPackages(Namespace[GoFile]):
-    language, shape, read = "go", GoFile, staticmethod(read)
+    language, file_type, read = GO.name, GoFile, staticmethod(read)
 
-    def needs(self, paths: Sequence[str]) -> Iterator[str]:
-        """The rest of their packages, and the project's packages that they import."""
-        for folder in {dirname(path) for path in paths if path.endswith("_test.go")}:
+    def files_needed(self, paths: Sequence[str]) -> Iterator[str]:
+        """The other files of their packages, and of the project's packages that they import."""
+        for folder in {dirname(path) for path in paths if is_test_file(path)}:
             yield from self._by_folder[folder]
         imported = {self.folder_of(each) for path in paths for _, each in self.files[path].imports}
         for folder in self._by_folder.keys() & imported.union(map(dirname, paths)):
-            yield from (path for path in self._by_folder[folder] if not path.endswith("_test.go"))
+            yield from (path for path in self._by_folder[folder] if not is_test_file(path))
 
     def id_of(self, definition: Definition) -> str:
         return f"{self.prefix(dirname(definition.path))}.{definition.name}"
@@ -48,7 +49,7 @@ class GoPackages(Namespace[GoFile]):
                 runners[suite].append(test)
         return dict(runners)
 
-    def home(self, key: str) -> str:
+    def privacy_scope(self, key: str) -> str:
         return dirname(self[key].path)
 
     def is_closed(self, key: str) -> bool:
@@ -58,7 +59,7 @@ class GoPackages(Namespace[GoFile]):
         names = name.split(".")
         for count in range(len(names) - 1, 0, -1):
             folders = self._cited_as.get(".".join(names[:count]), [])
-            keys = [scope_of(join(folder, ""), "") + names[count] for folder in folders]
+            keys = [_folder_scope(folder) + names[count] for folder in folders]
             if found := [key for key in keys if key in self.pieces]:
                 return self.cited_member(found[0], names[count + 1 :]) if not found[1:] else NOTHING
             if keys:
@@ -73,9 +74,11 @@ class GoPackages(Namespace[GoFile]):
         owner = self._named(path, *type.lstrip("*").split(".")) if type else NOTHING
         if owner.keys and self.member(owner.keys[0], name):
             return self.select(f".{name}", owner.keys[0], [name])
-        is_foreign = "." in type and not (owner.keys or owner.wanted)
-        is_awaited = type and not (owner.keys or is_foreign)  # and most likely a struct
-        if reference.kind == "maybe" and not is_awaited:
+        is_foreign = "." in type and not (owner.keys or owner.wanted_id)
+        is_undefined_type = type and not (owner.keys or is_foreign)
+        # The key in `T{key: 1}` may be a constant if T is a map. A T that is not defined yet is
+        # most likely a struct.
+        if reference.kind == "maybe" and not is_undefined_type:
             keys = self._named(path, name).keys
             if keys and self[keys[0]].role == "constant":
                 return Target(f".{name}", keys)
@@ -89,21 +92,21 @@ class GoPackages(Namespace[GoFile]):
             if not alias and name == self._packages.get(self.folder_of(imported)):
                 return self._imported(written, imported, rest[0])
         dotted = [self.folder_of(imported) for alias, imported in file.imports if alias == "."]
-        scopes = [scope_of(join(folder, ""), "") for folder in dotted if folder is not None]
+        scopes = [_folder_scope(folder) for folder in dotted if folder is not None]
         for scope in (scope_of(path, file.package), *scopes):
             if scope + name in self.pieces:
                 return self.select(written, scope + name, rest)
-        wanted = f"{self.prefix(dirname(path))}.{name}" if name[0].isupper() else ""
-        return Target(written, rest=rest, wanted=wanted)
+        wanted_id = f"{self.prefix(dirname(path))}.{name}" if name[0].isupper() else ""
+        return Target(written, rest=rest, wanted_id=wanted_id)
 
     def _imported(self, written: str, imported: str, name: str) -> Target:
         folder = self.folder_of(imported)
         if folder is None:
             return Target(written)
-        if (key := scope_of(join(folder, ""), "") + name) in self.pieces:
+        if (key := _folder_scope(folder) + name) in self.pieces:
             return Target(written, (key,))
         prefix = self.prefix(folder) if folder in self._packages else _usual_name(imported)
-        return Target(written, wanted=f"{prefix}.{name}", missing=True)
+        return Target(written, wanted_id=f"{prefix}.{name}", missing=True)
 
     def folder_of(self, imported: str) -> str | None:
         """Where a package of one of the project's modules is, or would be."""
@@ -121,9 +124,9 @@ class GoPackages(Namespace[GoFile]):
         """A package's name or, where two share it, as much of its path as tells them apart."""
         chosen = {dirname(path) for path in (*self.sources.code, *self.sources.tests)}
         spellings = {folder: self._spellings(folder) for folder in chosen & self._packages.keys()}
-        users = Counter(each for found in spellings.values() for each in found)
+        uses = Counter(each for found in spellings.values() for each in found)
         return {
-            folder: next((each for each in found if users[each] == 1), found[-1])
+            folder: next((each for each in found if uses[each] == 1), found[-1])
             for folder, found in spellings.items()
         }
 
@@ -145,7 +148,7 @@ class GoPackages(Namespace[GoFile]):
     @cached_property
     def _packages(self) -> dict[str | None, str]:
         """The name of the package in each folder, from its tests if it has no code yet."""
-        paths = sorted(self.files, key=lambda path: (not path.endswith("_test.go"), path))
+        paths = sorted(self.files, key=lambda path: (not is_test_file(path), path))
         names = ((dirname(path), self.files[path].package) for path in paths)
         return {folder: name.removesuffix("_test") for folder, name in names if name}
 
@@ -165,6 +168,10 @@ class GoPackages(Namespace[GoFile]):
         texts = {path: decode_text(path, snapshot.read(path)) for path in paths if _is_built(path)}
         found = [(_MODULE.search(text), dirname(path)) for path, text in texts.items()]
         return sorted(((match[1], folder) for match, folder in found if match), reverse=True)
+
+
+def _folder_scope(folder: str) -> str:
+    return scope_of(join(folder, ""), "")
 
 
 def _is_built(path: str) -> bool:

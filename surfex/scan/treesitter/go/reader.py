@@ -8,19 +8,12 @@ from posixpath import dirname
 import tree_sitter_go
 from tree_sitter import Node, Parser
 
-from surfex.scan.treesitter.facts import UNIQUE, Definition, File, Reference, defined
+from surfex.scan.treesitter.facts import UNIQUE, Definition, FileDefinitions, Reference, defined
 from surfex.scan.treesitter.go import testing
 from surfex.scan.treesitter.go.writer import GoWriter, names_in, statements, type_name
-from surfex.scan.treesitter.syntax import (
-    UnreadableSource,
-    field,
-    group,
-    named,
-    parsed,
-    search,
-    text,
-)
-from surfex.scan.treesitter.tags import Comments
+from surfex.scan.treesitter.syntax import UnreadableSource, field, named, parsed, search, text
+from surfex.scan.treesitter.tags import TagComments
+from surfex.scan.treesitter.writer import group
 
 _CONSTRAINT = re.compile(r"//(?:go:| *\+)build\s(.*)")
 _DIRECTIVE = re.compile(r"//go:(embed|linkname)\s")
@@ -28,7 +21,7 @@ _ZERO = r"""(nil|0|0\.0|""|false|[\w.\[\]]+\{\}|errors\.New\("(?i:.*implemented|
 _STUB = re.compile(rf"(?s)panic\(.*\)|return(\s+{_ZERO}(,\s*{_ZERO})*)?")
 
 
-class GoFile(File):
+class GoFile(FileDefinitions):
     package: str
     imports: list[tuple[str, str]]  # the name that it is given, if any, and the path
 
@@ -39,7 +32,7 @@ def scope_of(path: str, package: str) -> str:
 
 
 def parsed_go(path: str, data: bytes) -> AbstractContextManager[Node]:
-    return parsed(path, data, tree_sitter_go.language(), [_mend])
+    return parsed(path, data, tree_sitter_go.language(), [_bracket_new])
 
 
 def read(path: str, data: bytes) -> GoFile:
@@ -60,8 +53,8 @@ def read(path: str, data: bytes) -> GoFile:
         return GoFile(definitions, reader.package, imports)
 
 
-def _mend(source: bytes, parser: Parser) -> bytes:
-    """The grammar lets `new` take only a type, but `(new)` take a value, as Go 1.26 does."""
+def _bracket_new(source: bytes, parser: Parser) -> bytes:
+    """Go 1.26 allows `new(value)`, which the grammar reads only as `(new)(value)`."""
 
     def is_refused(node: Node) -> bool:
         call = node.parent if text(node) == "new" else None
@@ -78,9 +71,9 @@ class _Reader:
         clauses = [node for node in named(root) if node.type == "package_clause"]
         self.package = text(named(clauses[0])[0]) if clauses else ""
         self.constraint = _constraint(root)
-        self.comments = Comments(root)
+        self.comments = TagComments(root)
         self._path, self._scope = path, scope_of(path, self.package)
-        self._folder, self._in_tests = scope_of(path, ""), path.endswith("_test.go")
+        self._folder, self._in_tests = scope_of(path, ""), testing.is_test_file(path)
 
     def definitions(self, node: Node) -> Iterator[Definition]:
         match node.type:
@@ -105,7 +98,7 @@ class _Reader:
         if self._in_tests and name in ("TestMain", "init"):
             yield writer.define(f"{self._folder}(set-up)", name, "setup", node, written)
             return
-        function = self._named(writer, name, "function", node, written)
+        function = self._top_level(writer, name, "function", node, written)
         function.is_stub = _is_stub(node)
         yield function
         if self._in_tests and (output := testing.example_output(node)):
@@ -149,7 +142,7 @@ class _Reader:
         name, type = text(field(spec, "name")), field(spec, "type")
         writer = GoWriter(self._path)
         writer.omit(field(spec, "name"))
-        definition = self._named(writer, name, "type", spec, writer.write(spec))
+        definition = self._top_level(writer, name, "type", spec, writer.write(spec))
         definition.bases = tuple(Reference("name", base.lstrip("*")) for base in _bases(type))
         yield definition
         for member in _members(type):
@@ -179,12 +172,12 @@ class _Reader:
             written = group("var" * is_variable, *_directives(spec), type, "=", *own, iota)
             for pattern in _embedded(spec):
                 writer.note_string(f"./{pattern}")
-            definition = self._named(writer, name, "constant", spec, written)
+            definition = self._top_level(writer, name, "constant", spec, written)
             definition.mutable = is_variable
             definition.runs_on_load = is_variable and any(map(_calls_something, values))
             yield definition
 
-    def _named(
+    def _top_level(
         self, writer: GoWriter, name: str, role: str, node: Node, written: str
     ) -> Definition:
         if name in ("init", "_"):
@@ -247,7 +240,7 @@ def _embedded(spec: Node) -> list[str]:
 
 
 def _constraint(root: Node) -> str:
-    """A file's build constraint. The old form comes first, as gofmt derives the new one from it."""
+    """A file's build constraint. `// +build` wins, so that gofmt adding `//go:build` is no edit."""
     lines: list[re.Match[str]] = []
     for node in root.named_children:
         if node.type != "comment":

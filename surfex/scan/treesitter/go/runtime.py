@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from posixpath import dirname, join
 
-from surfex.scan.treesitter.data import is_data_folder
+from surfex.scan.treesitter.data_files import is_data_folder
 from surfex.scan.treesitter.go.packages import MANIFEST, GoPackages
+from surfex.scan.treesitter.go.testing import is_test_file
 from surfex.scan.treesitter.runtime import Runtime, RuntimeStep
 
 _SETTINGS = (MANIFEST, "go.sum", "go.work")
@@ -30,24 +31,24 @@ class GoRuntime(Runtime[GoPackages]):
     may_skip = re.compile(r"(?m)^\.Skip(f|Now)? (\*?testing\.\w+)?$")
 
     def settings(self, test_file: str) -> list[str]:
-        return self.above(test_file, lambda name: name in _SETTINGS)
+        return self.files_above(test_file, lambda name: name in _SETTINGS)
 
     def on_load(self, path: str) -> Iterator[RuntimeStep]:
         folder, file = dirname(path), self.names.files[path]
         packages = {folder, *(self.names.folder_of(imported) for _, imported in file.imports)}
         for package in packages:
             yield from (RuntimeStep("load", each) for each in self._files.get((package, False), ()))
-        if _is_test_file(path):
+        if is_test_file(path):
             yield from (RuntimeStep("load", each) for each in self._files[folder, True])
         yield from (RuntimeStep("open", each) for each in self._compiled_with(path))
-        yield from (RuntimeStep("open", each) for each in self.above(path, MANIFEST.__eq__))
+        yield from (RuntimeStep("open", each) for each in self.files_above(path, MANIFEST.__eq__))
         if any(imported == "C" for _, imported in file.imports):
             yield RuntimeStep("open", path)  # its C is in a comment
 
     def load_text(self, path: str) -> Iterator[str]:
-        """A package's first file also answers for the files that are added to it."""
+        """A package's first file also lists the others that act on load, so a new one counts."""
         yield from self._imports(path)
-        package = self._files[dirname(path), _is_test_file(path)]
+        package = self._files[dirname(path), is_test_file(path)]
         if path == package[0]:
             yield from ("", *filter(self._acts_on_load, package), *self._compiled_with(path))
 
@@ -63,14 +64,14 @@ class GoRuntime(Runtime[GoPackages]):
             if is_data_folder(inner) and has_name.search(rest):
                 yield file
 
-    def makes_a_check(self, covered: list[str]) -> bool:
+    def makes_a_check(self, in_version: list[str]) -> bool:
         """An example's output is a check. A package of test helpers may be among the code."""
-        is_example = self.names[covered[0]].name.startswith("Example")
-        helpers_fail = self.uses(re.compile(f"(?m){_FAILS}"), self.names.used_by(*covered))
-        return is_example or helpers_fail or super().makes_a_check(covered)
+        is_example = self.names[in_version[0]].name.startswith("Example")
+        helpers_fail = self.uses(re.compile(f"(?m){_FAILS}"), self.names.used_by(*in_version))
+        return is_example or helpers_fail or super().makes_a_check(in_version)
 
     def _imports(self, path: str) -> list[str]:
-        """Those that may run code on load. A plain import of the standard library does not."""
+        """A file's imports that may run code on load: all but plain standard-library ones."""
         found = []
         for alias, imported in self.names.files[path].imports:
             is_ours = self.names.folder_of(imported) is not None
@@ -80,10 +81,10 @@ class GoRuntime(Runtime[GoPackages]):
 
     def _acts_on_load(self, path: str) -> bool:
         runs = any(piece.runs_on_load for piece in self.names.files[path].definitions)
-        return runs or bool(self._imports(path)) or path in self.names.faults
+        return runs or bool(self._imports(path)) or path in self.names.unreadable
 
     def _compiled_with(self, path: str) -> list[str]:
-        found = self.above(path, lambda name: name.endswith(_COMPILED))
+        found = self.files_above(path, lambda name: name.endswith(_COMPILED))
         return [each for each in found if dirname(each) == dirname(path)]
 
     @cached_property
@@ -91,9 +92,5 @@ class GoRuntime(Runtime[GoPackages]):
         """By folder, and by whether they are test files."""
         files: dict[tuple[str | None, bool], list[str]] = defaultdict(list)
         for path in sorted(self.names.files):
-            files[dirname(path), _is_test_file(path)].append(path)
+            files[dirname(path), is_test_file(path)].append(path)
         return dict(files)
-
-
-def _is_test_file(path: str) -> bool:
-    return path.endswith("_test.go")

@@ -22,6 +22,10 @@ _PLATFORM = re.compile(
 )
 
 
+def is_test_file(path: str) -> bool:
+    return path.endswith("_test.go")
+
+
 def is_test(function: Node) -> bool:
     """By the rule of `go test`: `Test`, no lower-case letter next, and one `*testing.T`."""
     return _has_form(function, "Test", r"\*(\w+\.)?T")

@@ -1,4 +1,4 @@
-"""Spells Go the same before and after gofmt."""
+"""Normalizes Go, so that the text is the same before and after gofmt."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from surfex.scan.treesitter.facts import Reference
-from surfex.scan.treesitter.syntax import Writer, field, group, named, text, tokens
+from surfex.scan.treesitter.syntax import field, named, text, tokens
+from surfex.scan.treesitter.writer import Writer, group
 
 _COLLECTIONS = ("map_type", "slice_type", "array_type", "implicit_length_array_type")
 
@@ -32,7 +33,7 @@ def names_in(declaration: Node) -> Sequence[Node]:
 
 
 def statements(node: Node, block: str) -> list[Node]:
-    """Those of the block in this field of a node."""
+    """The statements of the block in this field of a node."""
     return [each for inner in named(node.child_by_field_name(block)) for each in named(inner)]
 
 
@@ -95,7 +96,7 @@ class GoWriter(Writer):
         return group("{", *[self._element(element, type) for element in named(body)], "}")
 
     def _element(self, element: Node, type: Node | None) -> str:
-        """Only its type says whether a key is a field or a variable, so it may count as both."""
+        """Only the literal's type says whether a key is a field or a variable, so both count."""
         key = _bare(named(element)[0]) if element.type == "keyed_element" else None
         if key is None or key.type != "identifier" or (type and type.type in _COLLECTIONS):
             return self.write(element)

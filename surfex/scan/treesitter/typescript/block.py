@@ -8,9 +8,10 @@ from typing import Any
 from tree_sitter import Node
 
 from surfex.scan.treesitter.facts import UNIQUE, Definition, Reference, defined
-from surfex.scan.treesitter.syntax import field, group, named, search, text
+from surfex.scan.treesitter.syntax import field, named, search, text
 from surfex.scan.treesitter.typescript import forms
 from surfex.scan.treesitter.typescript.writer import ScriptWriter
+from surfex.scan.treesitter.writer import group
 
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
 _WHOLE = ("enum_declaration", "internal_module")
@@ -23,23 +24,22 @@ def declared_by(statement: Node) -> list[str]:
     """The names of the values that a statement declares."""
     if statement.type in _DECLARATIONS:
         return [text(statement.child_by_field_name("name"))]
-    declarators = named(statement) if statement.type in forms.VARIABLES else []
-    return [text(name) for each in declarators for name in forms.bound_by(each)]
+    return [text(name) for each in forms.declarators(statement) for name in forms.bound_by(each)]
 
 
 @dataclass
 class Block:
     path: str
-    place: str  # what its keys start with
+    key_prefix: str
     names: ChainMap[str, Reference]
     definitions: list[Definition]  # of the whole file
 
     def inner(self, start: int) -> "Block":
-        place = f"{self.path}{UNIQUE}{start}"
-        return Block(self.path, place, self.names.new_child(), self.definitions)
+        key_prefix = f"{self.path}{UNIQUE}{start}"
+        return Block(self.path, key_prefix, self.names.new_child(), self.definitions)
 
     def key(self, name: str) -> str:
-        return f"{self.place}::{name}"
+        return f"{self.key_prefix}::{name}"
 
     def writer(self) -> ScriptWriter:
         return ScriptWriter(self.path, self.names)
@@ -47,8 +47,8 @@ class Block:
     def declare(self, statement: Node) -> None:
         """Names are in scope in the whole block, so this comes before anything is written."""
         self.names.update({name: defined(self.key(name)) for name in declared_by(statement)})
-        for declarator in named(statement) if statement.type in forms.VARIABLES else ():
-            self.names.update(forms.loaded_names(declarator))
+        for declarator in forms.declarators(statement):
+            self.names.update(forms.imported_names(declarator))
 
     def define(self, statement: Node, span: Node) -> bool:
         """Add what a statement declares, and say whether it is a declaration."""
@@ -71,7 +71,7 @@ class Block:
         written = group(*[writer.write(each) for each in (*typed, value)])
         role, mutable = "function" if is_function else "constant", inner.type not in _PRIMITIVES
         facts = {"is_stub": forms.is_stub(inner)} if is_function else {"mutable": mutable}
-        self.add(writer, name, role, span, written, runs_on_load=forms.acts(inner), **facts)
+        self.add(writer, name, role, span, written, runs_on_load=forms.has_effects(inner), **facts)
 
     def add(
         self, writer: ScriptWriter, name: str, role: str, span: Node, written: str, **facts: Any
@@ -80,12 +80,14 @@ class Block:
         self.definitions.append(writer.define(self.key(name), short, role, span, written, **facts))
 
     def extend(self, owner: str, path: str, value: Node, statement: Node) -> None:
-        """`owner.path = value`: a method, or else one more piece of the owner."""
+        """Adds `owner.path = value` as a method or, if it is no function, as a piece of `owner`."""
         name = path.removeprefix("prototype.")
         if "." in name or forms.value_of(value).type not in forms.FUNCTIONS:
             writer = self.writer()
             written = writer.write(statement)
-            self.add(writer, owner, "constant", statement, written, runs_on_load=forms.acts(value))
+            self.add(
+                writer, owner, "constant", statement, written, runs_on_load=forms.has_effects(value)
+            )
             return
         writer = ScriptWriter(self.path, self.names.new_child({"this": self.names[owner]}))
         written = group("static" * (name == path), writer.write(value))
@@ -95,7 +97,7 @@ class Block:
 
     def _variables(self, declarator: Node, span: Node, is_constant: bool) -> None:
         pattern, value = field(declarator, "name"), declarator.child_by_field_name("value")
-        if any(forms.loaded_names(declarator)):
+        if any(forms.imported_names(declarator)):
             return
         if value and pattern.type == "identifier" and is_constant:
             self.define_value(text(pattern), value, span, declarator.child_by_field_name("type"))
@@ -103,11 +105,11 @@ class Block:
         is_function = value is not None and forms.value_of(value).type in forms.FUNCTIONS
         for name in forms.bound_by(pattern):
             writer, role = self.writer(), "function" if is_function else "constant"
-            facts = {"mutable": True, "runs_on_load": forms.acts(declarator)}
+            facts = {"mutable": True, "runs_on_load": forms.has_effects(declarator)}
             self.add(writer, text(name), role, span, writer.write(declarator), **facts)
 
     def _class(self, name: str, node: Node, span: Node) -> None:
-        """Its own text is all but its methods. Each field is a definition too, for its readers."""
+        """A class's text is all but its methods. Each field is also a definition of its own."""
         names = self.names.new_child({"this": defined(self.key(name))})
         if base := self._base(node):
             names["super"] = base
@@ -122,7 +124,7 @@ class Block:
             if not member or role == "field":
                 written.append(group(*writer.each(nodes)))
         facts: dict[str, Any] = {"bases": (base,) if base else (), "is_stub": not named(body)}
-        facts["runs_on_load"] = bool(decorators) or _acts_when_defined(node)
+        facts["runs_on_load"] = bool(decorators) or _has_effects_when_defined(node)
         self.add(writer, name, "class", span, group(*written), **facts)
         for member, role, nodes in members:
             writer, last = ScriptWriter(self.path, names), nodes[-1]
@@ -138,7 +140,7 @@ class Block:
             clause = named(heritage)[0]
             root, *rest = forms.dotted(clause.child_by_field_name("value") or clause).split(".")
             if root:
-                return forms.below(self.names.get(root) or Reference("name", root), rest)
+                return forms.member_reference(self.names.get(root) or Reference("name", root), rest)
         return None
 
 
@@ -152,13 +154,13 @@ def _members(body: Node) -> Iterator[list[Node]]:
             nodes = []
 
 
-def _acts_when_defined(node: Node) -> bool:
+def _has_effects_when_defined(node: Node) -> bool:
     """Whether a class has decorators, static values or a computed base."""
     members = named(field(node, "body"))
     static = [each for each in members if any(it.type == "static" for it in each.children)]
     heritage = [each for each in named(node) if each.type == "class_heritage"]
     decorators = search(node, lambda each: each.type == "decorator", ["statement_block"])
-    return bool(decorators) or any(map(forms.acts, (*static, *heritage)))
+    return bool(decorators) or any(map(forms.has_effects, (*static, *heritage)))
 
 
 def _name_node(member: Node) -> Node | None:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from surfex.scan.treesitter.dialect import Assignment, CallSyntax, Dialect
 from surfex.scan.treesitter.syntax import field, named, parsed, text
 from surfex.scan.treesitter.typescript import forms
-from surfex.scan.treesitter.typescript.grammar import MENDS, grammar_for
+from surfex.scan.treesitter.typescript.grammar import WORKAROUNDS, grammar_for
 
 _ASSERTS = re.compile(r"(await\s+)?(\w+\.)?(expect|assert)\w*\s*[.(<]")
 
@@ -18,7 +18,7 @@ class ScriptDialect(Dialect):
     hoisted = (*forms.FUNCTION_DECLARATIONS, "variable_declaration")
 
     def parsed(self, path: str, data: bytes) -> AbstractContextManager[Node]:
-        return parsed(path, data, grammar_for(path), MENDS)
+        return parsed(path, data, grammar_for(path), WORKAROUNDS)
 
     def call(self, node: Node) -> CallSyntax | None:
         if node.type not in ("call_expression", "new_expression"):

@@ -1,4 +1,4 @@
-"""The forms of JavaScript's syntax, whichever way they are spelt."""
+"""Reads JavaScript's expressions and patterns, whichever way they are written."""
 
 import html
 import re
@@ -14,10 +14,11 @@ FUNCTION_DECLARATIONS = ("function_declaration", "generator_function_declaration
 CLASSES = ("class", "class_declaration", "abstract_class_declaration")
 VARIABLES = ("lexical_declaration", "variable_declaration")
 SUBSTITUTIONS = ("template_substitution", "template_type")
+TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression")
+CHAIN_LINKS = ("member_expression", "subscript_expression", "call_expression")
 
 _ESCAPE = re.compile(r"\\(?:x(\w\w)|u\{(\w+)\}|u(\w{4})|([0-3][0-7]{0,2}|[4-7][0-7]?)|(.))", re.S)
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "\n": ""}
-TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression")
 _ACTIONS = (
     *("call_expression", "new_expression", "await_expression", "assignment_expression"),
     *("member_expression", "subscript_expression", "spread_element", "object_pattern"),
@@ -38,7 +39,7 @@ def value_of(node: Node) -> Node:
     return bare(node, TRANSPARENT)
 
 
-def acts(node: Node) -> bool:
+def has_effects(node: Node) -> bool:
     """Whether evaluating it may run other code, throw, or give a value another name."""
     if value_of(node.child_by_field_name("value") or node).type == "identifier":
         return True
@@ -74,7 +75,7 @@ def dotted(node: Node) -> str:
 
 def is_optional(node: Node) -> bool:
     """Whether it ends a chain with a `?.`, which parentheses would cut short."""
-    while node.type in ("member_expression", "subscript_expression", "call_expression"):
+    while node.type in CHAIN_LINKS:
         if any(child.type in ("optional_chain", "?.") for child in node.children):
             return True
         node = bare(named(node)[0], ("non_null_expression",))
@@ -119,15 +120,19 @@ def number(node: Node) -> str:
 
 def key(node: Node) -> str | None:
     """The name of a property, with or without quotes, unless it is computed."""
-    if node.type == "computed_property_name":
-        return None
-    return (
-        string(node)
-        if node.type == "string"
-        else number(node)
-        if node.type == "number"
-        else text(node)
-    )
+    match node.type:
+        case "computed_property_name":
+            return None
+        case "string":
+            return string(node)
+        case "number":
+            return number(node)
+    return text(node)
+
+
+def declarators(statement: Node) -> list[Node]:
+    """The `a = 1` and `b` of `let a = 1, b`. Any other statement has none."""
+    return named(statement) if statement.type in VARIABLES else []
 
 
 def bound_by(pattern: Node | None) -> list[Node]:
@@ -140,7 +145,7 @@ def bound_by(pattern: Node | None) -> list[Node]:
     return bound_by(next(filter(None, map(pattern.child_by_field_name, slots)), None))
 
 
-def loaded(node: Node) -> Reference | None:
+def imported_module(node: Node) -> Reference | None:
     """What `require("m").a` or `await import("m")` gives."""
     root, names = chain(value_of(node))
     root = bare(root, ("await_expression", *TRANSPARENT))
@@ -151,20 +156,24 @@ def loaded(node: Node) -> Reference | None:
     return Reference("name", ".".join(names), (string(first[0]),)) if is_literal else None
 
 
-def loaded_names(declarator: Node) -> Iterator[tuple[str, Reference]]:
+def imported_names(declarator: Node) -> Iterator[tuple[str, Reference]]:
     """The names that a declarator imports, as in `const {a, b: c} = require("m")`."""
     value, pattern = declarator.child_by_field_name("value"), field(declarator, "name")
-    module = loaded(value) if value else None
+    module = imported_module(value) if value else None
     if module and pattern.type == "identifier":
         yield text(pattern), module
     elif module and pattern.type == "object_pattern":
-        entries = [(each.child_by_field_name("key") or each, each) for each in named(pattern)]
-        names = [(key(name), each.child_by_field_name("value") or each) for name, each in entries]
-        if all(name and bound_by(local) == [local] for name, local in names):
-            yield from ((text(local), below(module, [name or ""])) for name, local in names)
+        imported = []
+        for entry in named(pattern):
+            name = key(entry.child_by_field_name("key") or entry)
+            local = entry.child_by_field_name("value") or entry
+            if not name or bound_by(local) != [local]:
+                return  # a computed key, a default or a nested pattern makes it plain code
+            imported.append((text(local), member_reference(module, [name])))
+        yield from imported
 
 
-def below(reference: Reference, names: list[str]) -> Reference:
+def member_reference(reference: Reference, names: list[str]) -> Reference:
     """A reference to a member of what another refers to."""
     name = ".".join(filter(None, (reference.name, *names)))
     return Reference(reference.kind, name, reference.via)

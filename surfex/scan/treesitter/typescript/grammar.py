@@ -1,4 +1,4 @@
-"""The three grammars, and the sound TypeScript that they refuse."""
+"""Chooses the grammar for a file, and rewrites the valid TypeScript that the grammars refuse."""
 
 import re
 
@@ -49,7 +49,10 @@ def _name_imported_types(source: bytes, _: Parser) -> bytes:
 
 
 def _escape_ampersands(source: bytes, parser: Parser) -> bytes:
-    """In JSX a lone `&` means `&amp;`. A `|` is allowed wherever `&` is, so it shows which are."""
+    """The grammar refuses a lone `&` in JSX, where it means `&amp;`.
+
+    `|` is valid wherever `&` is, so a parse with `|` in their places shows which are in JSX.
+    """
     root = parser.parse(_AMPERSAND.sub(b"|", source)).root_node
 
     def escaped(found: re.Match[bytes]) -> bytes:
@@ -62,4 +65,4 @@ def _escape_ampersands(source: bytes, parser: Parser) -> bytes:
 
 
 # A new one goes last, so that a file which could be read before keeps its versions.
-MENDS = (_respell, _name_imported_types, _escape_ampersands)
+WORKAROUNDS = (_respell, _name_imported_types, _escape_ampersands)

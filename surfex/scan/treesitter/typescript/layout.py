@@ -59,7 +59,10 @@ class PackageLayout:
         return any(f"{each}.d.ts" in self._snapshot.files for each in (plain, join(plain, "index")))
 
     def _place(self, folder: str, specifier: str) -> tuple[str, bool] | None:
-        """The project's file that an import means, or else where it would be; and which."""
+        """The file that an import means and True, or where a missing one would be and False.
+
+        None if the import is not of the project's own code.
+        """
         stems = list(self._stems(folder, specifier))
         found = (path for stem, _ in stems for path in _files(stem) if path in self._snapshot.files)
         if path := next(found, None):
@@ -73,9 +76,8 @@ class PackageLayout:
             return
         for pattern, target in self._aliases(folder):
             start, star, end = pattern.partition("*")
-            if specifier == pattern or (
-                star and specifier.startswith(start) and specifier.endswith(end)
-            ):
+            fits_star = star and specifier.startswith(start) and specifier.endswith(end)
+            if specifier == pattern or fits_star:
                 middle = specifier.removeprefix(start).removesuffix(end)
                 yield target.replace("*", middle), bool(start)
         for name, home in self._packages.items():
@@ -91,7 +93,7 @@ class PackageLayout:
             yield _joined(stem, main), False
 
     def _module(self, path: str) -> str:
-        """`src/net/retry.ts` is `net.retry`. An inner package, or an index, takes its name."""
+        """`src/net/retry.ts` is `net.retry`. In a nested package, its name comes first."""
         home = folder_with(MANIFEST, join(path, "."), self._snapshot) or ""
         steps = _EXTENSION.sub("", path.removeprefix(home)).strip("/").split("/")
         steps = steps[steps[0] in _SOURCE_FOLDERS :]
@@ -103,11 +105,14 @@ class PackageLayout:
 
     @cached_property
     def _packages(self) -> dict[str, str]:
-        paths = [path for path in self._snapshot.files if basename(path) == MANIFEST]
-        paths = [path for path in sorted(paths) if not re.search("node_modules|fixtures", path)]
-        return {
-            n: dirname(path) for path in paths if isinstance(n := self.json(path).get("name"), str)
-        }
+        """The folder of each package in the project, by its name."""
+        folders = {}
+        for path in sorted(path for path in self._snapshot.files if basename(path) == MANIFEST):
+            if not re.search("node_modules|fixtures", path):
+                name = self.json(path).get("name")
+                if isinstance(name, str):
+                    folders[name] = dirname(path)
+        return folders
 
     def _aliases_in(self, folder: str) -> list[tuple[str, str]]:
         """The patterns of `imports` in package.json and of `paths` in tsconfig.json."""
@@ -115,13 +120,13 @@ class PackageLayout:
         for name in (MANIFEST, "tsconfig.json", "jsconfig.json"):
             if (home := folder_with(name, join(folder, "."), self._snapshot)) is None:
                 continue
-            base, table = (
-                (home, self.json(join(home, name)).get("imports"))
-                if name == MANIFEST
-                else self._compiler_paths(join(home, name))
-            )
+            if name == MANIFEST:
+                base, table = home, self.json(join(home, name)).get("imports")
+            else:
+                base, table = self._compiler_paths(join(home, name))
             for pattern, targets in _table(table).items():
                 aliases += [(pattern, _joined(base, each)) for each in _strings(targets)]
+        # Of the patterns that match, the one with the longest prefix is tried first.
         return sorted(aliases, key=lambda alias: -len(alias[0].partition("*")[0]))
 
     def _compiler_paths(self, path: str) -> tuple[str, dict[str, Any]]:
@@ -175,5 +180,7 @@ def _table(value: object) -> dict[str, Any]:
 
 def _strings(value: object) -> list[str]:
     """A string, or those in a list or in a table of conditions."""
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [value] if isinstance(value, str) else [each for it in inner for each in _strings(it)]
+    if isinstance(value, str):
+        return [value]
+    inner = value if isinstance(value, list) else _table(value).values()
+    return [string for each in inner for string in _strings(each)]

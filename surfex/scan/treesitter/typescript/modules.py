@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import dirname
 
+from surfex.scan.languages import TYPESCRIPT
 from surfex.scan.treesitter.facts import Definition, Reference
 from surfex.scan.treesitter.namespace import NOTHING, Namespace, Target
-from surfex.scan.treesitter.typescript.forms import below
+from surfex.scan.treesitter.typescript.forms import member_reference
 from surfex.scan.treesitter.typescript.layout import PackageLayout
 from surfex.scan.treesitter.typescript.reader import WHOLE, ScriptFile, read
 
@@ -15,13 +16,13 @@ _Seen = set[tuple[str, ...]]  # modules may export each other
 
 
 class ScriptModules(Namespace[ScriptFile]):
-    language, shape, read = "typescript", ScriptFile, staticmethod(read)
+    language, file_type, read = TYPESCRIPT.name, ScriptFile, staticmethod(read)
 
     @cached_property
     def layout(self) -> PackageLayout:
         return PackageLayout(self.sources.snapshot)
 
-    def needs(self, paths: Sequence[str]) -> Iterator[str]:
+    def files_needed(self, paths: Sequence[str]) -> Iterator[str]:
         for path in paths:
             yield from filter(None, (self._file(path, each) for each in self.files[path].imports))
 
@@ -56,7 +57,7 @@ class ScriptModules(Namespace[ScriptFile]):
         return target if is_item else NOTHING
 
     def find(self, path: str, reference: Reference) -> Target:
-        names = reference.name.split(".") if reference.name else []
+        names = reference.names
         if reference.kind == "member":
             return Target(f".{reference.name}", rest=tuple(names))
         if not reference.via:  # a global, or a variable of the loop around a test
@@ -71,17 +72,18 @@ class ScriptModules(Namespace[ScriptFile]):
         if exists and (target := self._exported(file, names, set())):
             return target._replace(written=written)
         is_asset = not exists and file.partition("?")[0] in self.sources.snapshot.files
-        wanted = ".".join((self.layout.module(file), *names[:1])) if names and not is_asset else ""
-        return Target(written, wanted=wanted, missing=bool(wanted))
+        wanted_id = (
+            ".".join((self.layout.module(file), *names[:1])) if names and not is_asset else ""
+        )
+        return Target(written, wanted_id=wanted_id, missing=bool(wanted_id))
 
     def _whole(self, path: str, kind: str) -> Target:
-        """What a mock replaces, or what an import runs."""
+        """The exports that a mock replaces, or the statements that an import runs."""
         pieces = self.files[path].definitions
-        keys = [
-            piece.key
-            for piece in pieces
-            if (piece.public if kind == "mock" else piece.role == "effect")
-        ]
+        if kind == "mock":
+            keys = [piece.key for piece in pieces if piece.public]
+        else:
+            keys = [piece.key for piece in pieces if piece.role == "effect"]
         return Target("", tuple(dict.fromkeys(keys)), runs=False)
 
     def _exported(self, path: str, names: list[str], seen: _Seen) -> Target | None:
@@ -90,19 +92,19 @@ class ScriptModules(Namespace[ScriptFile]):
             return None
         seen.add((path, *names[:1]))
         file = self.files[path]
-        is_whole = file.is_common or WHOLE in file.exports
+        is_whole = file.is_commonjs or WHOLE in file.exports
         if is_whole and names[:1] == ["default"] and "default" not in file.exports:
             names = names[1:]
         if names and names[0] in file.exports:
-            return self._follow(path, below(file.exports[names[0]], names[1:]), seen)
+            return self._follow(path, member_reference(file.exports[names[0]], names[1:]), seen)
         if WHOLE in file.exports:
-            return self._follow(path, below(file.exports[WHOLE], names), seen)
+            return self._follow(path, member_reference(file.exports[WHOLE], names), seen)
         if not names:
             return self._any_export(path, seen)
-        return self._passed_on(path, names, seen) or (NOTHING if names[0] in file.types else None)
+        return self._reexported(path, names, seen) or (NOTHING if names[0] in file.types else None)
 
-    def _passed_on(self, path: str, names: list[str], seen: _Seen) -> Target | None:
-        """By an `export *`. One from outside the project may have any name."""
+    def _reexported(self, path: str, names: list[str], seen: _Seen) -> Target | None:
+        """Looks in each `export *`. One from outside the project may have any name."""
         stars = (Reference("name", ".".join(names), (each,)) for each in self.files[path].stars)
         found = filter(None, (self._follow(path, star, seen) for star in stars))
         return max(found, key=lambda target: bool(target.keys), default=None)
@@ -111,11 +113,10 @@ class ScriptModules(Namespace[ScriptFile]):
         if meaning.kind == "defined":
             return self.resolve(path, meaning)
         file = self._file(path, meaning.via[0])
-        names = meaning.name.split(".") if meaning.name else []
-        return self._exported(file, names, seen) if file else NOTHING
+        return self._exported(file, meaning.names, seen) if file else NOTHING
 
     def _any_export(self, path: str, seen: _Seen) -> Target:
-        """A module that is handed on whole."""
+        """A module that is used as a value: any of its exports may be used."""
         file = self.files[path]
         meanings = [meaning for _, meaning in sorted(file.exports.items())]
         meanings += [Reference("name", "", (each,)) for each in file.stars]

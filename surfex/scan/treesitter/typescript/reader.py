@@ -9,12 +9,12 @@ from tree_sitter import Node
 
 from surfex.scan.digest import digest
 from surfex.scan.files import decode_text
-from surfex.scan.treesitter.facts import UNIQUE, Definition, File, Reference, defined
+from surfex.scan.treesitter.facts import UNIQUE, Definition, FileDefinitions, Reference, defined
 from surfex.scan.treesitter.syntax import field, named, parsed, text
-from surfex.scan.treesitter.tags import Comments
+from surfex.scan.treesitter.tags import TagComments
 from surfex.scan.treesitter.typescript import forms
 from surfex.scan.treesitter.typescript.block import Block, declared_by
-from surfex.scan.treesitter.typescript.grammar import MENDS, grammar_for
+from surfex.scan.treesitter.typescript.grammar import WORKAROUNDS, grammar_for
 from surfex.scan.treesitter.typescript.suite import SETUP, Suite
 
 WHOLE = "module.exports"  # the name under which a module exports one value in place of names
@@ -23,28 +23,28 @@ WHOLE = "module.exports"  # the name under which a module exports one value in p
 _ES_ONLY = ("import_statement", "export_statement")
 
 
-class ScriptFile(File):
+class ScriptFile(FileDefinitions):
     exports: dict[str, Reference]
-    stars: list[str]  # the modules whose exports it passes on
+    stars: list[str]  # the modules of its `export * from`
     imports: list[str]  # every module that it names
-    types: list[str]  # the types that it exports: real, but no items
-    is_common: bool = True  # CommonJS, whose default export is all of its exports
+    types: list[str]  # the types that it exports, which may be cited but are no items
+    is_commonjs: bool = True  # then its default export is all of its exports
 
 
 def read(path: str, data: bytes) -> ScriptFile:
     if path.endswith(".json"):
         return _data(path, decode_text(path, data))
-    with parsed(path, data, grammar_for(path), MENDS) as root:
+    with parsed(path, data, grammar_for(path), WORKAROUNDS) as root:
         return _Reader(path, root).read()
 
 
 def _data(path: str, source: str) -> ScriptFile:
     """An imported JSON file is one constant."""
     try:
-        shape = digest(json.dumps(json.loads(source)))
+        text_digest = digest(json.dumps(json.loads(source)))
     except (ValueError, RecursionError):
-        shape = digest(source)  # it is for the runner to refuse
-    value = Definition(f"{path}::data", "data", "constant", shape, (), path, 1, 1)
+        text_digest = digest(source)  # the test runner will report it
+    value = Definition(f"{path}::data", "data", "constant", text_digest, (), path, 1, 1)
     return ScriptFile([value], {WHOLE: defined(value.key)}, [], [], [])
 
 
@@ -53,7 +53,7 @@ class _Reader:
         self._root, self._file = root, ScriptFile([], {}, [], [], [])
         itself = Reference("name", "", (f"./{basename(path)}",))
         self._block = Block(path, path, ChainMap({"exports": itself}), self._file.definitions)
-        self._comments = Comments(root)
+        self._comments = TagComments(root)
         self._suite = Suite(self._block, self._comments)
 
     def read(self) -> ScriptFile:
@@ -64,9 +64,9 @@ class _Reader:
         for statement, span in statements:
             self._statement(statement, span)
         self._comments.require_all_taken()
-        self._file.is_common = not any(span.type in _ES_ONLY for _, span in statements)
+        self._file.is_commonjs = not any(span.type in _ES_ONLY for _, span in statements)
         self._suite.finish()
-        self._publish()
+        self._mark_exported()
         self._split_effects()
         references = [each for piece in self._file.definitions for each in piece.references]
         references += [*self._block.names.values(), *self._file.exports.values()]
@@ -96,7 +96,7 @@ class _Reader:
                 file.exports["default" if _has(span, "default") else name] = block.names[name]
             if not declared_by(statement):
                 file.types.append(text(statement.child_by_field_name("name")))
-        for declarator in named(statement) if statement.type in forms.VARIABLES else ():
+        for declarator in forms.declarators(statement):
             value = declarator.child_by_field_name("value")
             if value and _is_exports(_assigned(value)):  # `var app = module.exports = {}`
                 file.exports[WHOLE] = defined(block.key(text(field(declarator, "name"))))
@@ -127,9 +127,9 @@ class _Reader:
 
     def _export_value(self, name: str, value: Node, span: Node) -> None:
         root, *rest = forms.dotted(value).split(".")
-        meaning = self._block.names.get(root) or forms.loaded(value)
+        meaning = self._block.names.get(root) or forms.imported_module(value)
         if meaning and not (rest and meaning.kind == "defined"):
-            self._file.exports[name] = forms.below(meaning, rest)
+            self._file.exports[name] = forms.member_reference(meaning, rest)
             return
         own = text(forms.value_of(value).child_by_field_name("name"))
         local = f"{(own or 'default') if name in ('default', WHOLE) else name}{UNIQUE}0"
@@ -170,8 +170,8 @@ class _Reader:
             else:
                 self._export_value(name, entry.child_by_field_name("value") or entry, entry)
 
-    def _publish(self) -> None:
-        """A definition goes by its first exported name, or by its own if that is `default`."""
+    def _mark_exported(self) -> None:
+        """A definition takes its first exported name. A default export keeps its own name."""
         names: dict[str, str] = {}
         for name, meaning in sorted(self._file.exports.items()):
             if meaning.kind == "defined" and not names.get(meaning.via[0]):
@@ -182,8 +182,8 @@ class _Reader:
                 piece.name = names[piece.key] or piece.name.partition(UNIQUE)[0]
 
     def _split_effects(self) -> None:
-        """In a file with no tests, a loose statement counts for the variables that it mentions."""
-        if not any(piece.role == "test" for piece in self._file.definitions):
+        """In a file with no tests, each loose statement is an effect, and no test's set-up."""
+        if not self._file.has_tests:
             for number, piece in enumerate(self._file.definitions):
                 if piece.role == "setup":
                     piece.key, piece.role = f"{piece.key}{UNIQUE}{number}", "effect"
@@ -213,10 +213,8 @@ def _imported(statement: Node) -> Iterator[tuple[str, Reference]]:
     for clause in (each for each in named(statement) if each.type.endswith("_clause")):
         for part in named(clause):
             if part.type == "identifier":
-                yield (
-                    text(part),
-                    Reference("name", "default" if clause.type == "import_clause" else "", via),
-                )
+                name = "default" if clause.type == "import_clause" else ""
+                yield text(part), Reference("name", name, via)
             elif part.type == "namespace_import":
                 yield text(named(part)[0]), Reference("name", "", via)
             elif part.type == "named_imports":

@@ -50,13 +50,13 @@ class ScriptRuntime(Runtime[ScriptModules]):
         self._stored = cache(self._stored_for)
 
     def settings(self, test_file: str) -> list[str]:
-        return self.above(test_file, _SETTINGS.fullmatch)
+        return self.files_above(test_file, _SETTINGS.fullmatch)
 
     def on_load(self, path: str) -> Iterator[RuntimeStep]:
         for specifier in self.names.files[path].imports:
             yield from self._import(specifier, path, "load")
         yield from (RuntimeStep("script", mock) for mock in self._mocks(path))
-        if (home := self.home(path)) and path not in self.names.sources.tests:
+        if (home := self.manifest_folder(path)) and path not in self.names.sources.tests:
             yield RuntimeStep("open", join(home, MANIFEST))  # its `exports` and `type` count too
 
     def load_text(self, path: str) -> Iterator[str]:
@@ -69,7 +69,7 @@ class ScriptRuntime(Runtime[ScriptModules]):
             if file.stars or meaning.name or not meaning.via[0].startswith(f"{path}::{name}"):
                 yield from (name, meaning.name, *meaning.via)
         yield from (*file.stars, *self._mocks(path))
-        if any(piece.role == "test" for piece in file.definitions):
+        if file.has_tests:
             yield from self.settings(path)
 
     def on_script(self, path: str) -> Iterator[RuntimeStep]:
@@ -103,10 +103,10 @@ class ScriptRuntime(Runtime[ScriptModules]):
             yield from self._named_exactly(word, path)
 
     def on_literal(self, literal: str, path: str) -> Iterator[RuntimeStep]:
-        """Such as that of `jest.requireActual`, `new Worker` or a fixture that is run."""
+        """A file that a string names may be run, as by `jest.requireActual` or `new Worker`."""
         if re.search(r"/.*\w", literal) or literal.endswith(_SCRIPTS):
             place = self._layout.place(dirname(path), literal)
-            named = self.data.named_by(literal, path, self.home(path))
+            named = self.data.named_by(literal, path, self.manifest_folder(path))
             files = [place[0]] if place and place[1] else () if named.is_folder else named.files
             yield from (RuntimeStep("script", file) for file in files)
 
@@ -126,13 +126,13 @@ class ScriptRuntime(Runtime[ScriptModules]):
     def _named_in(self, settings: str) -> list[RuntimeStep]:
         return [*self.on_settings(settings), *self.on_script(settings)]
 
-    def uses_snapshots(self, covered: list[str]) -> bool:
-        return self.uses(re.compile(r"Match(ing)?Snapshot |\.snapshot "), covered)
+    def uses_snapshots(self, in_version: list[str]) -> bool:
+        return self.uses(re.compile(r"Match(ing)?Snapshot |\.snapshot "), in_version)
 
     def snapshots(self, test: str) -> str:
         """Jest joins the names of a test and its groups with a space, and the others with ` > `."""
         piece = self.names[test]
-        titles = (piece.also or (piece.name,))[0].partition("::")[2].split(NESTED)
+        titles = (piece.other_keys or (piece.name,))[0].partition("::")[2].split(NESTED)
         patterns = [".*".join(map(re.escape, title.split(ANY_TEXT))) for title in titles]
         is_ours = re.compile(rf"(?s){' (?:> )?'.join(patterns)}(: .*| > .*)? \d+").fullmatch
         return "\0".join(value for name, value in self._stored(piece.path) if is_ours(name))
@@ -145,7 +145,10 @@ class ScriptRuntime(Runtime[ScriptModules]):
         return sorted((re.sub(r"\\(.)", r"\1", title), value) for title, value in found)
 
     def _import(self, specifier: str, path: str, kind: str) -> Iterator[RuntimeStep]:
-        """What is neither a tracked file nor a dependency is built, or has an alias."""
+        """An import of neither a tracked file nor a dependency could run any code.
+
+        It may be of a build's output, or go through an alias that only a bundler knows.
+        """
         place = self._layout.place(dirname(path), specifier)
         if place and place[1]:
             is_read = kind == "load" and place[0] in self.names.files
@@ -160,7 +163,7 @@ class ScriptRuntime(Runtime[ScriptModules]):
     def _named_exactly(self, word: str, path: str) -> Iterator[RuntimeStep]:
         relative = word.removeprefix("<rootDir>/")
         if re.search(r"[./].*\w", word) and "*" not in word:
-            for folder in dict.fromkeys((dirname(path), self.home(path))):
+            for folder in dict.fromkeys((dirname(path), self.manifest_folder(path))):
                 place = self._layout.place(folder, f"./{relative}")
                 if place and place[0] in self.snapshot.files:
                     is_settings = "config" in basename(place[0])
@@ -170,9 +173,9 @@ class ScriptRuntime(Runtime[ScriptModules]):
         """A module's own mock and, for a test, those of packages, which Jest applies unasked."""
         stem = join(dirname(path), _MOCKS, basename(path).rpartition(".")[0])
         mocks = [stem + ending for ending in _SCRIPTS if stem + ending in self.snapshot.files]
-        if any(piece.role == "test" for piece in self.names.files[path].definitions):
+        if self.names.files[path].has_tests:
             for folder in ("", "src"):
-                mocks += self.data.below(join(self.home(path), folder, _MOCKS))
+                mocks += self.data.below(join(self.manifest_folder(path), folder, _MOCKS))
         return mocks
 
 
@@ -182,5 +185,5 @@ def snapshot_file(test_file: str) -> str:
 
 
 def _without_file_lists(settings: bytes) -> bytes:
-    """A file that settings only include in coverage, or leave out, is not run for that."""
+    """Empties `include`, `exclude` and the like: a file is not run for being listed there."""
     return _FILE_LIST.sub(rb"\1[]", settings)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from surfex.scan.treesitter.facts import ANY_TEXT, NESTED, UNIQUE, Definition, Reference, defined
-from surfex.scan.treesitter.syntax import field, group, named, search, text
-from surfex.scan.treesitter.tags import Comments, Tags
+from surfex.scan.treesitter.syntax import field, named, search, text
+from surfex.scan.treesitter.tags import TagComments, Tags
 from surfex.scan.treesitter.typescript import forms
 from surfex.scan.treesitter.typescript.block import Block
 from surfex.scan.treesitter.typescript.writer import ScriptWriter
+from surfex.scan.treesitter.writer import group
 
 SETUP = "(set-up)"
 
@@ -56,9 +57,9 @@ class _Skip(NamedTuple):
 
 
 class Suite:
-    """Goes through a block's statements. Those that are no tests are set-up for the tests there."""
+    """Reads a block's statements. Each that is no test is set-up for the block's tests."""
 
-    def __init__(self, block: Block, comments: Comments) -> None:
+    def __init__(self, block: Block, comments: TagComments) -> None:
         self._comments = comments
         self._extended: set[str] = set()
         self._tests: list[tuple[Definition, _Group]] = []
@@ -72,7 +73,7 @@ class Suite:
             self._note_extensions(statement, within.block.names)
             return
         names = within.block.names
-        inner = search(statement, lambda node: self._is_apart(node, names))
+        inner = search(statement, lambda node: self._is_test_or_group(node, names))
         if not inner:
             writer = within.block.writer()
             written, runs = writer.write(statement), not _HOOK.match(text(statement))
@@ -82,13 +83,15 @@ class Suite:
                 self._register(call, within)
         for call in inner:
             alone = statement.type == "expression_statement" and _awaited(statement) == call
-            self._register(call, within if alone else self._under(statement, inner, call, within))
+            self._register(
+                call, within if alone else self._within_loop(statement, inner, call, within)
+            )
 
     def finish(self) -> None:
-        """Settle what depends on the file's other tests."""
-        # Node heeds an `only` just when it is told to.
-        is_nodes = any(each.via == ("node:test",) for each in self._top.block.names.values())
-        if not is_nodes and any(within.is_focused for _, within in self._tests):
+        """Applies what depends on the file's other tests: `only`, and ids that collide."""
+        # `node:test` obeys an `only` just under `--test-only`.
+        uses_node_test = any(each.via == ("node:test",) for each in self._top.block.names.values())
+        if not uses_node_test and any(within.is_focused for _, within in self._tests):
             for test in (test for test, within in self._tests if not within.is_focused):
                 test.skip, test.always_skips = f"{test.skip} only", True
         namesakes = defaultdict(set)
@@ -96,10 +99,13 @@ class Suite:
             namesakes[test.name].add(within.names)
         for test, within in self._tests:
             if len(namesakes[test.name]) > 1:  # as under `describe(send)` and `describe(recv)`
-                test.also, test.name = (test.name,), f"{test.path}::{NESTED.join(within.names)}"
+                test.other_keys, test.name = (
+                    (test.name,),
+                    f"{test.path}::{NESTED.join(within.names)}",
+                )
                 test.key = f"{test.name}()"
 
-    def _is_apart(self, node: Node, names: Mapping[str, Reference]) -> bool:
+    def _is_test_or_group(self, node: Node, names: Mapping[str, Reference]) -> bool:
         """Whether it is a test or a group that the versions of its neighbours leave out.
 
         Recorded versions count a `test.expectFailure(...)` as set-up, so it must stay in them.
@@ -109,7 +115,7 @@ class Suite:
 
     def _note_extensions(self, statement: Node, names: Mapping[str, Reference]) -> None:
         """`const mine = test.extend(...)` makes another name for `test`."""
-        for declarator in named(statement) if statement.type in forms.VARIABLES else ():
+        for declarator in forms.declarators(statement):
             value = declarator.child_by_field_name("value")
             callee = forms.value_of(value).child_by_field_name("function") if value else None
             root, _, last = forms.dotted(callee).partition(".") if callee else ("", "", "")
@@ -142,7 +148,10 @@ class Suite:
         known = all(name in _MODIFIERS for name, _ in modifiers)
         return _Registration(kind, root, modifiers) if kind and known and has_body else None
 
-    def _under(self, statement: Node, inner: list[Node], call: Node, within: _Group) -> _Group:
+    def _within_loop(
+        self, statement: Node, inner: list[Node], call: Node, within: _Group
+    ) -> _Group:
+        """The group for a test inside a loop or a condition, whose text is its set-up."""
         writer, name = within.block.writer(), f"(loop){UNIQUE}{call.start_byte}"
         within.block.add(writer, name, "setup", statement, writer.around(statement, inner, call))
         skips = [_Skip("if", False)] if _is_conditional(call, statement) else []
@@ -166,7 +175,7 @@ class Suite:
         if registration.kind == "group":
             self._group(call, registration, rest, within)
             return
-        written = _head(writer, registration, rest, within)
+        written = _registration_text(writer, registration, rest, within)
         tags = self._comments.take(_statement_of(call), call.end_byte).under(within.tags)
         id = f"{within.block.path}::{NESTED.join(within.titles)}"
         test = writer.define(f"{id}()", id, "test", call, written, **tags.facts())
@@ -184,7 +193,11 @@ class Suite:
             writer.keeps_names = True
             writer.omit(*bodies)
             block.add(
-                writer, SETUP, "setup", call, _head(writer, head, rest, outer._replace(uses=()))
+                writer,
+                SETUP,
+                "setup",
+                call,
+                _registration_text(writer, head, rest, outer._replace(uses=())),
             )
         within = outer._replace(block=block, uses=(*outer.uses, block.key(SETUP)), tags=tags)
         for body in bodies:
@@ -195,8 +208,10 @@ class Suite:
                 self.read(statement, statement, within)
 
 
-def _head(writer: ScriptWriter, call: _Registration, rest: list[Node], within: _Group) -> str:
-    """All of a registration but its name, and what only decides whether it runs."""
+def _registration_text(
+    writer: ScriptWriter, call: _Registration, rest: list[Node], within: _Group
+) -> str:
+    """The text of a `test(...)` call, less its title and what only decides whether it runs."""
     meaning = within.block.names.get(text(call.root))
     is_ours = meaning and (meaning.kind == "defined" or meaning.via[0].startswith("."))
     written = [writer.write(call.root)] if is_ours else []
@@ -204,7 +219,9 @@ def _head(writer: ScriptWriter, call: _Registration, rest: list[Node], within: _
         written += [] if name in _SELECTING else [name, writer.write(table)]
     for node in rest:
         is_options = node.type == "object"
-        written += writer.each(filterfalse(_selects, named(node)) if is_options else [node])
+        written += writer.each(
+            filterfalse(_is_selecting_option, named(node)) if is_options else [node]
+        )
     writer.references += map(defined, within.uses)
     return group(*written)
 
@@ -241,7 +258,7 @@ def _name_of(title: Node, block: Block) -> str:
     return name if name.partition(".")[0] in block.names else ""
 
 
-def _selects(option: Node) -> bool:
+def _is_selecting_option(option: Node) -> bool:
     return forms.key(option.child_by_field_name("key") or option) in _SELECTING
 
 

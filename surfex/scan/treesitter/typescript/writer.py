@@ -1,4 +1,4 @@
-"""Spells TypeScript and JavaScript the same before and after Prettier."""
+"""Normalizes TypeScript and JavaScript, so that the text is the same before and after Prettier."""
 
 import re
 from collections import ChainMap
@@ -9,16 +9,17 @@ from json import dumps
 from tree_sitter import Node
 
 from surfex.scan.treesitter.facts import Reference
-from surfex.scan.treesitter.syntax import Writer, field, group, named, text, tokens
-from surfex.scan.treesitter.typescript import forms, markup
+from surfex.scan.treesitter.syntax import field, named, text, tokens
+from surfex.scan.treesitter.typescript import forms, jsx
 from surfex.scan.treesitter.typescript.forms import bare, bound_by
+from surfex.scan.treesitter.writer import Writer, group
 
 _MOCKS = re.compile(r"(vi|jest)\.(mock|doMock|unstable_mockModule)|(\w+\.)?mock\.module")
 _HAVE_BODIES = (*forms.FUNCTIONS, *forms.FUNCTION_DECLARATIONS, "method_definition")
 _NAMED_DECLARATIONS = (*forms.FUNCTION_DECLARATIONS, *forms.CLASSES, "enum_declaration")
 
 # What a local name is: a plain variable, one whose name shows when the code runs, or an import.
-_VARIABLE, _SHOWN = "variable", "shown"
+_VARIABLE, _KEEPS_NAME = "variable", "shown"
 Meaning = Reference | str
 
 
@@ -37,8 +38,8 @@ class ScriptWriter(Writer):
     def _use(self, name: str, members: list[str]) -> str:
         meaning = self._names.get(name) or Reference("name", name)
         if isinstance(meaning, Reference):
-            return self.refer(forms.below(meaning, members))
-        return self._selected(name if meaning == _SHOWN else self.local(name), members)
+            return self.refer(forms.member_reference(meaning, members))
+        return self._selected(name if meaning == _KEEPS_NAME else self.local(name), members)
 
     def _selected(self, value: str, members: list[str]) -> str:
         return group(value, *[self.refer(Reference("member", name)) for name in members])
@@ -56,11 +57,11 @@ class ScriptWriter(Writer):
             return self._selected(group(value, dot), [text(field(node, "property"))])
         if root.type in ("identifier", "this", "super"):
             return self._use(text(root), members)
-        module = forms.loaded(node)
+        module = forms.imported_module(node)
         return self.refer(module) if module else self._selected(self.write(root), members)
 
     def visit_call_expression(self, node: Node) -> str:
-        if module := forms.loaded(node):
+        if module := forms.imported_module(node):
             return self.refer(module)
         self.runs_unknown_code |= text(field(node, "function")) in ("import", "require")
         first = forms.arguments(node)[:1]
@@ -75,12 +76,9 @@ class ScriptWriter(Writer):
 
     def visit_parenthesized_expression(self, node: Node) -> str:
         inner, outer = named(node), node.parent
-        goes_on = outer and outer.type in (
-            "member_expression",
-            "subscript_expression",
-            "call_expression",
-        )
-        if goes_on and outer and named(outer)[0] == node and forms.is_optional(bare(node)):
+        # `(a?.b).c` throws where `a?.b.c` does not, so these parentheses count.
+        is_in_chain = outer is not None and outer.type in forms.CHAIN_LINKS
+        if is_in_chain and outer and named(outer)[0] == node and forms.is_optional(bare(node)):
             is_plain = not any(each.type in ("optional_chain", "?.") for each in outer.children)
             return group("(" * is_plain, self.write(bare(node)))
         return group(*self.each(inner))
@@ -116,7 +114,7 @@ class ScriptWriter(Writer):
         parameters = lone or node.child_by_field_name("parameters")
         declared = [(text(name), _meaning_of(name)) for name in bound_by(parameters)]
         if node.type in forms.FUNCTIONS and (name := node.child_by_field_name("name")):
-            declared.insert(0, (text(name), _SHOWN))
+            declared.insert(0, (text(name), _KEEPS_NAME))
         with self._scope(declared):
             written = [
                 group("(", self.write(each), ")") if each == lone else self.write(each)
@@ -160,14 +158,11 @@ class ScriptWriter(Writer):
             return self.plain(node)
 
     def visit_variable_declarator(self, node: Node) -> str:
-        """What is imported counts where it is used."""
-        names = dict(forms.loaded_names(node))
-        is_import = names and all(self._names.get(name) == each for name, each in names.items())
-        return (
-            self.refer(Reference("module", "", names.popitem()[1].via))
-            if is_import
-            else self.plain(node)
-        )
+        """`const {a} = require("m")` is only an import of "m". `a` counts where it is used."""
+        names = dict(forms.imported_names(node))
+        if names and all(self._names.get(name) == each for name, each in names.items()):
+            return self.refer(Reference("module", "", names.popitem()[1].via))
+        return self.plain(node)
 
     def visit_shorthand_property_identifier(self, node: Node) -> str:
         return group(dumps(text(node)), ":", self.visit_identifier(node))
@@ -188,7 +183,7 @@ class ScriptWriter(Writer):
         return dumps(value)
 
     def visit_number(self, node: Node) -> str:
-        """As a key, it is the same with quotes or without."""
+        """As a property's key, a number is the same with quotes or without."""
         outer = node.parent
         is_key = outer and node in map(outer.child_by_field_name, ("key", "name", "property"))
         return dumps(forms.number(node)) if is_key else forms.number(node)
@@ -214,14 +209,14 @@ class ScriptWriter(Writer):
     visit_jsx_self_closing_element = visit_jsx_opening_element
 
     def visit_jsx_element(self, node: Node) -> str:
-        inside = [field(node, "open_tag"), *markup.children(node)]
+        inside = [field(node, "open_tag"), *jsx.children(node)]
         return group(
             *[dumps(it) if isinstance(it, str) else self.write(it) for it in inside], "</>"
         )
 
 
 def _operands(node: Node, sign: str) -> list[Node]:
-    """Those of `a && b && c`, however it is bracketed: Prettier regroups such chains."""
+    """The operands of `a && b && c`, however it is bracketed: Prettier regroups such chains."""
     found, pending = [], [node]
     while pending:
         each = bare(pending.pop(), ("parenthesized_expression", "parenthesized_type"))
@@ -236,14 +231,16 @@ def _meaning_of(parameter: Node) -> str:
     """In `constructor(private size)`, the name is that of a field too."""
     beside = parameter.parent.children if parameter.parent else []
     is_field = any(each.type in ("accessibility_modifier", "readonly") for each in beside)
-    return _SHOWN if is_field else _VARIABLE
+    return _KEEPS_NAME if is_field else _VARIABLE
 
 
 def _declared(statements: Iterable[Node], with_var: bool = False) -> Iterator[tuple[str, Meaning]]:
     for statement in statements:
         if statement.type in _NAMED_DECLARATIONS:
-            yield text(statement.child_by_field_name("name")), _SHOWN
-        elif statement.type in forms.VARIABLES[: 1 + with_var]:
+            yield text(statement.child_by_field_name("name")), _KEEPS_NAME
+        elif statement.type == "lexical_declaration" or (
+            with_var and statement.type in forms.VARIABLES
+        ):
             for declarator in named(statement):
                 yield from ((text(name), _VARIABLE) for name in bound_by(declarator))
-                yield from forms.loaded_names(declarator)
+                yield from forms.imported_names(declarator)

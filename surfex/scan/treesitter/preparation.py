@@ -10,11 +10,14 @@ from surfex.scan.treesitter.syntax import text
 _NO_RESULT = ("_", "err", "ok")  # checking these says only that the preparation worked
 
 
-def preparing(
+def calls_that_prepare(
     dialect: Dialect, root: Node, is_in_test: Callable[[int], bool], called: Collection[str]
 ) -> set[str]:
-    """Those of the called names whose results go nowhere but into the arguments of the others."""
-    verdicts: dict[str, bool] = {}
+    """The called names whose results are used only as arguments of the other called names.
+
+    In `check(parse(text))`, `parse` only prepares an input, so it is no entry point.
+    """
+    is_preparation: dict[str, bool] = {}
     pending = [root]
     for node in pending:
         first, last = node.start_point.row + 1, node.end_point.row + 1
@@ -23,24 +26,27 @@ def preparing(
         pending += node.named_children
         if (call := dialect.call(node)) and call.name in called:
             others = set(called) - {call.name}
-            verdicts[call.name] = verdicts.get(call.name, True) and _feeds(dialect, node, others)
-    return {name for name, only_feeds in verdicts.items() if only_feeds}
+            is_preparation[call.name] = is_preparation.get(call.name, True) and _is_only_input(
+                dialect, node, others
+            )
+    return {name for name, prepares in is_preparation.items() if prepares}
 
 
-def _feeds(dialect: Dialect, value: Node, takers: set[str]) -> bool:
+def _is_only_input(dialect: Dialect, value: Node, callees: set[str]) -> bool:
+    """Whether a value goes only into calls of these names, directly or through variables."""
     node = value
     while (outer := node.parent) and outer.type not in dialect.bodies:
         call, assignment = dialect.call(outer), dialect.assignment(outer)
-        if call and call.name in takers:
-            return any(_holds(argument, value) for argument in call.arguments)
-        if assignment and _holds(assignment.value, value):
+        if call and call.name in callees:
+            return any(_contains(argument, value) for argument in call.arguments)
+        if assignment and _contains(assignment.value, value):
             variables = [each for each in assignment.variables if text(each) not in _NO_RESULT]
-            mentions = [use for variable in variables for use in dialect.uses_of(variable)]
-            uses = [use for use in mentions if use.start_byte >= outer.end_byte]
-            return bool(uses) and all(_feeds(dialect, use, takers) for use in uses)
+            occurrences = [use for variable in variables for use in dialect.uses_of(variable)]
+            uses = [use for use in occurrences if use.start_byte >= outer.end_byte]
+            return bool(uses) and all(_is_only_input(dialect, use, callees) for use in uses)
         node = outer
     return False
 
 
-def _holds(outer: Node, inner: Node) -> bool:
+def _contains(outer: Node, inner: Node) -> bool:
     return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte

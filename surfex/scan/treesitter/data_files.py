@@ -1,4 +1,4 @@
-"""Which tracked files a string in the source may name."""
+"""Finds the tracked files that a string in the source may name, such as a test's fixtures."""
 
 import re
 from bisect import bisect_left
@@ -32,11 +32,15 @@ def is_test_data(path: str) -> bool:
 
 class DataFiles:
     def __init__(self, paths: Iterable[str], sources: Collection[str]) -> None:
-        """`sources` are left out, as their definitions stand for them."""
+        """`sources` are left out, as a footprint lists their definitions instead."""
         self._paths = sorted(p for p in paths if p not in sources and ".surfex" not in p)
 
     def named_by(self, literal: str, source: str, home: str) -> NamedFiles:
-        """A path may start at the source file, at its manifest's folder, or anywhere below that."""
+        """The files that a string in the file `source` may name.
+
+        The path is tried from that file's folder, then from `home`, which is its manifest's folder,
+        and last as the end of any path below `home`.
+        """
         path = _UNKNOWN_START.sub("", literal)
         starts = dirname(source), home
         if wildcard := _WILDCARD.search(path):
