@@ -27,7 +27,9 @@ def arguments():
     parser.add_argument("upstream", help="a path or URL of its repository")
     parser.add_argument("--wheel", type=Path, required=True, help="installed once, in HOME/tool")
     parser.add_argument("--home", type=Path, required=True, help="keeps the work, to go on from")
-    parser.add_argument("--node-modules", type=Path, help="a TypeScript project's, to copy into it")
+    parser.add_argument(
+        "--packages", type=Path, help="a venv or node_modules in which its tests pass"
+    )
     parser.add_argument("--redo", type=int, metavar="N", help="go back to before commit N")
     parser.add_argument("--steps", type=int, help="stop after this many commits")
     return parser.parse_args()
@@ -92,7 +94,7 @@ def main():
     folder.mkdir(parents=True, exist_ok=True)
     tool = environment(home / "tool", f"{options.wheel}[go,typescript]")
     upstream = Upstream(project, options.upstream, folder / "upstream.git")
-    replay = Replay(project, upstream, folder, tool / "bin/git-surfex", options.node_modules)
+    replay = Replay(project, upstream, folder, tool / "bin/git-surfex", options.packages)
     print(HEADER, *map(line, replay.rows[: options.redo]), sep="\n", flush=True)
     try:
         for row in islice(replay.steps(options.redo), options.steps):

@@ -18,7 +18,6 @@ class Project:
     config: str = ""  # written before `init`, where that does not find the spec
     retagged: dict[str, dict[str, str]] = field(default_factory=dict)  # commit -> label -> tag
     postponed: list[str] = field(default_factory=list)  # labels with no tag until `retagged`
-    packages: list[str] = field(default_factory=list)  # of the project's own environment
     variables: dict[str, str] = field(default_factory=dict)
     appended: dict[str, str] = field(default_factory=dict)  # lines added to its settings files
     folders: list[str] = field(default_factory=list)  # ignored ones that the tests need

@@ -24,9 +24,9 @@ def environment(folder, *packages):
 
 
 class Replay:
-    def __init__(self, project, upstream, folder, program, node_modules=None):
+    def __init__(self, project, upstream, folder, program, installed=None):
         self.project, self.upstream, self.folder = project, upstream, folder
-        self.node_modules = node_modules
+        self.installed = installed  # the project's own packages: a venv, or a node_modules
         self.work, self.results = folder / "work", folder / "results.json"
         self.rows = json.loads(self.results.read_text()) if self.results.exists() else []
         self.variables = self._variables(program)
@@ -41,8 +41,8 @@ class Replay:
         (bin / "git-surfex").symlink_to(program)
         variables = {name: value for name, value in os.environ.items() if name not in UNSET}
         variables |= {"HOME": str(home), "PATH": f"{bin}{os.pathsep}{os.environ['PATH']}"}
-        if self.project.packages:
-            variables["VIRTUAL_ENV"] = str(environment(self.folder / "env", *self.project.packages))
+        if self.installed and self.installed.name != "node_modules":
+            variables["VIRTUAL_ENV"] = str(self.installed)
         return variables | self.project.variables
 
     def steps(self, redo_from=None):
@@ -108,8 +108,8 @@ class Replay:
         for name in ("", *self.project.folders):
             (self.work / name).mkdir(parents=True)
         self.upstream.copy(self.project.base, ["."], self.work)
-        if self.node_modules:
-            shutil.copytree(self.node_modules, self.work / "node_modules", symlinks=True)
+        if self.installed and self.installed.name == "node_modules":
+            shutil.copytree(self.installed, self.work / "node_modules", symlinks=True)
         for path, text in self.project.appended.items():
             (self.work / path).write_text((self.work / path).read_text() + text)
         maintainer.run("git", "init", "-q", "-b", "main", check=True)
