@@ -9,6 +9,8 @@ from surfex.model.basis import validates
 from surfex.model.commands import PROVE
 from surfex.model.proving import Doubt
 
+AWAITS_TEXT = "its unit's new text has yet to be settled"
+
 
 def drop_tags(recorder: Recorder, past: Past) -> list[Doubt]:
     graph, doubts = recorder.graph, []
@@ -60,7 +62,5 @@ def _may_go(graph: Graph, past: Past, link: Link) -> HistoryAnswer:
         # The unit's other tests answer for its new text, once they have been validated for it.
         tagged = [each for each in others if each.target in graph.declared.get(each.source, ())]
         is_answered = all(tags.tag_change(graph, *each.key[1:]) == "none" for each in tagged)
-        return (
-            YES if is_answered else HistoryAnswer(None, "its unit's new text has yet to be settled")
-        )
+        return YES if is_answered else HistoryAnswer(None, AWAITS_TEXT)
     return past.still_passes(link.tip)

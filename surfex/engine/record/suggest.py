@@ -10,7 +10,7 @@ from surfex.engine.graph import Graph, Link
 from surfex.engine.past import Past
 from surfex.engine.record import claims, derived, renames
 from surfex.engine.record.code_prover import CodeProver
-from surfex.engine.record.dropped_tags import drop_tags
+from surfex.engine.record.dropped_tags import AWAITS_TEXT, drop_tags
 from surfex.engine.record.footprints import copy_footprints, record_footprints
 from surfex.engine.record.tag_prover import TagProver
 from surfex.engine.recorder import Recorder
@@ -31,6 +31,18 @@ def follow(recorder: Recorder, moves: Mapping[str, Item]) -> None:
 
 def confirm_evidence(recorder: Recorder, evidence: Evidence, past: Past) -> list[Doubt]:
     """Record what the runs and the source justify. Returns what only a person can settle."""
+    held = len(recorder.result.held)
+    while True:
+        recorded = len(recorder.entries)
+        doubts = _apply_the_rules(recorder, evidence, past)
+        # A deleted test waits for its unit's new text, which this pass may have just settled.
+        is_waiting = any(each.why == AWAITS_TEXT for each in recorder.result.held[held:])
+        if not is_waiting or len(recorder.entries) == recorded:
+            return doubts
+        del recorder.result.held[held:]
+
+
+def _apply_the_rules(recorder: Recorder, evidence: Evidence, past: Past) -> list[Doubt]:
     derived.record_refines(recorder)
     tag_prover = TagProver(recorder, evidence, past)
     tag_prover.prove_tags()
