@@ -11,7 +11,10 @@ from surfex.scan.treesitter.footprint import SourceFootprint
 from surfex.scan.treesitter.reach import SourceReach, UndefinedName
 from surfex.scan.treesitter.scanner import TreeSitterScanner
 
-_STUB_ERROR = re.compile(r"(?i)\b(not (yet )?implemented|unimplemented|NotImplemented\w*|todo)\b")
+_STUB_ERROR = re.compile(
+    # A lone "todo" only as the whole error: Jest has the word in the path of every stack.
+    r"(?mi)\b(not (yet )?implemented|unimplemented|NotImplemented\w*|(?-i:TODO))\b|(^|: |\) )todo$"
+)
 
 
 class SourceEvidence:
