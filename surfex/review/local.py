@@ -12,7 +12,8 @@ from surfex.review.inputs import Progress, ReviewInput, behavior_id
 from surfex.review.sources import is_python
 from surfex.review.stems import stems
 from surfex.review.trials import FaultResults, try_faults
-from surfex.runs.trials.faults import Fault, shuffled, small_changes
+from surfex.runs.trials.choice import shuffled
+from surfex.runs.trials.faults import Fault, small_changes
 
 
 class LocalJudge:

@@ -114,9 +114,13 @@ class EarlierVersions:
         is_stub = item.role != "file" and getattr(self.state.scanner_of(item), "is_stub", None)
         return bool(is_stub and is_stub(item))
 
-    def only_adds(self, test: Test, verifies: Logged) -> bool:
+    def expects_the_same(self, verifies: Logged) -> bool:
+        """Whether the test's files of expected values are as the entry validated them."""
         now = self.state.scan.part_version
-        if any(now(part) != version for part, version in verifies.items.items()):
+        return all(now(part) == version for part, version in verifies.items.items())
+
+    def only_adds(self, test: Test, verifies: Logged) -> bool:
+        if not self.expects_the_same(verifies):
             return False
         only_adds = getattr(self.state.scanner_of(test), "only_adds", None)
         old = self.old_test(verifies) if only_adds else None

@@ -7,16 +7,22 @@ batches, and the rules are applied again.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from textwrap import dedent
 from typing import Literal, NamedTuple
 
 from surfex.engine.evidence import Evidence
 from surfex.engine.past import UNTRIED, YES, HistoryAnswer
 from surfex.model.entries import Logged
-from surfex.model.items import Part, Test
+from surfex.model.items import Test
 from surfex.model.trials import FaultResult, ShowProgress, TrialProgress, TrialResult
-from surfex.runs.trials import Trials
+from surfex.runs.trials import Trials, has_faults
 from surfex.workflows.earlier import EarlierVersions
+from surfex.workflows.edited_tests import (
+    TestSource,
+    changed_only_unrun_helpers,
+    gained_a_branch,
+    helpers_only_grew,
+    lost_content,
+)
 from surfex.workflows.texts import Texts
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
@@ -24,11 +30,11 @@ _NO_OLD_VERSION = HistoryAnswer(
     False, "no commit here has its validated version to compare it with"
 )
 _FAULTS_OFF = HistoryAnswer(False, "only trial faults could tell, and `prove.faults` is false")
+_NOTHING_TO_BREAK = HistoryAnswer(False, "it changed, and its code has nothing to break")
 
 
 _FUNCTIONS = ("function", "method")
 _CALLEES_TRIED = 5
-_BRANCH = re.compile(r"(?m)^\s*(?:if|return|except|continue|break|with .*suppress)\b")
 
 
 class _TooLong(Exception):
@@ -44,18 +50,6 @@ def within_budget(progress: ShowProgress, seconds: float) -> ShowProgress:
         progress(step)
 
     return show
-
-
-def _ways_round(state: ProjectSnapshot, test: Test) -> int:
-    """No fault can show a check that is left out only on code yet to come."""
-    source = "\n".join(line for _, line in Texts(state).at(test.location))
-    return len(_BRANCH.findall(source))
-
-
-def _is_plain_function(state: ProjectSnapshot, part: Part) -> bool:
-    """A decorator acts even if the function never runs."""
-    source = dedent("\n".join(line for _, line in Texts(state).at(part.location)))
-    return source.startswith(("def ", "async def "))
 
 
 class _Trial(NamedTuple):
@@ -110,7 +104,8 @@ class TriedVersions(EarlierVersions):
 
     def notices_emptying(self, test: Test, code: Sequence[str]) -> HistoryAnswer:
         by_reading = super().notices_emptying(test, code)
-        if not test.observed or all(map(self.is_stub, code)):
+        is_refused = not test.observed and not by_reading.holds
+        if is_refused or not has_faults(test) or all(map(self.is_stub, code)):
             return by_reading
         if not self.state.config.prove.faults:
             return _FAULTS_OFF
@@ -132,32 +127,44 @@ class TriedVersions(EarlierVersions):
             return passes
         if self.only_adds(test, verifies):
             return YES
-        if not test.observed:
+        if not has_faults(test):
             return HistoryAnswer(False, "the edit does more than add to it")
-        if _ways_round(self.state, test) > _ways_round(*old):
-            return HistoryAnswer(False, "it has gained a branch, which could pass its checks by")
-        if self._changed_only_where_it_does_not_run(test, *old, verifies):
+        before, after = TestSource(*old), TestSource(self.state, test)
+        if gained_a_branch(before, after):
+            return HistoryAnswer(False, "it has gained a branch, which could skip its checks")
+        if not test.observed and (lost := lost_content(before, after)):
+            # Nothing tells which faults such a test reaches, so a few of them show too little.
+            return HistoryAnswer(False, f"it has lost {lost}")
+        same_files = self.expects_the_same(verifies)
+        ran = self.evidence.latest_result(test).helpers
+        if same_files and changed_only_unrun_helpers(before, after, ran):
             return YES
         if not self.state.config.prove.faults:
             return _FAULTS_OFF
-        ids = self._with_callees(test, self._with_members(test, code))
-        before = self._noticed(_Trial("faults", old[1].id, old[0], ids), verifies.items)
-        if before is None:
-            return UNTRIED
-        if before.why or not before.tried:
-            return HistoryAnswer(
-                False, before.why or "it changed, and its code has nothing to break"
-            )
-        if not before.noticed:
+        answer = self._notices_as_much(test, verifies, *old, code)
+        if answer is _NOTHING_TO_BREAK and same_files and helpers_only_grew(before, after):
             return YES
-        after = self._noticed(_Trial("faults", test.id, None, ids, before.noticed))
-        if after is None:
+        return answer
+
+    def _notices_as_much(
+        self, test: Test, verifies: Logged, then: ProjectSnapshot, was: Test, code: Sequence[str]
+    ) -> HistoryAnswer:
+        """Today's version goes first, so the old one is run only on the faults that it misses."""
+        ids = self._with_callees(test, self._with_members(test, code))
+        new = self._noticed(_Trial("faults", test.id, None, ids))
+        if new is None:
             return UNTRIED
-        if missed := [fault for fault in before.noticed if fault not in after.noticed]:
-            return HistoryAnswer(
-                False, after.why or f"it expects less: it no longer notices {missed[0]}"
-            )
-        return YES
+        if not new.tried:
+            return HistoryAnswer(False, new.why) if new.why else _NOTHING_TO_BREAK
+        missed = tuple(fault for fault in new.tried if fault not in new.noticed)
+        if not missed:
+            return YES
+        old = self._noticed(_Trial("faults", was.id, then, ids, missed), verifies.items)
+        if old is None:
+            return UNTRIED
+        if old.noticed:
+            return HistoryAnswer(False, f"it expects less: it no longer notices {old.noticed[0]}")
+        return HistoryAnswer(False, f"in its validated version, {old.why}") if old.why else YES
 
     def still_passes(self, verifies: Logged) -> HistoryAnswer:
         if self._is_left_out([verifies.ends[1].id]):
@@ -198,25 +205,6 @@ class TriedVersions(EarlierVersions):
             named = [each for each in others if each.id.rpartition(".")[2] in words]
             reached += [each for each in named if each not in reached][: most - len(reached)]
         return tuple(sorted({*code, *(item.id for item in reached)}))
-
-    def _changed_only_where_it_does_not_run(
-        self, test: Test, then: ProjectSnapshot, was: Test, verifies: Logged
-    ) -> bool:
-        """Whether the edit is all in plain functions that the test inherits and never enters."""
-        ran, now = self.evidence.latest_result(test).helpers, self.state
-        items = verifies.items.items()
-        if not ran or any(now.scan.part_version(part) != version for part, version in items):
-            return False
-        old, new = dict(then.scanner_of(was).parts(was)), now.scanner_of(test).parts(test)
-        old[test.id] = old.pop(was.id)
-        if not old.keys() <= new.keys():
-            return False
-        changed = [name for name in new if name not in old or old[name].digest != new[name].digest]
-        for name in changed:
-            sides = [(state, it[name]) for state, it in ((then, old), (now, new)) if name in it]
-            if name == test.id or name in ran or not all(_is_plain_function(*it) for it in sides):
-                return False
-        return bool(changed)
 
     def _outcome(self, trial: _Trial, expected: Collection[str]) -> TrialResult | None:
         if trial not in self._outcomes:

@@ -65,6 +65,42 @@ def test_a_fix_an_added_check_and_a_refactor_ask_nothing(repo, project, fix, reg
         assert (checked["ok"], checked["reproduced"], checked["unreproduced"]) == (True, 2, [])
 
 
+def go_with_a_plain_limit(repo):
+    code = GO.code.replace("<= limit", "<= 512").replace("const limit = 512", "")
+    GO.start(repo, {GO.test_file: GO.test}).surfex("init")
+    repo.commit("Test it", "--no-verify")
+    repo.write({GO.code_file: code})
+    repo.surfex("prove")
+    repo.commit("Write it")
+
+
+@needs_go
+@pytest.mark.parametrize(
+    ("edit", "why"),
+    [
+        (("make([]byte, 512+1)", "make([]byte, 1+512)"), None),
+        (("512)) ||", "512)) &&"), "it no longer notices"),
+        (("512+1", "512+2"), "it has lost the value `1`"),
+    ],
+    ids=["tidied", "weakened", "another input"],
+)
+def test_trial_faults_tell_a_tidied_go_test_from_a_weakened_one(copy_of, edit, why):
+    repo = copy_of(go_with_a_plain_limit)
+    repo.edit(GO.test_file, *edit)
+    reasons = [each["doubts"][0]["why"] for each in repo.json("prove")["questions"]]
+    assert [why in reason for reason in reasons] == ([True] if why else [])
+
+
+@needs_go
+def test_a_go_test_that_would_pass_on_any_code_proves_none(repo):
+    test = GO.test.replace("if !wren", "if false && !wren").replace("|| wren", "&& wren")
+    GO.start(repo, {GO.test_file: test}).surfex("init")
+    repo.commit("Test it", "--no-verify")
+    repo.write({GO.code_file: GO.code})
+    [question] = repo.json("prove")["questions"]
+    assert "it still passes with" in question["doubts"][0]["why"]
+
+
 @needs_jest
 def test_a_snapshot_that_is_regenerated_over_other_code_asks_for_a_review(repo):
     test = JEST.test.replace("+ 1))).toBe(false)", "+ 1))).toMatchSnapshot()")

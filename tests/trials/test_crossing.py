@@ -7,7 +7,7 @@ import venv
 import pytest
 
 from surfex.model.trials import TrialResult
-from surfex.runs.trials import crossing
+from surfex.runs.trials import copy_runs
 from tests.trials.projects import by_name, head, ids, trials_of
 
 FAILED, PASSED = TrialResult("failed"), TrialResult("passed")
@@ -108,7 +108,7 @@ def test_old_tests_on_todays_code_even_if_deleted(shop):
 def test_a_test_that_hangs_or_crashes_on_the_old_code_is_no_red_and_spoils_no_other(
     shop, monkeypatch, body
 ):
-    monkeypatch.setattr(crossing, "_LEAST_SECONDS", 0)
+    monkeypatch.setattr(copy_runs, "_LEAST_SECONDS", 0)
     shop.write({"src/shop/fees.py": f"import os, time\ndef fee(total):\n    {body}\n"})
     shop.commit()
     shop.write({"src/shop/fees.py": FEES})

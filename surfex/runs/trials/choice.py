@@ -2,27 +2,45 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib.util import decode_source
 from itertools import chain, zip_longest
+from typing import Generic, Protocol, TypeVar
+from zlib import crc32
 
 from surfex.model.items import Code, Location
-from surfex.runs.trials.faults import Fault, emptied, shuffled, small_changes
+from surfex.scan.languages import language_of
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 FAULTS_EACH = 10
 
 
-class FaultChoice:
-    def __init__(self, state: ProjectSnapshot, emptied_only: bool) -> None:
-        self._state, self._emptied_only = state, emptied_only
-        self._text = cache(lambda path: decode_source(state.snapshot.read(path)))
-        self._of_definition = cache(self._choose)
-        self._by_name: dict[str, Fault] = {}  # definitions may share a helper
+class NamedFault(Protocol):
+    @property
+    def name(self) -> str: ...
 
-    def of(self, ids: Iterable[str]) -> list[Fault]:
-        """Each member of a class or module has its own share."""
-        definitions = (each for id in sorted(ids) for each in self._with_members(id))
-        return list(dict.fromkeys(chain.from_iterable(map(self._of_definition, definitions))))
+
+F = TypeVar("F", bound=NamedFault)
+F_co = TypeVar("F_co", bound=NamedFault, covariant=True)
+
+
+class FaultFinder(Protocol[F_co]):
+    """One language's faults, on some lines of a file."""
+
+    def emptied(self, path: str, lines: frozenset[int]) -> Iterable[F_co]: ...
+
+    def small_changes(self, path: str, lines: frozenset[int]) -> Iterable[F_co]: ...
+
+
+class FaultChoice(Generic[F]):
+    def __init__(self, state: ProjectSnapshot, finder: FaultFinder[F]) -> None:
+        self._state, self._finder = state, finder
+        self._of_definition = cache(self._choose)
+        self._by_name: dict[str, F] = {}  # definitions may share a helper
+
+    def of(self, ids: Iterable[str], emptied_only: bool = False) -> list[F]:
+        """Each member of a class or module has its own share. The shares take turns."""
+        definitions = [each for id in sorted(ids) for each in self._with_members(id)]
+        shares = [self._of_definition(id, emptied_only) for id in definitions]
+        return list(dict.fromkeys(_in_turn(*shares)))
 
     def _with_members(self, id: str) -> Iterator[str]:
         yield id
@@ -35,28 +53,41 @@ class FaultChoice:
             return []
         return [each for each in code.values() if each.within == id and each.file == code[id].file]
 
-    def _choose(self, id: str) -> list[Fault]:
-        item = self._state.scan.code[id]
+    def _choose(self, id: str, emptied_only: bool) -> list[F]:
+        item, finder = self._state.scan.code[id], self._finder
         members = [member.location for member in self._members(id)]
-        own = self._at(item.location, members)
-        bodies = list(emptied(*own))
-        if self._emptied_only:
-            chosen = bodies
-        else:
-            parts = self._state.scanner_of(item).parts(item)
-            in_helpers: list[Fault] = []
-            for name, part in parts.items():
-                if name not in self._state.scan.code and part.location.file.endswith(".py"):
-                    helper = self._at(part.location, members)
-                    in_helpers += [*emptied(*helper), *small_changes(*helper)]
-            in_turn = zip_longest(shuffled(small_changes(*own)), shuffled(in_helpers))
-            chosen = [*bodies, *filter(None, chain.from_iterable(in_turn))]
+        own = _lines(item.location, members)
+        chosen = list(finder.emptied(item.file, own))
+        if not emptied_only:
+            in_helpers: list[F] = []
+            for place in self._private_helpers(item):
+                lines = _lines(place, members)
+                in_helpers += finder.emptied(place.file, lines)
+                in_helpers += finder.small_changes(place.file, lines)
+            chosen += _in_turn(shuffled(finder.small_changes(item.file, own)), shuffled(in_helpers))
         shared = (self._by_name.setdefault(fault.name, fault) for fault in chosen)
         return list(dict.fromkeys(shared))[:FAULTS_EACH]
 
-    def _at(self, place: Location, but: list[Location]) -> tuple[str, str, frozenset[int]]:
-        lines = set(range(place.line, place.end_line + 1))
-        for other in but:
-            if other.file == place.file and other != place:
-                lines -= set(range(other.line, other.end_line + 1))
-        return place.file, self._text(place.file), frozenset(lines)
+    def _private_helpers(self, item: Code) -> Iterator[Location]:
+        for name, part in self._state.scanner_of(item).parts(item).items():
+            is_source = language_of(part.location.file) == language_of(item.file)
+            if is_source and name not in self._state.scan.code:
+                yield part.location
+
+
+def shuffled(faults: Iterable[F]) -> list[F]:
+    """So that the first few come from all over the code, and are the same each time."""
+    return sorted(faults, key=lambda fault: crc32(fault.name.encode()))
+
+
+def _in_turn(*lists: list[F]) -> Iterator[F]:
+    """The first of each list, then the second of each, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*lists)))
+
+
+def _lines(place: Location, but: list[Location]) -> frozenset[int]:
+    lines = set(range(place.line, place.end_line + 1))
+    for other in but:
+        if other.file == place.file and other != place:
+            lines -= set(range(other.line, other.end_line + 1))
+    return frozenset(lines)

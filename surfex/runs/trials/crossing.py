@@ -5,29 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from surfex.model.errors import SurfexError
-from surfex.model.runs import Result
-from surfex.model.trials import CannotTry, ShowProgress, TrialProgress, TrialResult
-from surfex.runs.launch import run_tests
+from surfex.model.trials import ShowProgress, TrialProgress, TrialResult
 from surfex.runs.trials.checkout import Checkout
+from surfex.runs.trials.copy_runs import OWN_CODE_SECONDS, CopyResult, run_in_copy, time_limit
 from surfex.runs.trials.imports import with_optional_imports
 from surfex.runs.trials.sides import JoinedSnapshot, all_test_files, join_sides, own_files
-from surfex.workspace.cache import ReadOnlyCache
 from surfex.workspace.project_snapshot import ProjectSnapshot
-
-_OWN_CODE_SECONDS = 3600.0
-_LEAST_SECONDS = 20.0  # other code may have to be compiled first
-
-
-@dataclass(frozen=True)
-class _Ran:
-    result: Result | None
-    trouble: str  # why it neither passed nor failed, or how it failed
-    timed_out: bool = False
-
-    @property
-    def outcome(self) -> str:
-        return self.result.outcome if self.result else "error"
 
 
 @dataclass
@@ -60,8 +43,8 @@ class Crossing:
         """
         own_name, other_name = self._names()
         started = time.monotonic()
-        control = self._run(ids, own, own_name, _OWN_CODE_SECONDS)
-        seconds = 5 * (time.monotonic() - started) + _LEAST_SECONDS
+        control = self._run(ids, own, own_name, OWN_CODE_SECONDS)
+        seconds = time_limit(time.monotonic() - started)
         results = {
             id: TrialResult("unknown", f"in a scratch copy of {own_name}, it {ran.trouble}")
             for id, ran in control.items()
@@ -119,45 +102,10 @@ class Crossing:
 
     def _run(
         self, ids: Collection[str], snapshot: JoinedSnapshot, name: str, seconds: float
-    ) -> dict[str, _Ran]:
+    ) -> dict[str, CopyResult]:
         if not ids:
             return {}
         which = "" if self.tests is self.today else "old "
         count = f"{len(ids):,} {which}test{'s' * (len(ids) > 1)}"
         self.progress(TrialProgress(f"running {count} on {name}"))
-        workspace, scratch = self.today.workspace, self.checkout.scratch
-        state = ProjectSnapshot(workspace, snapshot, ReadOnlyCache(self.today.cache))
-        try:
-            self.checkout.switch(snapshot)
-            variables = scratch.variables(state.tree.selection.code)
-            found = [id for id in ids if id in state.scan.tests]
-            finished = run_tests(
-                state,
-                found,
-                folder=scratch.root,
-                quiet=True,
-                store=False,
-                seconds=seconds,
-                variables=variables,
-            )
-        except (SurfexError, CannotTry) as error:
-            return dict.fromkeys(ids, _Ran(None, f"cannot be run: {self._line(str(error))}"))
-        ran = {}
-        for id in ids:
-            result = finished.results.get(id)
-            said = self._line(finished.messages.get(id) or finished.void)
-            if result and result.outcome != "error":
-                trouble = "is skipped" if result.outcome == "skipped" else f"fails: {said}"
-            elif finished.timed_out:
-                trouble = f"does not end within {seconds:.0f} seconds"
-            else:
-                trouble = f"cannot be run: {said or 'the runner did not report it'}"
-            ran[id] = _Ran(result, trouble.removesuffix(": "), finished.timed_out)
-        # One that hangs or crashes keeps those after it from starting.
-        unstarted = [id for id in found if id not in finished.results]
-        if len(unstarted) < len(found):
-            ran |= self._run(unstarted, snapshot, name, seconds)
-        return ran
-
-    def _line(self, message: str) -> str:
-        return " ".join(message.replace(f"{self.checkout.scratch.root}/", "").split())[:300]
+        return run_in_copy(self.checkout, snapshot, ids, seconds)

@@ -47,14 +47,16 @@ class FaultRuns:
         self._pytest, self._scratch, self._progress = pytest, pytest.scratch, progress
         self._faults = list(dict.fromkeys(fault for each in faults.values() for fault in each))
         self._wanted = {test: set(each) for test, each in faults.items()}
+        self._to_run = self._wanted
         self._observed = {test: Observed() for test in faults}
         self._probes = Probes(self._faults, self._scratch.home / "probes")
         self._unbroken = self._probes.sources()
         self._at_import: set[str] = set()
         self._start_seconds = 0.0
 
-    def each_test(self) -> dict[str, Observed]:
-        """Which faults each test notices, twice in a row."""
+    def each_test(self, only: Mapping[str, Sequence[Fault]]) -> dict[str, Observed]:
+        """Which of these faults each test notices, twice in a row."""
+        self._to_run = {test: set(each) for test, each in only.items()}
         return self._observe(TEST_SECONDS, until_noticed=False)
 
     def any_test(self, seconds: float) -> dict[str, Observed]:
@@ -102,7 +104,8 @@ class FaultRuns:
         sound.sort(key=lambda test: self._observed[test].seconds)
         steps = []
         for fault in self._faults:
-            if tests := [test for test in sound if fault in self._observed[test].reached]:
+            tests = [test for test in sound if fault in self._observed[test].reached]
+            if tests := [test for test in tests if fault in self._to_run[test]]:
                 seconds = 2 * sum(self._observed[test].seconds for test in tests)
                 seconds += 0 if self._can_swap(warm, fault) else self._start_seconds
                 steps.append((fault, tests, seconds))

@@ -3,12 +3,12 @@
 import ast
 import copy
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.util import decode_source
 from itertools import pairwise
 from typing import Any
-from zlib import crc32
 
 from surfex.runs.trials.syntax import (
     Function,
@@ -110,6 +110,17 @@ class Fault:
         return "\n".join([*above, *own, ""])
 
 
+class PythonFaults:
+    def __init__(self, read: Callable[[str], bytes]) -> None:
+        self._text = cache(lambda path: decode_source(read(path)))
+
+    def emptied(self, path: str, lines: frozenset[int]) -> Iterator[Fault]:
+        return emptied(path, self._text(path), lines)
+
+    def small_changes(self, path: str, lines: frozenset[int]) -> Iterator[Fault]:
+        return small_changes(path, self._text(path), lines)
+
+
 def emptied(path: str, text: str, lines: frozenset[int]) -> Iterator[Fault]:
     """Each function that starts on these lines, other than those inside another."""
 
@@ -155,11 +166,6 @@ def small_changes(
         if logging or not (isinstance(node, ast.Expr) and is_logging(node.value)):
             for replacement in _replacements(node, trail[-1]):
                 yield Fault(path, text, node, trail, replacement)
-
-
-def shuffled(faults: Iterable[Fault]) -> list[Fault]:
-    """So that the first few come from all over the code, and are the same each time."""
-    return sorted(faults, key=lambda fault: crc32(fault.name.encode()))
 
 
 def _is_incidental(nodes: Trail) -> bool:

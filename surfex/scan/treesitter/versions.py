@@ -39,7 +39,7 @@ class Versions:
     def parts(self, key: str, id: str) -> dict[str, Part]:
         def name_of(node: Node) -> str:
             ids = (id,) if node[2] == key else self._names.items.get(node[2])
-            return ids[0] if ids else _NUMBERED.sub("", node[2])
+            return ids[0] if ids else _NUMBERED.sub("", node[2]).removeprefix(".::")
 
         namesakes = defaultdict(list)
         for node, vertex in self._graph.reach([self._node(key)]).items():
