@@ -20,27 +20,49 @@ def questions(
     by_kind: dict[str, list[Doubt]] = {}
     for doubt in {(each.kind, each.source, each.unit): each for each in doubts}.values():
         by_kind.setdefault(doubt.kind, []).append(doubt)
-    advisor, reviews = Advisor(graph), by_kind.get("review", [])
-    adopted = [doubt for doubt in reviews if _is_to_adopt(advisor, doubt)]
-    helpers = {doubt: shared_cause(doubt) for doubt in set(reviews).difference(adopted)}
-    shared = [doubt for doubt in reviews if helpers.get(doubt)]
-    if len({doubt.unit for doubt in shared}) < 2:
-        shared = []  # one unit's tests take one command as it is
-    rest = list(set(reviews).difference(adopted, shared))
+    advisor, adopted, reviews = Advisor(graph), list[Doubt](), list[Doubt]()
+    for doubt in by_kind.get("review", ()):
+        (adopted if _is_to_adopt(advisor, doubt) else reviews).append(doubt)
+    helpers = {}
+    for doubt in reviews:
+        # Reviewing a helper would leave the question of a text that changed too.
+        if tags.tag_change(graph, doubt.source, doubt.unit) != "rewritten":
+            helpers[doubt] = shared_cause(doubt)
+    helpers = {doubt: names for doubt, names in helpers.items() if names}
+    if len({doubt.unit for doubt in helpers}) < 2:
+        helpers = {}  # one unit's tests take one command as it is
     # A review covers a judgement, so a unit that needs both is asked about once.
-    reviewed, judgements = {doubt.unit for doubt in rest}, list[Doubt]()
+    reviewed, judgements = {doubt.unit for doubt in reviews}, list[Doubt]()
     for doubt in by_kind.get("judgement", ()):
         is_covered = doubt.unit in reviewed and _reworded(graph, doubt) == doubt.unit
-        (rest if is_covered else judgements).append(doubt)
+        (reviews if is_covered else judgements).append(doubt)
+    # So is a unit that has both edited tests and tests whose helper changed.
+    with_helpers = {doubt.unit for doubt in helpers}
+    beside, apart = list[Doubt](), list[Doubt]()
+    for doubt in reviews:
+        if doubt not in helpers:
+            (beside if doubt.unit in with_helpers else apart).append(doubt)
     return [
         *map(_conflict, by_kind.get("conflict", ())),
         *([_adoption(adopted)] if adopted else ()),
-        *([_helpers(shared, sorted({n for d in shared for n in helpers[d]}))] if shared else ()),
-        *_reviews(rest),
+        *([_helpers(helpers, beside)] if helpers else ()),
+        *_reviews(apart),
         *_judgements(graph, judgements),
         *_removals(by_kind.get("removal", ())),
         *map(_code, by_kind.get("code", ())),
     ]
+
+
+def joined(first: Question, second: Question) -> Question:
+    """Two reviews, or two judgements, as one question."""
+    doubts = first.doubts + second.doubts
+    both = (
+        _review(doubts)
+        if first.kind == "review"
+        else _judgement(doubts, first.units + second.units)
+    )
+    both.edits, both.texts = first.edits + second.edits, first.texts + second.texts
+    return both
 
 
 def _is_to_adopt(advisor: Advisor, doubt: Doubt) -> bool:
@@ -60,12 +82,14 @@ def _adoption(doubts: list[Doubt]) -> Question:
     return Question("baseline", text, doubts, f"git surfex test && git surfex baseline {NOTE}")
 
 
-def _helpers(doubts: list[Doubt], names: list[str]) -> Question:
-    options = " ".join(f"--helper {word(name)}" for name in names)
+def _helpers(helpers: dict[Doubt, Sequence[str]], edited: list[Doubt]) -> Question:
+    """`edited` are the doubts of other tests of the same units, which the command names."""
+    names = sorted({name for each in helpers.values() for name in each})
+    options = " ".join([*(f"--helper {word(name)}" for name in names), NOTE])
+    tests, units = _tests_and_units(edited)
     text = "What these tests share has changed. Do they still check their text?"
-    return Question(
-        "helper", text, doubts, command("validate", options=f"{options} {NOTE}"), helpers=names
-    )
+    fix = command("validate", *tests, *units, options=options)
+    return Question("helper", text, [*edited, *helpers], fix, units, names, tests)
 
 
 def _reviews(doubts: list[Doubt]) -> list[Question]:
@@ -73,28 +97,25 @@ def _reviews(doubts: list[Doubt]) -> list[Question]:
     by_tests: dict[tuple[str, ...], list[Doubt]] = {}
     for of_unit in _grouped(doubts, lambda doubt: doubt.unit):
         by_tests.setdefault(tuple(doubt.source for doubt in of_unit), []).extend(of_unit)
-    found = []
-    for tests, group in by_tests.items():
-        units = dict.fromkeys(doubt.unit for doubt in group)
-        subject = "Do these tests" if len(tests) > 1 else "Does this test"
-        text = f"{subject} check what the text says, and is the text still true?"
-        found.append(
-            Question(
-                "review", text, group, command("validate", *tests, *units, options=NOTE), [*units]
-            )
-        )
-    return found
+    return list(map(_review, by_tests.values()))
+
+
+def _review(doubts: list[Doubt]) -> Question:
+    tests, units = _tests_and_units(doubts)
+    subject = "Do these tests" if len(tests) > 1 else "Does this test"
+    text = f"{subject} check what the text says, and is the text still true?"
+    fix = command("validate", *tests, *units, options=NOTE)
+    return Question("review", text, doubts, fix, units, tests=tests)
+
+
+def _tests_and_units(doubts: list[Doubt]) -> tuple[list[str], list[str]]:
+    tests = dict.fromkeys(doubt.source for doubt in doubts)
+    return list(tests), list(dict.fromkeys(doubt.unit for doubt in doubts))
 
 
 def _judgements(graph: Graph, doubts: Iterable[Doubt]) -> list[Question]:
     groups = _grouped(doubts, lambda doubt: _reworded(graph, doubt))
     return [_judgement(group, [_reworded(graph, group[0])]) for group in groups]
-
-
-def joined_judgement(first: Question, second: Question) -> Question:
-    joined = _judgement(first.doubts + second.doubts, first.units + second.units)
-    joined.edits = first.edits + second.edits
-    return joined
 
 
 def _judgement(doubts: list[Doubt], units: list[str]) -> Question:
@@ -112,9 +133,9 @@ def _removals(doubts: Iterable[Doubt]) -> list[Question]:
     found = []
     for group in _grouped(doubts, lambda doubt: doubt.unit):
         text = "A test of this text is gone. Is the text still true without it?"
-        ids = (*(doubt.source for doubt in group), group[0].unit)
-        fix = command("retire", *ids, options=f"--type verifies {NOTE}")
-        found.append(Question("removal", text, group, fix, [group[0].unit]))
+        tests, units = _tests_and_units(group)
+        fix = command("retire", *tests, *units, options=f"--type verifies {NOTE}")
+        found.append(Question("removal", text, group, fix, units, tests=tests))
     return found
 
 

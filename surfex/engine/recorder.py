@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from surfex.engine.graph import Graph, Link
 from surfex.engine.ledger import key_of
-from surfex.model.basis import Basis
+from surfex.model.basis import Basis, validates
 from surfex.model.entries import (
     End,
     Entry,
@@ -63,8 +63,9 @@ class Recorder:
         if self.moving and any(end.id in self.moving for end in ends):
             return
         stamp = self.stamp
+        link = self.graph.links.get((type, ends[0].id, ends[-1].id)) if ends else None
+        is_renewal = op == "relate" and bool(link and link.ends_exist and validates(link.basis))
         if parents is None:
-            link = self.graph.links.get((type, ends[0].id, ends[-1].id)) if ends else None
             parents = [tip.id for tip in link.tips] if link else ()
         about = (op, type, tuple(ends), basis, tuple(sorted(set(parents))))
         note = self.note or note if ends else None  # a footprint rests on no one's word
@@ -78,7 +79,8 @@ class Recorder:
         self.entries.append(entry)
         self.graph.add(logged(entry, id, recording=""))
         if why is not None:
-            self.result.steps.append(Step(op, type, tuple([end.id for end in ends]), basis, why))
+            ids = tuple([end.id for end in ends])
+            self.result.steps.append(Step(op, type, ids, basis, why, is_renewal))
 
     def relate(
         self,

@@ -28,8 +28,9 @@ class Question(Struct):
     text: str
     doubts: list[Doubt]
     fix: str
-    units: list[str] = []  # those that the command names
+    units: list[str] = []  # those that the command names, like the helpers and the tests
     helpers: list[str] = []
+    tests: list[str] = []
     edits: list[Edit] = []  # what changed
     texts: list[Excerpt] = []  # what to read, where nothing earlier can be compared
 

@@ -17,6 +17,7 @@ class Step(Struct, gc=False):
     ids: tuple[str, ...]
     basis: Basis | Literal[""]  # a move has none
     why: str
+    is_renewal: bool = False  # the relation had been validated before, at other versions
 
 
 class Held(Struct, gc=False):

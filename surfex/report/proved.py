@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from surfex.model.commands import PROVE
-from surfex.model.proving import FailingTest, Proved, Question
+from surfex.model.commands import NOTE, PROVE, command
+from surfex.model.proving import Doubt, FailingTest, Proved, Question
 from surfex.model.status import Status
 from surfex.model.text import plain
-from surfex.model.work import Recorded
+from surfex.model.work import Recorded, Step
 from surfex.report.explanation import diff_lines
 from surfex.report.recorded import steps_text
 from surfex.report.terminal import SHOWN, counted, dim, heading, more, next_step, style
 from surfex.report.text import problems_text, verdict_text
 
 _LINES_SHOWN = 40  # of one diff, one text or one failure
+_TESTS_SHOWN = 5  # of one unit
 
 
 def proved_text(proved: Proved, with_questions: bool = True) -> str:
@@ -42,12 +43,13 @@ def proved_text(proved: Proved, with_questions: bool = True) -> str:
 
 def _news(recorded: Recorded) -> Recorded:
     """Without the bookkeeping, which `_done` counts."""
-    steps = [
-        each
-        for each in recorded.steps
-        if each.type not in ("tests", "refines", "footprint", "red_green")
-    ]
+    steps = [each for each in recorded.steps if not _is_bookkeeping(each)]
     return Recorded(steps, [], [])
+
+
+def _is_bookkeeping(step: Step) -> bool:
+    is_renewed_code = step.type == "implements" and step.is_renewal
+    return is_renewed_code or step.type in ("tests", "refines", "footprint", "red_green")
 
 
 def _done(proved: Proved) -> str:
@@ -77,6 +79,8 @@ def _failing(title: str, colour: str, tests: list[FailingTest]) -> Iterator[str]
 def _unanswered(proved: Proved) -> Status:
     """The failures that no question and no failing test accounts for."""
     covered = {question.fix for question in proved.questions}
+    for question in proved.questions:
+        covered.update(command("confirm", unit, options=NOTE) for unit in question.units)
     if covered or any(each.fails for each in proved.failing):
         covered |= {PROVE, ""}
     status = proved.status
@@ -90,14 +94,22 @@ def _unanswered(proved: Proved) -> Status:
     return replace(status, relations=relations, findings=findings)
 
 
+def _doubt_lines(doubts: list[Doubt]) -> Iterator[str]:
+    """A unit's tests that have one reason share it, so that every unit gets a line."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for doubt in doubts:
+        groups.setdefault((doubt.unit, doubt.why), []).append(doubt.source)
+    for (unit, why), sources in list(groups.items())[:SHOWN]:
+        yield f"  {style(plain(unit), bold=True)}: {plain(why)}"
+        yield from (f"    {plain(source)}" for source in sources[:_TESTS_SHOWN])
+        yield from (f"  {line}" for line in more(sources, _TESTS_SHOWN, hint=""))
+    yield from more(list(groups), SHOWN, hint="")
+
+
 def question_text(question: Question, number: int, total: int) -> str:
     title = style(f"Question {number} of {total}", fg="yellow", bold=True)
     lines = [f"{title}  {question.text}"]
-    for doubt in question.doubts[:SHOWN]:
-        lines.append(
-            f"  {style(plain(doubt.source), bold=True)}, {plain(doubt.unit)}: {plain(doubt.why)}"
-        )
-    lines += more(question.doubts, SHOWN, hint="")
+    lines += _doubt_lines(question.doubts)
     for text in question.texts:
         lines.append(f"  {dim(str(text.location))}  {plain(text.id)}")
         own = text.text.strip("\n").split("\n")

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from surfex.model.commands import PROVE
+from msgspec.structs import replace
+
+from surfex.model.commands import PROVE, with_one_confirm
 from surfex.model.items import Location
 from surfex.model.status import Finding, Relation, Side, Status
 from surfex.model.text import plain
@@ -32,7 +34,10 @@ def problems_text(status: Status, everything: bool = False) -> str:
 def _group_texts(status: Status, fails: bool, everything: bool) -> str:
     relations = sorted(status.relations, key=lambda relation: _STATES.index(relation.state))
     problems: list[Problem] = [*relations, *status.findings]
-    groups = groupby((each for each in problems if each.fails == fails), title_of)
+    problems = [each for each in problems if each.fails == fails]
+    shared = with_one_confirm(each.fix for each in problems if each.fix)
+    problems = [replace(it, fix=shared[it.fix]) if it.fix in shared else it for it in problems]
+    groups = groupby(problems, title_of)
     return "\n\n".join("\n".join(_group(title, [*it], fails, everything)) for title, it in groups)
 
 

@@ -1,14 +1,14 @@
-"""Puts to each question the change that it is about."""
+"""Gives each question the diff behind it, and joins the questions about one change."""
 
 import re
 from collections import Counter
 from contextlib import suppress
 
 from surfex.engine.graph import Graph
-from surfex.engine.questions import joined_judgement, questions
+from surfex.engine.questions import joined, questions
 from surfex.model.basis import validates
 from surfex.model.changes import Edit
-from surfex.model.entries import End
+from surfex.model.entries import End, Logged
 from surfex.model.errors import SurfexError
 from surfex.model.footprints import split_part
 from surfex.model.items import Item, Location
@@ -24,64 +24,104 @@ _WORD = re.compile(r"\w+|\S")
 
 
 def ask(earlier: EarlierVersions, graph: Graph, doubts: list[Doubt]) -> list[Question]:
+    """Only the first few get their diffs. The others get theirs once those are answered."""
     helpers = ChangedHelpers(earlier, graph)
-    asked = questions(graph, doubts, lambda doubt: helpers.behind(doubt.source, doubt.unit))
-    texts = Texts(earlier.state)
-    shown: dict[object, Question] = {}
-    while asked and len(shown) < _SHOWN:
-        question = asked.pop(0)
+    waiting = questions(graph, doubts, lambda doubt: helpers.behind(doubt.source, doubt.unit))
+    by_change: dict[object, Question] = {}
+    while waiting and len(by_change) < _SHOWN:
+        question = waiting.pop(0)
         if question.kind != "baseline":
-            edits, items = _to_read(earlier, graph, question)
-            question.edits = list({(edit.name, *_changed(edit)): edit for edit in edits}.values())
-            question.texts = [texts.excerpt(item) for item in {it.id: it for it in items}.values()]
-        key = _replacement(question) or len(shown)
-        shown[key] = joined_judgement(shown[key], question) if key in shown else question
-    return [*shown.values(), *asked]
+            _add_what_to_read(earlier, graph, question)
+        key = _replacement(question) or len(by_change)
+        by_change[key] = joined(by_change[key], question) if key in by_change else question
+    # Rewordings are quick to read, so one answer covers all that are shown.
+    shown: list[Question] = []
+    for question in by_change.values():
+        if shown and shown[-1].kind == question.kind == "judgement":
+            question = joined(shown.pop(), question)
+        shown.append(question)
+    return shown + waiting
 
 
-def _changed(edit: Edit) -> list[str]:
+def _replacement(question: Question) -> tuple[str, frozenset[str], frozenset[str]] | None:
+    """The words that an edit took out and put in. The same in many places are one change."""
+    tests_read_whole = [text for text in question.texts if text.kind == "test"]
+    if question.kind not in ("judgement", "review") or tests_read_whole:
+        return None
+    words = {"-": Counter[str](), "+": Counter[str]()}
+    for edit in question.edits:
+        for line in _changed_lines(edit):
+            words[line[0]].update(_WORD.findall(line[1:]))
+    removed, added = frozenset(words["-"] - words["+"]), frozenset(words["+"] - words["-"])
+    return (question.kind, removed, added) if removed or added else None
+
+
+def _changed_lines(edit: Edit) -> list[str]:
     return [line for line in edit.diff if line.startswith(("-", "+"))]
 
 
-def _replacement(question: Question) -> tuple[frozenset[str], frozenset[str]] | None:
-    """The words that a rewording took out and put in. The same in many units are one change."""
-    if question.kind != "judgement" or question.texts:
-        return None
-    words = {"-": Counter[str](), "+": Counter[str]()}
-    for line in (line for edit in question.edits for line in _changed(edit)):
-        words[line[0]].update(_WORD.findall(line[1:]))
-    removed, added = frozenset(words["-"] - words["+"]), frozenset(words["+"] - words["-"])
-    return (removed, added) if removed or added else None
-
-
-def _to_read(
-    earlier: EarlierVersions, graph: Graph, question: Question
-) -> tuple[list[Edit], list[Item]]:
+def _add_what_to_read(earlier: EarlierVersions, graph: Graph, question: Question) -> None:
     """The differences, and the whole text of what has no earlier version to differ from."""
     edits: list[Edit] = []
-    items: list[Item] = []
-    for doubt in question.doubts[:_SHOWN]:
+    whole: dict[str, Item] = {}
+    for doubt in _worth_reading(question):
         link, unit = graph.live("verifies", doubt.source, doubt.unit), graph.scan.units[doubt.unit]
-        of_text, of_test = [], []
-        if link and validates(link.basis):
-            around = zip(graph.scan.enclosing(unit), link.tip.around, strict=False)
-            for end in (link.tip.ends[1], *(End("spec", it.id, then) for it, then in around)):
-                if graph.changed(end):
-                    of_text += change_since(earlier.state, earlier.history, end, link.tip).edits
-            if graph.changed(link.tip.ends[0]):
-                of_test += change_since(
-                    earlier.state, earlier.history, link.tip.ends[0], link.tip
-                ).edits
-            if old := graph.changed_expectations(link.tip) and earlier.old_test(link.tip):
-                for part in graph.changed_expectations(link.tip):
-                    of_test.append(_file_edit(split_part(part)[0], old[0], earlier.state))
+        tip = link.tip if link and validates(link.basis) else None
+        of_text = _text_edits(earlier, graph, tip) if tip else []
+        of_test = _test_edits(earlier, graph, tip) if tip else []
         edits += of_text + of_test
-        if not of_text and question.kind != "helper":
+        is_named = question.kind != "helper" or doubt.source in question.tests
+        if is_named and not of_text:
             # A hint says only how to test the text around it.
-            items.append(graph.scan.enclosing(unit)[0] if unit.role == "test_hint" else unit)
-        if not of_test and question.kind == "review":
-            items.append(graph.scan.tests[doubt.source])
-    return edits, items
+            text = graph.scan.enclosing(unit)[0] if unit.role == "test_hint" else unit
+            whole[text.id] = text
+        if is_named and not of_test and doubt.kind == "review":
+            whole[doubt.source] = graph.scan.tests[doubt.source]
+    question.edits = _without_repeats(edits)
+    texts, edited = Texts(earlier.state), {edit.name for edit in edits}
+    question.texts = [texts.excerpt(item) for id, item in whole.items() if id not in edited]
+
+
+def _worth_reading(question: Question) -> list[Doubt]:
+    """Edited and new tests come before those whose text alone has changed."""
+    return sorted(question.doubts, key=lambda doubt: doubt.kind == "judgement")[:_SHOWN]
+
+
+def _text_edits(earlier: EarlierVersions, graph: Graph, verifies: Logged) -> list[Edit]:
+    """Of the unit, and of the units around it."""
+    ends = [verifies.ends[1]]
+    enclosing = graph.scan.enclosing(graph.scan.units[ends[0].id])
+    for outer, version in zip(enclosing, verifies.around, strict=False):
+        ends.append(End("spec", outer.id, version))
+    edits = []
+    for end in filter(graph.changed, ends):
+        edits += change_since(earlier.state, earlier.history, end, verifies).edits
+    return edits
+
+
+def _test_edits(earlier: EarlierVersions, graph: Graph, verifies: Logged) -> list[Edit]:
+    """Of the test, its helpers and its files of expected values."""
+    edits, test = [], verifies.ends[0]
+    if graph.changed(test):
+        edits += change_since(earlier.state, earlier.history, test, verifies).edits
+    parts = graph.changed_expectations(verifies)
+    if old := parts and earlier.old_test(verifies):
+        edits += [_file_edit(split_part(part)[0], old[0], earlier.state) for part in parts]
+    return edits
+
+
+def _without_repeats(edits: list[Edit]) -> list[Edit]:
+    """Tests may have seen one text at different times, and a class's diff has its members'."""
+    longest: dict[str, Edit] = {}
+    for edit in edits:
+        if edit.name not in longest or len(edit.diff) > len(longest[edit.name].diff):
+            longest[edit.name] = edit
+    kept = []
+    for name, edit in longest.items():
+        outer = longest.get(name.rpartition(".")[0])
+        if not (outer and set(_changed_lines(edit)) <= set(_changed_lines(outer))):
+            kept.append(edit)
+    return kept
 
 
 def _file_edit(path: str, then: ProjectSnapshot, now: ProjectSnapshot) -> Edit:

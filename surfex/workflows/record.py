@@ -120,18 +120,30 @@ class Record:
         return recorder.result
 
     def validate(
-        self, test: str | Sequence[str], unit: str | Sequence[str], note: str | None
+        self,
+        test: str | Sequence[str],
+        unit: str | Sequence[str],
+        note: str | None,
+        helpers: Sequence[str] = (),
     ) -> Recorded:
-        """Record the review of green tests against units, and renew the code that they ran."""
-        with self._answering("validate", note) as (earlier, recorder):
+        """Record the review of green tests against units, and renew the code that they ran.
+
+        Each test is reviewed against those of the units that it tags. `helpers` are changed
+        fixtures or helpers, each reviewed once for all the tests that share it.
+        """
+        summary = "validate" if test else "validate --helper"
+        with self._answering(summary, note) as (earlier, recorder):
             scan = earlier.state.scan
             tests = [ids.test(scan, each) for each in _several(test)]
-            for each in [ids.unit(scan, each) for each in _several(unit)]:
-                for reviewed in tests:
-                    reviews.validate(recorder, earlier.evidence, reviewed, each)
+            units = [ids.unit(scan, each) for each in _several(unit)]
+            if helpers:
+                _validate_helpers(earlier, recorder, helpers, {each.id for each in tests})
+            reviews.validate_each(recorder, earlier.evidence, tests, units)
         return recorder.result
 
-    def validate_named(self, names: Sequence[str], note: str | None) -> Recorded:
+    def validate_named(
+        self, names: Sequence[str], note: str | None, helpers: Sequence[str] = ()
+    ) -> Recorded:
         """`validate` for a list of tests that ends in one unit, or in several."""
         scan, count = self._workspace.worktree().scan, len(names) - 1
         while (
@@ -140,23 +152,13 @@ class Record:
             and ids.find(scan, names[count - 1], ["spec"])
         ):
             count -= 1
-        return self.validate(names[:count], names[count:], note)
+        return self.validate(names[:count], names[count:], note, helpers)
 
     def validate_helper(self, names: str | Sequence[str], note: str | None) -> Recorded:
         """Record one review of a changed fixture or helper, for all the tests that share it."""
-        from surfex.workflows.helpers import ChangedHelpers
-
-        with self._answering("validate --helper", note) as (earlier, recorder):
-            recorder.require_note("what changed in the helper, and why the tests still hold")
-            whole, partly = ChangedHelpers(earlier, recorder.graph).links_through(_several(names))
-            for link in partly:
-                why = "something else in it changed too; give each changed helper its own --helper"
-                recorder.hold("verifies", link.key[1:], why)
-            reviews.validate_helpers(recorder, earlier.evidence, whole)
-            if not recorder.entries:
-                why = "; ".join(f"{held.ids[0]}: {held.why}" for held in recorder.result.held[:3])
-                raise SurfexError(f"no test can be carried over this change. {why}")
-        return recorder.result
+        if not names:
+            raise SurfexError("name the fixture or helper that you reviewed")
+        return self.validate((), (), note, _several(names))
 
     def validate_inspection(self, unit: str, items: Sequence[str], note: str | None) -> Recorded:
         """Record that you inspected what no test can show. It holds until one of them changes."""
@@ -166,15 +168,13 @@ class Record:
 
     def answer(self, question: Question, note: str | None) -> Recorded:
         """Say yes to one of `prove`'s questions, as its command would."""
-        sources = list(dict.fromkeys(doubt.source for doubt in question.doubts))
-        if question.kind == "review":
-            return self.validate(sources, question.units, note)
-        if question.kind == "helper":
-            return self.validate_helper(question.helpers, note)
+        if question.kind in ("review", "helper"):
+            return self.validate(question.tests, question.units, note, question.helpers)
         if question.kind == "judgement":
             return self.confirm_unit(question.units, note)
         if question.kind in ("removal", "code"):
             type: RelationType = "verifies" if question.kind == "removal" else "implements"
+            sources = [doubt.source for doubt in question.doubts]
             return self.retire(sources, question.units[0], type, note)
         raise SurfexError(f"a note does not answer this question: run {question.fix}")
 
@@ -220,6 +220,24 @@ class Record:
         with recording(self._workspace, "mark --withdraw", note) as (state, recorder):
             by_hand.withdraw(recorder, ids.unit(state.scan, unit), pick)
         return recorder.result
+
+
+def _validate_helpers(
+    earlier: EarlierVersions, recorder: Recorder, names: Sequence[str], reviewed: set[str]
+) -> None:
+    """The tests in `reviewed` are about to get a review of their own."""
+    from surfex.workflows.helpers import ChangedHelpers
+
+    recorder.require_note("what changed in the helper, and why the tests still hold")
+    whole, partly = ChangedHelpers(earlier, recorder.graph).links_through(names)
+    for link in partly:
+        if link.source not in reviewed:
+            why = "something else in it changed too; give each changed helper its own --helper"
+            recorder.hold("verifies", link.key[1:], why)
+    reviews.validate_helpers(recorder, earlier.evidence, whole)
+    if not recorder.entries and not reviewed:
+        why = "; ".join(f"{held.ids[0]}: {held.why}" for held in recorder.result.held[:3])
+        raise SurfexError(f"no test can be carried over this change. {why}")
 
 
 def _earlier(state: ProjectSnapshot) -> EarlierVersions:

@@ -1,6 +1,7 @@
 """`prove` settles by runs all that runs can settle, and asks the rest once."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -11,7 +12,7 @@ import time
 import pytest
 
 from tests import fees
-from tests.fees import CODE, FEE, HEADER, SPEC, TEST, TESTS, UNIT, a_test, asked
+from tests.fees import CODE, FEE, FEE_TEST, HEADER, SPEC, TEST, TESTS, UNIT, a_test, asked
 
 
 @pytest.fixture
@@ -317,23 +318,76 @@ def test_a_module_can_be_renamed_together_with_its_test_file(shop):
     assert shop.bases("implements") == {("store.fee", UNIT): "evidence"}
 
 
-def test_one_replacement_in_several_units_is_one_question(repo):
+def shop_with_three_more_units(repo):
     fees.empty_shop(repo)
-    names = ("a", "b", "c")
-    repo.append(SPEC, "".join(f"\n# {name} {{#{name}}}\n\nSee v1 on {name}.\n" for name in names))
-    tests = [a_test(f"test_{tag}", "assert shop.fee(1) == 5", tag=tag) for tag in (*names, "fee")]
-    repo.write({CODE: FEE, TESTS: "import pytest\n\nimport shop\n" + "".join(tests)})
-    proves(repo)
-    repo.commit()
-    for name, version in zip(names, ("v2", "v2", "v3"), strict=True):
+    repo.append(SPEC, "".join(f"\n# {name} {{#{name}}}\n\nSee v1 on {name}.\n" for name in "abc"))
+    tests = [a_test(f"test_{tag}", "assert shop.fee(small()) == 5", tag=tag) for tag in "abc"]
+    tests.append(a_test("test_a_again", "assert shop.fee(small()) > 1", tag="a"))
+    small = "\n\ndef small():\n    return 1\n"
+    fees.write_test_first(repo, {CODE: FEE}, HEADER + small + FEE_TEST + "".join(tests))
+
+
+def test_the_rewordings_of_one_change_are_one_question(copy_of):
+    repo = copy_of(shop_with_three_more_units)
+    for name, version in zip("abc", ("v2", "v2", "v3"), strict=True):
         repo.edit(SPEC, f"v1 on {name}", f"{version} on {name}")
+    command = "git surfex confirm 'spec.md#a' 'spec.md#b' 'spec.md#c' --note '…'"
+    assert re.findall("next: (.+)", repo.surfex("status", code=1)) == [command]
 
-    both, other = repo.json("prove")["questions"]
+    [question] = repo.json("prove")["questions"]
 
-    assert both["fix"] == "git surfex confirm 'spec.md#a' 'spec.md#b' --note '…'"
-    assert [edit["name"] for edit in both["edits"]] == ["spec.md#a", "spec.md#b"]
-    answer(repo, both["fix"])
-    assert asked(repo) == [("judgement", other["fix"])]
+    assert question["fix"] == command
+    assert [edit["name"] for edit in question["edits"]] == ["spec.md#a", "spec.md#b", "spec.md#c"]
+    assert repo.surfex("prove", code=1).count("next:") == 1
+    answer(repo, command)
+    repo.surfex("status")
+
+
+def test_one_replacement_in_the_tests_of_several_units_is_one_question(copy_of):
+    repo = copy_of(shop_with_three_more_units)
+    repo.append(".surfex.toml", "[prove]\nfaults = false\n")
+    repo.edit(TESTS, "small()) == 5", "small()) >= 5")
+    repo.edit(TESTS, "fee(100) == 0", "fee(200) == 0")
+    (_, shared), (_, other) = asked(repo)
+    assert (shared.count("spec.md#"), other.count("spec.md#")) == (3, 1)
+    answer(repo, shared)
+    assert asked(repo) == [("review", other)]
+    assert "does not tag" in repo.refused("validate", TEST, "fee", "a", "--note", "x")
+
+
+def test_a_changed_helper_and_an_edited_test_of_its_unit_are_one_question(copy_of):
+    repo = copy_of(shop_with_three_more_units)
+    repo.append(".surfex.toml", "[prove]\nfaults = false\n")
+    repo.edit(TESTS, "return 1", "return 2")
+    repo.edit(TESTS, "> 1", "> 2")
+    [(kind, command)] = asked(repo)
+    assert kind == "helper"
+    assert f"validate {TESTS}::test_a_again 'spec.md#a' --helper" in command
+    answer(repo, command)
+    repo.surfex("status")
+
+
+def test_a_check_that_a_helper_can_now_skip_is_a_question(copy_of):
+    repo = copy_of(fees.empty_shop)
+    helper = "\n\ndef check(fee):\n    assert fee == 5\n"
+    test = a_test("test_fee", "check(shop.fee(99))")
+    fees.write_test_first(repo, {CODE: FEE}, HEADER + helper + test)
+    repo.edit(TESTS, "    assert fee", "    if fee == 7:\n        return\n    assert fee")
+    [question] = repo.json("prove")["questions"]
+    assert "gained a branch" in question["doubts"][0]["why"]
+
+
+@pytest.mark.parametrize(
+    ("line", "questions"), [("total = 1", 0), ("shop.FEES = mock.ANY", 1)], ids=["grew", "mocks"]
+)
+def test_where_nothing_can_be_broken_a_helper_may_only_grow(copy_of, line, questions):
+    repo = copy_of(fees.empty_shop)
+    repo.edit(SPEC, "shop.fee", "shop.FEES")
+    helper = "from unittest import mock\n\n\ndef prepare():\n    print()\n"
+    test = a_test("test_fee", "prepare()", "assert shop.FEES == []")
+    fees.write_test_first(repo, {CODE: "FEES = []\n"}, HEADER + helper + test)
+    repo.edit(TESTS, "    print()\n", f"    print()\n    {line}\n")
+    assert len(asked(repo)) == questions
 
 
 def test_a_status_names_the_answer_that_its_problems_wait_for(repo):

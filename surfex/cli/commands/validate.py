@@ -12,7 +12,7 @@ from surfex.project import Project
     "--helper",
     metavar="NAME",
     multiple=True,
-    help="Review a changed fixture or helper instead. Repeatable.",
+    help="Review a changed fixture or helper, for all the tests that share it. Repeatable.",
 )
 @click.option(
     "--inspection",
@@ -44,8 +44,8 @@ def command(
         result = project.record.validate_inspection(names[0], names[1:], note)
     elif helper and not (names or inspection):
         result = project.record.validate_helper(helper, note)
-    elif len(names) >= 2 and not helper:
-        result = project.record.validate_named(names, note)
+    elif len(names) >= 2 and not inspection:
+        result = project.record.validate_named(names, note, helper)
     else:
         raise click.UsageError("give TEST... UNIT, --helper NAME, or --inspection UNIT [ITEM...]")
     options.show_recorded(result, everything=everything)

@@ -1,6 +1,6 @@
 """Validation by review: of one test against one unit, or of one change that many tests share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from surfex.engine import support
 from surfex.engine.evidence import Evidence
@@ -16,6 +16,24 @@ from surfex.model.basis import after_helper_review, is_final, validates
 from surfex.model.commands import command
 from surfex.model.errors import SurfexError
 from surfex.model.items import Test, Unit
+
+
+def validate_each(
+    recorder: Recorder, evidence: Evidence, tests: Sequence[Test], units: Sequence[Unit]
+) -> None:
+    """Each test against those of the units that it tags. No test or unit may be left over."""
+    declared = recorder.graph.declared
+    if bool(tests) != bool(units):
+        raise SurfexError("a review needs at least one test and one unit")
+    pairs = [
+        (test, unit) for unit in units for test in tests if unit.id in declared.get(test.id, ())
+    ]
+    paired = {item.id for pair in pairs for item in pair}
+    # `validate` refuses these, and says why.
+    left_over = [(test, units[0]) for test in tests if test.id not in paired]
+    left_over += [(tests[0], unit) for unit in units if unit.id not in paired]
+    for test, unit in left_over + pairs:
+        validate(recorder, evidence, test, unit)
 
 
 def validate(recorder: Recorder, evidence: Evidence, test: Test, unit: Unit) -> None:
