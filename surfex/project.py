@@ -20,11 +20,10 @@ if TYPE_CHECKING:
     from surfex.model.items import Item
     from surfex.model.proving import Proved
     from surfex.model.trials import ShowProgress
-    from surfex.model.work import Event, Scene
+    from surfex.model.work import Draft, Event, Golden, Scene
     from surfex.workflows.agent import AgentSetup
     from surfex.workflows.conflicts import Conflicts
     from surfex.workflows.editor import Editor
-    from surfex.workflows.handoff import Handoff
     from surfex.workflows.hooks import GitHooks
     from surfex.workflows.log import LogTasks
     from surfex.workflows.record import Record
@@ -198,8 +197,6 @@ class Project:
     @property
     def handoff(self) -> Handoff:
         """Change drafts, and the generated pages."""
-        from surfex.workflows.handoff import Handoff
-
         return Handoff(self._workspace)
 
     @property
@@ -250,3 +247,28 @@ class Project:
         from surfex.workflows.editor import Editor
 
         return Editor(self._workspace)
+
+
+class Handoff:
+    """The methods of `Project.handoff`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def drafts(self, only: Sequence[str] = ()) -> list[Draft]:
+        """Marks, unmet requirements and triangle gaps, written up; all, or those of some ids."""
+        from surfex.workflows.drafts import write_drafts
+
+        return write_drafts(self._workspace, only)
+
+    def file(self, draft: Draft) -> None:
+        """Give one draft to the config's `process` command."""
+        from surfex.workflows.drafts import file_draft
+
+        file_draft(self._workspace, draft)
+
+    def goldens(self, write: bool = False) -> list[Golden]:
+        """Compare the generated pages with what they should say, or rewrite them."""
+        from surfex.workflows.goldens import check_goldens
+
+        return check_goldens(self._workspace, write)

@@ -18,7 +18,7 @@ def status(project: Project) -> NoReturn:
 
 
 def pre_commit(project: Project) -> NoReturn:
-    from surfex.report.team import commit_text
+    from surfex.report.hooks import commit_text
 
     verdicts = project.hooks.pre_commit()
     for verdict in verdicts:
@@ -27,7 +27,7 @@ def pre_commit(project: Project) -> NoReturn:
 
 
 def post_commit(project: Project) -> NoReturn:
-    from surfex.report.team import merge_text
+    from surfex.report.hooks import merge_text
 
     for verdict in project.hooks.post_commit():
         say(merge_text(verdict), err=True)

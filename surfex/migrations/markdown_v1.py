@@ -1,7 +1,7 @@
 """The ids and versions that Surfex 0.1 gave to a page's units. This must never change.
 
-It refuses nothing, and passes over the comments that 0.1 did not know: today's reader has
-already judged the page.
+It raises no errors, and skips the markers that 0.1 did not know: today's reader has
+already checked the page. Its patterns repeat today's on purpose, as those may change.
 """
 
 import re

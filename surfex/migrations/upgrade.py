@@ -16,15 +16,15 @@ from surfex.model.items import Unit
 from surfex.model.ports import Cache
 from surfex.scan.tree import TreeScanner
 
-Tree = Callable[[], TreeScanner]  # it may raise, and is often not needed
-ReadNew = Callable[[Collection[str]], Iterable[Recording]]  # those of the view but the known ones
+Tree = Callable[[], TreeScanner]  # called only when needed, as scanning is slow and may fail
+ReadNew = Callable[[Collection[str]], Iterable[Recording]]  # the view's recordings, less these ids
 
 
 class _Translated(Struct):
     pins: frozenset[str]
     table: Table  # the rows that were applied besides the log's own
     ledger: Ledger
-    wanted: dict[str, bool]  # the old versions that are left, as `entries.old_versions` has them
+    untranslated: dict[str, bool]  # as `entries.old_versions` gives them
 
 
 class Upgrade:
@@ -37,31 +37,34 @@ class Upgrade:
         tree: Tree,
         head: Tree | None,
     ) -> None:
-        """A command that records gives `head`: the text that an old version most likely meant."""
+        """A command that records passes `head`, whose text an old version most likely meant."""
         self._stored, self._pins, self._read_new = stored, pins, read_new
         self._cache, self._tree, self._head = cache, tree, head
 
     @cached_property
     def ledger(self) -> Ledger:
-        if not self._found:
-            return self._by_log.ledger
+        if not self._new_rows:
+            return self._translated_by_log.ledger
         known = self._cache.load("upgrade-by-text", _Translated)
-        if not known or (known.pins, known.table) != (self._pins, self._found):
-            ledger = entries.translated(self._by_log.ledger, self._found)
-            known = _Translated(self._pins, self._found, ledger, {})
+        if not known or (known.pins, known.table) != (self._pins, self._new_rows):
+            ledger = entries.translated(self._translated_by_log.ledger, self._new_rows)
+            known = _Translated(self._pins, self._new_rows, ledger, {})
             self._cache.store("upgrade-by-text", known)
         return known.ledger
 
     def record(self, recorder: Recorder) -> None:
-        """Add the table to what is being recorded, or alone if it changes the verdict."""
-        if self._found and (recorder.entries or self._found != self._in_tree):
-            # No relation rests on the others, and to give them up lets 0.1's reader rest.
-            given_up = {each: "" for each, matters in self._wanted.items() if not matters}
-            table = given_up | self._found
+        """Adds the table to the recording. With no other entry, only if it changes the verdict."""
+        if self._new_rows and (recorder.entries or self._new_rows != self._rows_from_tree):
+            # An old version that no relation's state depends on gets an empty row, so that later
+            # commands do not search for it again.
+            given_up = {
+                each: "" for each, affects_state in self._untranslated.items() if not affects_state
+            }
+            table = given_up | self._new_rows
             recorder.add("observe", "upgrade", [], "evidence", None, parents=(), items=table)
 
     @cached_property
-    def _by_log(self) -> _Translated:
+    def _translated_by_log(self) -> _Translated:
         """The view, translated by the tables that it holds."""
         known = self._cache.load("upgrade-by-log", _Translated)
         if known and known.pins == self._pins:
@@ -71,14 +74,16 @@ class Upgrade:
             table = entries.recorded_table(self._stored)
             old = entries.old_versions(self._stored.tips)
             ledger = entries.translated(self._stored, table) if table else self._stored
-            wanted = {each: matters for each, matters in old.items() if each not in table}
+            wanted = {
+                each: affects_state for each, affects_state in old.items() if each not in table
+            }
         known = _Translated(self._pins, {}, ledger, wanted)
         self._cache.store("upgrade-by-log", known)
         return known
 
     def _extended(self, known: _Translated) -> Ledger | None:
-        """Once all is translated, a new recording costs no more than in any other log."""
-        if known.wanted:
+        """The cached ledger plus the new recordings, or None if anything needs translating."""
+        if known.untranslated:
             return None
         new = list(self._read_new(known.ledger.recordings))
         added = [entry for recording in new for entry in recording.entries]
@@ -87,16 +92,16 @@ class Upgrade:
         return extend(known.ledger, new, self._pins)
 
     @property
-    def _wanted(self) -> dict[str, bool]:
-        return self._by_log.wanted
+    def _untranslated(self) -> dict[str, bool]:
+        return self._translated_by_log.untranslated
 
     @cached_property
-    def _in_tree(self) -> Table:
-        return _table(self._wanted, self._tree)
+    def _rows_from_tree(self) -> Table:
+        return _table(self._untranslated, self._tree)
 
     @cached_property
-    def _found(self) -> Table:
-        return self._in_tree | (_table(self._wanted, self._head) if self._head else {})
+    def _new_rows(self) -> Table:
+        return self._rows_from_tree | (_table(self._untranslated, self._head) if self._head else {})
 
 
 def unit_with(tree: TreeScanner, id: str, version: str) -> Unit | None:

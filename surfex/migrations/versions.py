@@ -52,7 +52,7 @@ def table_for(
         alike = by_version.get(f"{depth} {version}", ())
         if each in table:
             found[each] = table[each]
-        elif id not in ids and len(alike) == 1:  # it was renamed, and must be seen as a move
+        elif id not in ids and len(alike) == 1:  # renamed: the old id stays, so `move` finds it
             [found[each]] = alike
     return found
 

@@ -1,1 +1,1 @@
-"""Findings to text. Nothing here decides anything."""
+"""Renders results as text, JSON, markdown, SARIF, CSV and HTML. Nothing here decides a verdict."""

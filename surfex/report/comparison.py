@@ -15,12 +15,12 @@ from surfex.model.text import plain
 from surfex.model.work import Event
 from surfex.report import markdown
 from surfex.report.explanation import diff_lines, provenance
-from surfex.report.markup import code, fenced, prose
+from surfex.report.markdown_syntax import code, fenced, prose
 from surfex.report.terminal import SHOWN, heading, more, next_step
 from surfex.report.text import place_of, side_lines, subject_of
 
 
-class Line(NamedTuple):
+class ChangeLine(NamedTuple):
     subject: str
     remark: str = ""
     details: Sequence[str] = ()
@@ -32,7 +32,7 @@ class Line(NamedTuple):
 class ChangeGroup(NamedTuple):
     title: str
     colour: str
-    lines: list[Line]
+    lines: list[ChangeLine]
 
 
 def comparison_text(compared: Comparison, everything: bool) -> str:
@@ -48,7 +48,7 @@ def text_blocks(groups: Sequence[ChangeGroup], everything: bool) -> list[str]:
     return blocks
 
 
-def _text(line: Line) -> Iterator[str]:
+def _text(line: ChangeLine) -> Iterator[str]:
     yield plain(f"  {line.subject}: {line.remark}" if line.remark else f"  {line.subject}")
     yield from (plain(f"    {detail}") for detail in line.details)
     yield from diff_lines(line.diff, "    ")
@@ -72,7 +72,7 @@ def markdown_blocks(groups: Sequence[ChangeGroup], everything: bool) -> list[str
     return blocks
 
 
-def _markdown(line: Line) -> Iterator[str]:
+def _markdown(line: ChangeLine) -> Iterator[str]:
     yield f"- {code(line.subject)}{line.remark and f': {prose(line.remark)}'}"
     # Outside a code span, a forge would make links of a note's addresses and mentions.
     yield from (f"  - {code(detail)}" for detail in line.details)
@@ -96,109 +96,126 @@ def _summary(compared: Comparison, differs: bool) -> Iterator[str]:
 
 
 def _groups(compared: Comparison) -> list[ChangeGroup]:
-    failing = _filled(
-        ChangeGroup("Left open", "red", [*map(_open, compared.open)]),
+    failing = _non_empty(
+        ChangeGroup("Left open", "red", [*map(_unsettled, compared.open)]),
         ChangeGroup("Newly failing", "red", [*map(_finding, compared.findings)]),
     )
-    return [*on_trust(compared), *requirements_and_proofs(compared), *failing, *foreseen(compared)]
+    return [
+        *on_trust(compared),
+        *requirements_and_proofs(compared),
+        *failing,
+        *merge_conflicts(compared),
+    ]
 
 
 def on_trust(compared: Comparison) -> list[ChangeGroup]:
-    """What only a reviewer can check. Each kind has its own list, as long ones are cut."""
+    """What rests on someone's word. Each kind has its own list, as a long list is cut short."""
     withdrawn = set(compared.withdrawn)
-    said = [each for each in compared.validated if _is_on_trust(each)]
+    asserted = [each for each in compared.validated if _is_on_trust(each)]
     lines = {
-        "Judgements and reviews": _judged(each for each in said if each.basis != "baseline"),
+        "Judgements and reviews": _relation_lines(
+            each for each in asserted if each.basis != "baseline"
+        ),
         "Inspections": [*map(_inspection, compared.inspections)],
         "Edited tests": [_edited_test(each) for each in compared.edited if not each.reworded],
         "Proven, and now removed": [_unit(each) for each in compared.units if each.id in withdrawn],
-        "Retired": _judged(filter(_is_on_trust, compared.retired)),
-        "Undone": _judged(compared.undone),
+        "Retired": _relation_lines(filter(_is_on_trust, compared.retired)),
+        "Undone": _relation_lines(compared.undone),
         "Deviations": _declared(compared, "deviation"),
         "Markers": _declared(compared, "marker"),
         "Config": _declared(compared, "config"),
         "Signers": _declared(compared, "signer"),
-        "Marks and endorsements": [*map(_remark, compared.remarks)],
-        "Taken on trust by the baseline": _judged(
-            each for each in said if each.basis == "baseline"
+        "Marks and endorsements": [*map(_mark_or_endorsement, compared.remarks)],
+        "Taken on trust by the baseline": _relation_lines(
+            each for each in asserted if each.basis == "baseline"
         ),
-        "Put in the backlog": [Line(id, "untested") for id in compared.backlog],
+        "Put in the backlog": [ChangeLine(id, "untested") for id in compared.backlog],
     }
-    return _filled(*(ChangeGroup(title, "yellow", each) for title, each in lines.items()))
+    return _non_empty(*(ChangeGroup(title, "yellow", each) for title, each in lines.items()))
 
 
 def requirements_and_proofs(compared: Comparison) -> list[ChangeGroup]:
     withdrawn, tests = set(compared.withdrawn), defaultdict(list)
     for test in compared.edited:
         tests[test.reworded].append(test)
-    lines: dict[str, list[Line]] = {each: [] for each in ("added", "reworded", "moved", "removed")}
+    lines: dict[str, list[ChangeLine]] = {
+        each: [] for each in ("added", "reworded", "moved", "removed")
+    }
     for unit in compared.units:
         if unit.id not in withdrawn:
             lines[unit.change].append(_unit(unit, tests[unit.id]))
-    return _filled(
+    return _non_empty(
         *(ChangeGroup(change.capitalize(), "blue", each) for change, each in lines.items()),
-        ChangeGroup("Validated", "green", _judged(filterfalse(_is_on_trust, compared.validated))),
         ChangeGroup(
-            "Retired with the source", "blue", _judged(filterfalse(_is_on_trust, compared.retired))
+            "Validated", "green", _relation_lines(filterfalse(_is_on_trust, compared.validated))
+        ),
+        ChangeGroup(
+            "Retired with the source",
+            "blue",
+            _relation_lines(filterfalse(_is_on_trust, compared.retired)),
         ),
     )
 
 
-def foreseen(compared: Comparison) -> list[ChangeGroup]:
-    return _filled(
+def merge_conflicts(compared: Comparison) -> list[ChangeGroup]:
+    return _non_empty(
         ChangeGroup("Would conflict in a merge", "red", [*map(_conflict, compared.conflicts)])
     )
 
 
-def _filled(*groups: ChangeGroup) -> list[ChangeGroup]:
+def _non_empty(*groups: ChangeGroup) -> list[ChangeGroup]:
     return [group for group in groups if group.lines]
 
 
 def _is_on_trust(relation: Judged) -> bool:
-    """Code takes its basis from its tests, so only those are listed. So is a test that is gone."""
+    """Whether a reviewer should check a relation.
+
+    Code takes its basis from its tests, so only the tests are listed. A retired `verifies` always
+    is, since its unit has lost a test.
+    """
     if relation.state == "retired":
         return not is_shown_by_runs(relation.basis) or relation.type == "verifies"
     return not is_shown_by_runs(relation.basis) and relation.type != "implements"
 
 
-def _unit(unit: UnitChange, tests: Sequence[EditedTest] = ()) -> Line:
-    """The edits to its tests follow its own, so that a reviewer can see whether they agree."""
+def _unit(unit: UnitChange, tests: Sequence[EditedTest] = ()) -> ChangeLine:
+    """A unit's diff, then those of its tests, so that a reviewer can see whether they agree."""
     if unit.was:
-        return Line(unit.id, f"from {unit.was}")
-    diff = list(unit.diff)
+        return ChangeLine(unit.id, f"from {unit.was}")
+    diff, parts = list(unit.diff), set[str]()
     for test in tests:
         diff += [f"{row} {test.id}" if row.startswith("@@") else row for row in test.diff]
-    parts = sorted({f"changed: {part}" for test in tests for part in test.parts})
-    return Line(unit.id, str(unit.location), parts, diff)
+        parts.update(f"changed: {part}" for part in test.parts)
+    return ChangeLine(unit.id, str(unit.location), sorted(parts), diff)
 
 
-def _judged(relations: Iterable[Judged]) -> list[Line]:
-    """A long list is cut, so unlisted keys go first, and then what was recorded by hand."""
+def _relation_lines(relations: Iterable[Judged]) -> list[ChangeLine]:
+    """A long list is cut short, so unlisted keys come first, then what a person recorded."""
     ordered = sorted(
         relations,
         key=lambda each: (each.trusted, is_shown_by_runs(each.basis), each.type != "verifies"),
     )
     return [
-        Line(subject_of(each), provenance(each), _notes(each), location=place_of(each))
+        ChangeLine(subject_of(each), provenance(each), _notes(each), location=place_of(each))
         for each in ordered
     ]
 
 
-def _inspection(inspection: Inspection) -> Line:
+def _inspection(inspection: Inspection) -> ChangeLine:
     items = [f"of: {', '.join(inspection.items)}"] if inspection.items else []
     remark = f"inspected by {inspection.by}, {inspection.at}"
-    return Line(
+    return ChangeLine(
         inspection.unit, remark, [*items, *_notes(inspection)], location=inspection.location
     )
 
 
-def _edited_test(test: EditedTest) -> Line:
+def _edited_test(test: EditedTest) -> ChangeLine:
     parts = [f"changed: {part}" for part in test.parts]
     remark = "it changed, and the text that it verifies did not"
-    return Line(test.id, remark, parts, test.diff, location=test.location)
+    return ChangeLine(test.id, remark, parts, test.diff, location=test.location)
 
 
-def _declared(compared: Comparison, kind: str) -> list[Line]:
+def _declared(compared: Comparison, kind: str) -> list[ChangeLine]:
     lines = []
     for each in sorted(compared.declarations, key=lambda each: each.now is None):
         if each.kind == kind:
@@ -207,7 +224,7 @@ def _declared(compared: Comparison, kind: str) -> list[Line]:
             details = [f"{when}: {value}" for when, value in values.items() if value]
             if each.was == each.now:
                 remark, details = "its text changed", details[1:]
-            lines.append(Line(each.id, remark, details, location=each.location))
+            lines.append(ChangeLine(each.id, remark, details, location=each.location))
     return lines
 
 
@@ -215,21 +232,21 @@ def _notes(noted: Judged | Event | Inspection) -> list[str]:
     return [f"note: {noted.note}"] if noted.note else []
 
 
-def _open(relation: Judged) -> Line:
+def _unsettled(relation: Judged) -> ChangeLine:
     remark = f"{relation.state}, {relation.message}"
-    return Line(subject_of(relation), remark, _notes(relation), fix=relation.fix)
+    return ChangeLine(subject_of(relation), remark, _notes(relation), fix=relation.fix)
 
 
-def _remark(event: Event) -> Line:
+def _mark_or_endorsement(event: Event) -> ChangeLine:
     verb = {"mark": "marked", "retire": "mark withdrawn", "endorse": "endorsed"}[event.op]
     subject = f"recording {event.ends[1].id}" if event.op == "endorse" else event.ends[0].id
-    return Line(subject, f"{verb} by {event.by}, {event.at}", _notes(event))
+    return ChangeLine(subject, f"{verb} by {event.by}, {event.at}", _notes(event))
 
 
-def _finding(finding: Finding) -> Line:
-    return Line(finding.id, f"{finding.flag}, {finding.message}", fix=finding.fix)
+def _finding(finding: Finding) -> ChangeLine:
+    return ChangeLine(finding.id, f"{finding.flag}, {finding.message}", fix=finding.fix)
 
 
-def _conflict(relation: Relation) -> Line:
+def _conflict(relation: Relation) -> ChangeLine:
     sides = ["; ".join(side_lines(relation, side)) for side in relation.sides]
-    return Line(subject_of(relation), "after the merge, settle it", sides, fix=relation.fix)
+    return ChangeLine(subject_of(relation), "after the merge, settle it", sides, fix=relation.fix)

@@ -10,16 +10,14 @@ from surfex.report.text import side_lines, subject_of
 
 
 def side_by_side(relation: Relation, width: int) -> str:
-    column = max(20, width // len(relation.sides) - 3)
-    columns = [
-        [
-            f"[{number}]",
-            *(part for line in side_lines(relation, side) for part in wrap(line, column)),
-        ]
-        for number, side in enumerate(relation.sides, 1)
-    ]
-    rows = (
-        " | ".join(cell.ljust(column) for cell in row).rstrip()
-        for row in zip_longest(*columns, fillvalue="")
-    )
-    return "\n".join([style(plain(subject_of(relation)), bold=True), *rows])
+    column_width = max(20, width // len(relation.sides) - 3)
+    columns = []
+    for number, side in enumerate(relation.sides, 1):
+        column = [f"[{number}]"]
+        for line in side_lines(relation, side):
+            column += wrap(line, column_width)
+        columns.append(column)
+    lines = [style(plain(subject_of(relation)), bold=True)]
+    for row in zip_longest(*columns, fillvalue=""):
+        lines.append(" | ".join(cell.ljust(column_width) for cell in row).rstrip())
+    return "\n".join(lines)

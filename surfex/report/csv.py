@@ -22,10 +22,15 @@ def matrix_csv(rows: Iterable[MatrixRow]) -> str:
         item = row.item
         single = (item.kind, item.id, item.role, item.file, str(item.line), row.state)
         several = (row.units, row.code, row.tests, row.lacks, row.bases)
-        writer.writerow([*map(_inert, single), *("\n".join(map(_inert, cell)) for cell in several)])
+        writer.writerow(
+            [
+                *map(_without_formulas, single),
+                *("\n".join(map(_without_formulas, cell)) for cell in several),
+            ]
+        )
     return text.getvalue()
 
 
-def _inert(value: str) -> str:
-    """After an apostrophe, a spreadsheet takes a formula for text."""
+def _without_formulas(value: str) -> str:
+    """Puts an apostrophe before `=1+1`, so that a spreadsheet shows it and does not run it."""
     return _FORMULA.sub(r"\1'", plain(value))

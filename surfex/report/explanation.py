@@ -1,4 +1,4 @@
-"""One item's standing, for a terminal: its relations, what changed, and what to run."""
+"""What `explain` prints of one item: its relations, what changed, and what to run."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -16,11 +16,11 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def explanation_text(explained: Explanation) -> str:
-    """What needs attention comes last, where a terminal leaves it in sight."""
+    """What needs attention comes last, so that it is on the screen when the output ends."""
     settled = [each for each in explained.relations if not each.fix]
     unsettled = [each for each in explained.relations if each.fix]
     blocks = [
-        _subject(explained),
+        _header(explained),
         *([_footprint(explained.footprint)] if explained.footprint else []),
         *map(_relation, settled),
         *map(_change, explained.changes),
@@ -36,7 +36,7 @@ def diff_lines(diff: Sequence[str], indent: str) -> Iterator[str]:
 
 
 def provenance(relation: Judged) -> str:
-    """How its tip came about, by whom and when."""
+    """How the relation was last recorded, by whom and when."""
     if relation.state == "retired":
         how = "retired by hand" if relation.basis == "judgement" else "retired with its source"
     else:
@@ -45,7 +45,7 @@ def provenance(relation: Judged) -> str:
     return f"{how}: {relation.by}, {relation.at}{unlisted}"
 
 
-def _subject(explained: Explanation) -> Iterator[str]:
+def _header(explained: Explanation) -> Iterator[str]:
     item = explained.item
     where = dim(str(item.location)) if item else "does not exist now"
     yield f"{explained.kind} {style(plain(explained.id), bold=True)}  {where}"

@@ -1,8 +1,8 @@
-"""The pages kept in the repository. No hashes, times or lines, so only real changes show."""
+"""The goldens' text. It has no hashes, times or line numbers, so only real changes show."""
 
 from surfex.model.status import Completeness, Status
 from surfex.report.listings import score_text
-from surfex.report.markup import code, prose, table
+from surfex.report.markdown_syntax import code, prose, table
 
 _NOTICE = "Written by `git surfex goldens --write`. Do not edit."
 

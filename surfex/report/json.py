@@ -1,4 +1,4 @@
-"""Any result, for programs."""
+"""Any result as JSON."""
 
 from collections.abc import Sequence
 

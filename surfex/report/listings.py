@@ -65,16 +65,19 @@ def completeness_text(report: Completeness, everything: bool) -> str:
 
 
 def runs_text(summary: RunsSummary) -> str:
-    words = [
-        "not run" if each.outcome == "absent" else each.outcome if each.fresh else "out of date"
-        for each in summary.tests
-    ]
-    failing = [each for each in summary.tests if each.outcome in ("failed", "error")]
-    lines = [f"{dim(str(each.location))}  {plain(each.test)}: {each.outcome}" for each in failing]
+    tally: Counter[str] = Counter()
+    lines = []
+    for each in summary.tests:
+        if each.outcome == "absent":
+            tally["not run"] += 1
+        else:
+            tally[each.outcome if each.fresh else "out of date"] += 1
+        if each.outcome in ("failed", "error"):
+            lines.append(f"{dim(str(each.location))}  {plain(each.test)}: {each.outcome}")
     if summary.void:
         lines.append(style(f"The last run is void: {plain(summary.void)}", fg="red"))
-    tally = ", ".join(f"{count:,} {word}" for word, count in Counter(words).most_common())
-    return "\n".join([*lines, f"{counted(len(words), 'test')}: {tally or 'none'}"])
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in tally.most_common())
+    return "\n".join([*lines, f"{counted(len(summary.tests), 'test')}: {counts or 'none'}"])
 
 
 def drafts_text(drafts: Sequence[Draft]) -> str:

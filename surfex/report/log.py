@@ -1,4 +1,4 @@
-"""The log's own listings, for a terminal."""
+"""What the `log` command prints."""
 
 from collections.abc import Iterator, Sequence
 

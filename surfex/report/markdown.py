@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sized
 
 from surfex.model.status import Relation, Status
-from surfex.report.markup import code, prose, table
+from surfex.report.markdown_syntax import code, prose, table
 from surfex.report.terminal import counted
 from surfex.report.text import Problem, place_of, subject_of, title_of
 
@@ -38,7 +38,7 @@ def _counts(status: Status) -> Iterator[str]:
 
 
 def _group(title: str, problems: list[Problem], fails: bool, limit: int | None) -> list[str]:
-    """What does not fail is folded away."""
+    """A table of problems, folded away if they do not fail."""
     body = [table(("Where", "What", "Why", "Next"), map(_row, problems[:limit]))]
     body += more(problems, limit)
     if fails:

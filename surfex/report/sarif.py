@@ -9,6 +9,7 @@ from surfex import __version__
 from surfex.model.items import Location
 from surfex.model.status import Finding, Relation, Status
 from surfex.model.text import plain
+from surfex.report.annotation import annotation_text, in_repository
 from surfex.report.text import Problem, place_of, subject_of, title_of
 
 Json = dict[str, object]
@@ -20,7 +21,7 @@ _HELP = "`git surfex explain ID` shows what changed, and `git surfex info model`
 
 
 def sarif(status: Status, config: str) -> Json:
-    """`config` is that file's path in the repository. What has no place is put there."""
+    """`config` is the config file's path from the top of the repository."""
     relations = [each for each in status.relations if each.state not in ("current", "retired")]
     problems: list[Problem] = [*relations, *status.findings]
     problems.sort(key=lambda problem: not problem.fails)  # forges keep only so many results
@@ -46,21 +47,18 @@ def _rule_id(problem: Problem) -> str:
 
 
 def _result(problem: Problem, config: str) -> Json:
-    folder, slash, file = config.rpartition("/")
-    place = place_of(problem) or Location(file, 1, 1)
-    ends = problem.ends if isinstance(problem, Relation) else []
-    fix = f". Next: {problem.fix}" if problem.fix else ""
+    place, related = in_repository(place_of(problem), config), []
+    for end in problem.ends if isinstance(problem, Relation) else ():
+        end_place = in_repository(end.location, config)
+        if end.location and end_place != place:
+            related.append({**_location(end_place), "message": _message(end.id)})
     fingerprint = _fingerprint(problem)  # GitHub matches alerts by primaryLocationLineHash alone
     return {
         "ruleId": _rule_id(problem),
         "level": "error" if problem.fails else "note",
-        "message": _message(f"{subject_of(problem)}: {problem.message}{fix}"),
-        "locations": [_location(folder + slash, place)],
-        "relatedLocations": [
-            {**_location(folder + slash, end.location), "message": _message(end.id)}
-            for end in ends
-            if end.location and end.location != place
-        ],
+        "message": _message(annotation_text(problem)),
+        "locations": [_location(place)],
+        "relatedLocations": related,
         "partialFingerprints": {
             "surfex/v1": fingerprint,
             "primaryLocationLineHash": f"{fingerprint}:1",
@@ -68,8 +66,8 @@ def _result(problem: Problem, config: str) -> Json:
     }
 
 
-def _location(prefix: str, place: Location) -> Json:
-    artifact = {"uri": quote(os.fsencode(prefix + place.file)), "uriBaseId": "%SRCROOT%"}
+def _location(place: Location) -> Json:
+    artifact = {"uri": quote(os.fsencode(place.file)), "uriBaseId": "%SRCROOT%"}
     region = {"startLine": place.line, "endLine": place.end_line}
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 

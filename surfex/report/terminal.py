@@ -13,7 +13,7 @@ _COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white
 
 
 def style(text: str, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
-    """As `click.style`, which the commonest commands cannot afford to import."""
+    """Like `click.style`. `status` and the hooks use this, as importing click is slow."""
     codes = filter(None, (fg and 30 + _COLOURS.index(fg), bold and 1, dim and 2))
     return "".join(f"\x1b[{code}m" for code in codes) + f"{text}\x1b[0m"
 
@@ -34,6 +34,10 @@ def next_step(command: str) -> str:
     return f"    next: {style(plain(command), fg='cyan')}"
 
 
+def warning(text: str) -> str:
+    return f"{style('surfex: warning:', fg='yellow', bold=True)} {text}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -46,7 +50,7 @@ def more(
 
 
 def with_next_steps(rows: Sequence[tuple[str, str | None]]) -> Iterator[str]:
-    """Each row, with one command under a run of rows that share it."""
+    """Each row's text. Adjacent rows with the same `next:` command show it once."""
     for index, (text, fix) in enumerate(rows, 1):
         yield text
         if fix and (index == len(rows) or rows[index][1] != fix):

@@ -170,7 +170,7 @@ class _Rules:
         return functions
 
     def _statements(self, unit: Unit) -> list[Statement]:
-        return self.related.statements(unit.file, self.related.own_lines(unit))
+        return self.related.statements(unit.file, self.state.scan.own_lines(unit))
 
     def _prose_around(self, unit: Unit) -> str:
         units = (unit, *self.related.claims(unit), *self.state.scan.enclosing(unit))
@@ -183,8 +183,10 @@ class _Rules:
         return COMMENT.sub("", self._tokens(unit.file)[unit.line][1].content).strip()
 
     def _tokens_in(self, unit: Unit) -> list[Token]:
-        tokens = self._tokens(unit.file)
-        return [t for line in sorted(self.related.own_lines(unit)) for t in tokens.get(line, ())]
+        by_line, tokens = self._tokens(unit.file), []
+        for line in sorted(self.state.scan.own_lines(unit)):
+            tokens += by_line.get(line, [])
+        return tokens
 
     def _tokens_by_line(self, path: str) -> dict[int, list[Token]]:
         by_line: dict[int, list[Token]] = {}

@@ -61,7 +61,7 @@ class RelatedItems:
 
     def input_for(self, unit: Unit) -> ReviewInput:
         units, tests = self._units_of_text(unit), self.tests(unit)
-        lines = frozenset(line for each in units for line in self.own_lines(each))
+        lines = frozenset(line for each in units for line in self.scan.own_lines(each))
         sentences = self.statements(unit.file, lines)
         hints = [self._hint_text(each) for each in units if each.role == "test_hint"]
         return ReviewInput(
@@ -81,11 +81,8 @@ class RelatedItems:
             SourceExcerpt(item.file, self._text(item.file), frozenset(_lines([item.location])))
         )
 
-    def own_lines(self, unit: Unit) -> set[int]:
-        return _lines([unit.location]) - _lines(claim.location for claim in self.claims(unit))
-
     def claims(self, unit: Unit) -> list[Unit]:
-        return [self.scan.units[id] for id in self.graph.claims.get(unit.id, ())]
+        return [self.scan.units[id] for id in self.scan.claims.get(unit.id, ())]
 
     def statements(self, path: str, lines: Iterable[int]) -> list[Statement]:
         by_line = self._statements(path)

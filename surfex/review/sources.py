@@ -1,11 +1,10 @@
-"""A project's files as text, and where Python looks for its modules."""
+"""Reads a project's source files as text."""
 
 from importlib.util import decode_source
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from surfex.git.disk import Disk
 from surfex.model.errors import SurfexError
-from surfex.runs.trials.scratch import import_root
 from surfex.scan.files import decode_text
 
 
@@ -24,8 +23,3 @@ def read_source(root: Path, path: str) -> str:
 
 def is_python(path: str) -> bool:
     return path.endswith(".py")
-
-
-def module_name(root: Path, path: str) -> str:
-    parts = PurePosixPath(path).relative_to(import_root(root, path)).with_suffix("").parts
-    return ".".join(part for part in parts if part != "__init__")

@@ -69,7 +69,7 @@ class AgentSetup:
         return steps
 
     def _real_file(self, name: str) -> Path:
-        """A link, say to CLAUDE.md, is followed, but a clone's link must not reach other files."""
+        """Follows a link, say to CLAUDE.md, unless it leads out of the worktree or into `.git`."""
         workspace, top = self._workspace, self._workspace.repo.top
         try:
             file = (workspace.root / name).resolve()
@@ -95,7 +95,7 @@ def _read(file: Path, shown: str) -> str:
 
 
 def _write(file: Path, text: str) -> None:
-    """By way of a copy, so that a full disk cannot cost the user's text."""
+    """Writes a copy and renames it, so that a full disk cannot lose the user's text."""
     partial = file.with_name(f"{file.name}.surfex-partial")
     partial.unlink(missing_ok=True)
     try:
@@ -127,7 +127,7 @@ def _with_passage(text: str, shown: str) -> str:
 
 
 def _with_server(text: str, shown: str) -> str:
-    """The entry is inserted as text, which keeps the file's layout. One that is there is kept."""
+    """Inserts the entry as text, which keeps the file's layout. An existing entry is kept."""
     text = text if text.strip() else "{}\n"
     try:
         settings = json.loads(text)

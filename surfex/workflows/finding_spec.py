@@ -37,7 +37,7 @@ _STARTS_WITH_ID = re.compile(
     rf"(?>(?:<a [^<>]*>|</a>|[*_`\[])*)(?P<id>(?P<prefix>[A-Z]++){_REST_OF_ID})(?![A-Za-z0-9])",
     re.MULTILINE,
 )
-# So that a prefix which is first used later is seen too. No standard's number starts with 0.
+# Matches `SEC-001` with any prefix, so new prefixes work. A standard's number has no leading 0.
 _PADDED_ID = r"(?!ADR)[A-Z]+(-[A-Z]+)*-0\d+[a-z]?(\.\d+)*"
 _STANDARDS = re.compile(r"ADR|AES|CVE|EC|ES|HTML|HTTP|IEC|IEEE|ISO|PEP|RFC|SHA|TLS|UTF|WCAG")
 _REQUIREMENT_PREFIX = re.compile(r"N?FR|REQ|SRS|RN?F")
@@ -66,7 +66,7 @@ def find_spec(files: Collection[str], read: Read) -> FoundSpec:
         found.forms += [form] * (form not in found.forms)
     by_tools = set(matching(pages, found.sources))
     found.sources += sorted(matching(pages, [_PAGES])) if by_tools else _usual_places(pages)
-    found.sources += _holding_rules(pages, found.sources, prose)
+    found.sources += _other_pages_with_rules(pages, found.sources, prose)
     if not matching(pages, found.sources) and not found.forms:
         manual = _in_folders(pages, "doc{,s}/")
         # With no pages at all, the spec is yet to be written, so the usual ids should work in it.
@@ -81,7 +81,7 @@ def find_spec(files: Collection[str], read: Read) -> FoundSpec:
 def _tool_layouts(
     files: Collection[str], pages: list[str], prose: Read
 ) -> Iterator[tuple[str, list[str]]]:
-    """A tool that is set up counts even if it has no spec yet."""
+    """Each spec tool's form and globs. A tool that is set up counts, even with no spec yet."""
     ours = [path for path in pages if "openspec/" not in path and ".kiro/" not in path]
     for folder in _folders_of(ours, "specs/"):
         specs = matching(ours, [f"{folder}specs/*/**/spec.md"])
@@ -122,33 +122,34 @@ def _in_folders(pages: list[str], pattern: str) -> list[str]:
     return globs
 
 
-def _holding_rules(pages: list[str], sources: list[str], prose: Read) -> list[str]:
+def _other_pages_with_rules(pages: list[str], sources: list[str], prose: Read) -> list[str]:
     """Other pages that define rules. Beside a spec, only those that are named like one."""
     taken = set(matching(pages, sources))
     tool_folders = tuple(each.partition("*")[0] for each in sources if "*" in each)
     found = []
     for path in pages[:_MOST_FILES_READ]:
-        is_aside = path.startswith((".", "openspec/", *tool_folders)) or _NOT_OURS.search(path)
+        is_excluded = path.startswith((".", "openspec/", *tool_folders)) or _NOT_OURS.search(path)
         is_named = _SPEC_NAME.search(path.rpartition("/")[2] if taken else path)
-        if path not in taken and not is_aside and (is_named or not taken):
+        if path not in taken and not is_excluded and (is_named or not taken):
             text = prose(path)
             prefixes = _prefixes([text])
             has_ids = prefixes if is_named else any(map(_REQUIREMENT_PREFIX.fullmatch, prefixes))
             if has_ids or _TRACEY.search(text) or _ID_COMMENT.search(text):
                 found.append((bool(is_named), glob.escape(path, unix=True)))
-    # A plan or a report repeats the ids of the spec.
+    # A plan or a report repeats the spec's ids, so pages that are named like a spec win.
     return [path for is_named, path in found if is_named] or [path for _, path in found]
 
 
 def _prefixes(texts: list[str]) -> list[str]:
+    """The prefixes of the ids that start lines. An unusual one must occur in two ids."""
     ids: dict[str, set[str]] = defaultdict(set)
     for text in texts:
         for found in _STARTS_WITH_ID.finditer(text):
-            is_word = len(found["prefix"]) == 1 and "-" not in found["id"]  # such as P1 or V2
-            if not _STANDARDS.fullmatch(found["prefix"]) and (
-                not is_word or found["prefix"] == "R"
-            ):
-                ids[found["prefix"]].add(found["id"])
+            prefix, id = found["prefix"], found["id"]
+            # P1 and V2 are a priority and a version, but R1 is a requirement.
+            is_label = len(prefix) == 1 and prefix != "R" and "-" not in id
+            if not (is_label or _STANDARDS.fullmatch(prefix)):
+                ids[prefix].add(id)
     return [
         prefix
         for prefix in sorted(ids)

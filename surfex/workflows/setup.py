@@ -11,11 +11,11 @@ from surfex.git.repo import Repo
 from surfex.model.config import CONFIG_FILE, GATE, PYPROJECT
 from surfex.model.errors import SurfexError
 from surfex.model.team import SetupStep
-from surfex.report.team import transfer_text
+from surfex.report.sharing import transfer_text
 from surfex.report.terminal import counted
 from surfex.runs.python.markers import register_markers
 from surfex.workflows import hook_setup
-from surfex.workflows.layout import STARTER_SPEC, STARTER_TEXT, Layout
+from surfex.workflows.first_config import STARTER_SPEC, STARTER_TEXT, FirstConfig
 from surfex.workflows.recording import recording
 from surfex.workflows.sharing import Sharing
 from surfex.workspace.workspace import Workspace
@@ -105,7 +105,7 @@ def _configure(workspace: Workspace) -> Iterator[SetupStep]:
     def read(path: str) -> str:
         return state.snapshot.read(path).decode("utf-8-sig", errors="replace")
 
-    layout = Layout.of(state.snapshot.files, _projects_within(workspace), read)
+    layout = FirstConfig.of(state.snapshot.files, _projects_within(workspace), read)
     if layout.needs_starter:
         _create(workspace, STARTER_SPEC, STARTER_TEXT)
         starter = f"found none, so wrote a starter {workspace.prefix}{STARTER_SPEC}"

@@ -1,7 +1,6 @@
 """The text of items in one snapshot, and how two texts differ."""
 
 from difflib import SequenceMatcher
-from functools import cached_property
 from importlib.util import decode_source
 
 from surfex.model.changes import Excerpt
@@ -20,9 +19,10 @@ class Texts:
         self._files: dict[str, list[str]] = {}
 
     def excerpt(self, item: Item) -> Excerpt:
-        """For a unit, the claims in it are included."""
-        claims = self._claims.get(item.id, ()) if isinstance(item, Unit) else ()
-        place = Location(item.file, item.line, max(each.end_line for each in (item, *claims)))
+        """An item's text. A unit's includes the claims in it, which may end after it does."""
+        claims = self._state.scan.claims.get(item.id, ()) if isinstance(item, Unit) else ()
+        ends = [self._state.scan.units[id].end_line for id in claims]
+        place = Location(item.file, item.line, max([item.end_line, *ends]))
         text = "\n".join(line for _, line in self.at(place))
         return Excerpt(item.kind, item.id, item.version, place, text)
 
@@ -33,21 +33,8 @@ class Texts:
         return list(enumerate(lines, place.line))
 
     def own(self, item: Item) -> Numbered:
-        """Its lines without those of the claims in it, which have versions of their own."""
-        taken = {
-            number
-            for claim in self._claims.get(item.id, ())
-            for number in range(claim.line, claim.end_line + 1)
-        }
-        return [(number, line) for number, line in self.at(item.location) if number not in taken]
-
-    @cached_property
-    def _claims(self) -> dict[str, list[Unit]]:
-        claims: dict[str, list[Unit]] = {}
-        for unit in self._state.scan.units.values():
-            if unit.within:
-                claims.setdefault(unit.within, []).append(unit)
-        return claims
+        own = self._state.scan.own_lines(item)
+        return [(number, line) for number, line in self.at(item.location) if number in own]
 
 
 def _lines(path: str, data: bytes) -> list[str]:

@@ -3,7 +3,7 @@ import click
 from surfex.cli import options
 from surfex.project import Project
 from surfex.report.json import json_text
-from surfex.report.team import step_text
+from surfex.report.setup import step_text
 
 
 @click.command()

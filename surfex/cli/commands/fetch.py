@@ -1,7 +1,7 @@
 import click
 
 from surfex.project import Project
-from surfex.report.team import exchange_text
+from surfex.report.sharing import exchange_text
 
 
 @click.command()

@@ -7,7 +7,9 @@ import click
 from surfex.cli import fast_path
 from surfex.cli.console import say
 from surfex.project import Project
-from surfex.report.team import commit_text, exchange_text, merge_text, step_text
+from surfex.report.hooks import commit_text, merge_text
+from surfex.report.setup import step_text
+from surfex.report.sharing import exchange_text
 
 
 @click.group()

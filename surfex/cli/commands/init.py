@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from surfex.project import Project
-from surfex.report.team import step_text
+from surfex.report.setup import step_text
 
 
 @click.command()

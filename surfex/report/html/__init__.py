@@ -19,7 +19,7 @@ from surfex.report.html.spec import spec_pages
 
 _SCRIPTS = ("base", "route", "lines", "triangle", "details", "spec", "matrix", "problems", "main")
 _STYLES = ("page", "spec", "print")
-_PLAIN_BYTES = 2**20  # past this, a browser inflates the data sooner than it reads it as HTML
+_PLAIN_BYTES = 2**20  # larger data is compressed, which a browser then opens faster
 
 
 def report_html(trace: Trace, snapshot: Snapshot, config: RequirementsTable) -> str:
@@ -28,7 +28,7 @@ def report_html(trace: Trace, snapshot: Snapshot, config: RequirementsTable) -> 
     style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     policy = (
-        f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        f"default-src 'none'; style-src {_policy_hash(style)}; script-src {_policy_hash(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     return Template(_asset("page.html")).substitute(
@@ -52,5 +52,5 @@ def _asset(name: str) -> str:
     return (files(__name__) / name).read_text("utf-8")
 
 
-def _allowed(inline: str) -> str:
+def _policy_hash(inline: str) -> str:
     return f"'sha256-{b64encode(sha256(inline.encode()).digest()).decode()}'"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from surfex.engine.footprint_table import ranges_text
 from surfex.model.changes import INDEX, Change
@@ -14,6 +15,7 @@ from surfex.model.trace import TEST_FLAGS, MatrixRow, ReportedChange, Trace
 from surfex.report.explanation import edit_caption
 from surfex.report.text import side_lines
 
+T = TypeVar("T")
 Cells = Sequence[object]
 
 _ITEM = (
@@ -31,9 +33,7 @@ class PageData:
         self._trace = trace
         self._items = _numbered(row.item.id for row in trace.rows)
         self._entries = _numbered(entry.id for entry in trace.entries)
-        self._stamps = {
-            stamp: n for n, stamp in enumerate(dict.fromkeys(map(_stamp, trace.entries)))
-        }
+        self._stamps = _numbered(dict.fromkeys(map(_stamp, trace.entries)))
         parts = (*trace.footprints.values(), *trace.changed_parts.values())
         self._parts = _numbered(sorted(set().union(*parts)))
 
@@ -55,7 +55,7 @@ class PageData:
         }
 
     def _refs(self, ids: Iterable[str]) -> list[int | str]:
-        """An item that is planned or gone has no number, and stands as its id."""
+        """Each item's number. One that is planned or gone has none, so its id is used."""
         return [self._items.get(id, id) for id in ids]
 
     def _item(self, row: MatrixRow) -> Cells:
@@ -98,7 +98,7 @@ class PageData:
     def _change(self, reported: ReportedChange) -> dict[str, object]:
         id, change = reported.id, reported.change
         ref = self._code_by_part.get(id, id)
-        said = {
+        common = {
             "subject": ref,
             "name": id if reported.related else _part_name(id),
             "related": self._refs(reported.related) or [ref],
@@ -106,16 +106,19 @@ class PageData:
         }
         if change is None:
             fix = command("explain", id if reported.related else reported.due[0])
-            return {**said, "summary": "changed", "edits": [], "fix": fix}
+            return {**common, "summary": "changed", "edits": [], "fix": fix}
         edits = [
             {"place": str(edit.location), "caption": edit_caption(change, edit), "diff": edit.diff}
             for edit in change.edits
         ]
-        return {**said, "summary": _summary(change), "edits": edits}
+        return {**common, "summary": _summary(change), "edits": edits}
 
     @cached_property
     def _code_by_part(self) -> dict[str, int]:
-        """A part has a definition's name in its file, which is how the definition's id ends."""
+        """The number of the code item that each footprint part stands for.
+
+        The part `shop/cart.py::Cart.add` is the item in that file whose id ends with `Cart.add`.
+        """
         found: dict[str, int] = {}
         code = [row.item for row in self._trace.rows if row.item.kind == "code"]
         for item in sorted(code, key=lambda item: item.id.count(".")):
@@ -157,10 +160,11 @@ def _remark(item: Item) -> str:
 
 
 def _stamp(entry: Logged) -> tuple[str, str, str]:
+    """The recording, the signer and the time, which all the entries of one recording share."""
     return entry.recording, entry.by, entry.at
 
 
-def _numbered(names: Iterable[str]) -> dict[str, int]:
+def _numbered(names: Iterable[T]) -> dict[T, int]:
     return {name: number for number, name in enumerate(names)}
 
 

@@ -1,4 +1,4 @@
-"""The verdict and the page's origin. They are plain HTML, so a filed copy shows them unaided."""
+"""The verdict, and when and of which commit the page was made. They need no script to show."""
 
 from html import escape
 

@@ -23,7 +23,7 @@ _FIXED = {"softbreak": "\n", "hardbreak": "<br>"}
 @cache
 def _parser(links_addresses: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable("strikethrough")
-    if links_addresses:  # it stops at every "w", so only text that needs it pays for it
+    if links_addresses:  # the plugin is slow, so it is used only on text with an address
         parser.use(gfm_autolink_plugin)
     return parser.use(footnote_plugin, inline=False, move_to_end=False)
 

@@ -37,11 +37,10 @@ def spec_pages(
     by_file: dict[str, list[Unit]] = {}
     for unit in units:
         by_file.setdefault(unit.file, []).append(unit)
-    labels = {
-        label: path
-        for path in by_file
-        for label in _LABEL.findall(snapshot.read(path).decode(errors="replace").replace("\r", ""))
-    }
+    labels: dict[str, str] = {}
+    for path in by_file:
+        text = snapshot.read(path).decode(errors="replace").replace("\r", "")
+        labels |= dict.fromkeys(_LABEL.findall(text), path)
     targets = Targets(snapshot, by_file, labels)
     return [
         (path, _Page(Document(path, snapshot.read(path), snapshot), own, config, targets).html())
@@ -61,7 +60,7 @@ class _Page:
         self._headed = {unit.line: unit for unit in units if unit.title}
         self._hints = {unit.line: unit for unit in units if unit.role == "test_hint"}
         self._slugs: Counter[str] = Counter()
-        self._labels: list[str] = []  # for the next element
+        self._labels: list[str] = []  # MyST labels that wait for the next element
         self._out: list[str] = []
         self._body = self._out
         self._footnotes: dict[str, list[str]] = {}
@@ -75,10 +74,10 @@ class _Page:
             if rule and token.type != "heading_open":
                 unit = self._named[rule.name]
                 if token.type in _HOLD_A_RULE and rule.end == self._finder.closers[index]:
-                    attributes = _marks(unit)
+                    attributes = _unit_attributes(unit)
                     token.hidden = self._tokens[rule.end].hidden = False  # as in a tight list
                 else:
-                    self._out.append(opening("section", _marks(unit)))
+                    self._out.append(opening("section", _unit_attributes(unit)))
                     wrapped.append(rule.end)
             piece = self._piece(index, token, attributes)
             self._out.append(piece)
@@ -201,7 +200,7 @@ class _Page:
         return self._callout(alert[1], "")
 
     def _footnote_list(self) -> str:
-        """In the order of their use. One that is not used is text of the spec all the same."""
+        """In the order of their use. An unused footnote is spec text, so it is listed too."""
         numbers, items = self._text.footnote_numbers, []
         for label in self._footnotes:
             numbers.setdefault(label, len(numbers) + 1)
@@ -218,9 +217,9 @@ class _Page:
         )
 
 
-def _marks(unit: Unit) -> Attributes:
+def _unit_attributes(unit: Unit) -> Attributes:
     return {"data-unit": unit.id, "data-anchors": "\n".join((unit.name, *unit.labels))}
 
 
 def _claim(unit: Unit) -> str:
-    return opening("section", {**_marks(unit), "class": "claim"})
+    return opening("section", {**_unit_attributes(unit), "class": "claim"})

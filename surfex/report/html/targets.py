@@ -22,7 +22,7 @@ _PAGE_ENDINGS = ("", ".md", ".mdx", "/index.md", "/README.md")
 
 
 def address(file: str, anchor: str) -> str:
-    """No element is called "top", which browsers too take for the top of a page."""
+    """The address of an anchor in a file. With no anchor, it is that of the file's top."""
     return "#/spec?" + urlencode({"file": file, "at": anchor or "top"})
 
 
@@ -30,11 +30,11 @@ class Targets:
     def __init__(
         self, snapshot: Snapshot, pages: Collection[str], labels: Mapping[str, str]
     ) -> None:
-        self._snapshot, self._pages, self._room = snapshot, pages, _IMAGE_BYTES
+        self._snapshot, self._pages, self._image_bytes_left = snapshot, pages, _IMAGE_BYTES
         self._labels = labels  # the file of each MyST label, which any file may use
 
     def link(self, page: str, target: str) -> Attributes:
-        """A link to what the report does not hold has no address, only a title."""
+        """A link's attributes. If the report lacks the target, it gets a title and no address."""
         if target.lower().startswith(_EXTERNAL):
             return {"href": target, "rel": "noreferrer"}
         path, anchor = _split(target)
@@ -47,7 +47,7 @@ class Targets:
     def _page(self, page: str, path: str) -> str | None:
         if not path:
             return page
-        for file in _readings(page, path.removesuffix(".html")):
+        for file in _candidate_files(page, path.removesuffix(".html")):
             for ending in _PAGE_ENDINGS:
                 if (found := posixpath.normpath(file + ending)) in self._pages:
                     return found
@@ -56,12 +56,12 @@ class Targets:
     def image(self, page: str, given: Attributes) -> str:
         source, text = given.get("src", ""), given.get("alt", "")
         size: Attributes = {name: given[name] for name in ("width", "height") if name in given}
-        for file in _readings(page, _split(source)[0]):
+        for file in _candidate_files(page, _split(source)[0]):
             type = _IMAGE_TYPES.get(file.rpartition(".")[2].lower())
             if type and file in self._snapshot.files:
                 with suppress(SurfexError):  # one that is too large to read is shown by name
-                    if len(data := self._snapshot.read(file)) <= self._room:
-                        self._room -= len(data)
+                    if len(data := self._snapshot.read(file)) <= self._image_bytes_left:
+                        self._image_bytes_left -= len(data)
                         encoded = f"data:{type};base64,{b64encode(data).decode()}"
                         return opening("img", {"src": encoded, "alt": text, **size})
         return as_text(f"![{text}]({source[:200]})")
@@ -73,7 +73,7 @@ def _split(target: str) -> tuple[str, str]:
     return unquote(path.partition("?")[0]), unquote(anchor)
 
 
-def _readings(page: str, path: str) -> list[str]:
+def _candidate_files(page: str, path: str) -> list[str]:
     """The files that a path may mean: as a forge reads it first, then as a built site does."""
     folders = page.split("/")[:-1]
     if path.startswith("/"):

@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 from itertools import islice, pairwise
 from pathlib import Path
-from posixpath import normpath
+from posixpath import dirname, join
 from textwrap import shorten
 from typing import NamedTuple
 
 from surfex.model.errors import SurfexError
 from surfex.model.items import Location
 from surfex.review.inputs import SourceExcerpt
-from surfex.review.sources import is_python, module_name, read_source
+from surfex.review.sources import is_python, read_source
 from surfex.runs.trials.scratch import import_root
 from surfex.runs.trials.syntax import (
     Definition,
@@ -25,6 +25,7 @@ from surfex.runs.trials.syntax import (
     parse,
     walk,
 )
+from surfex.scan.python.layout import INIT, dotted_name, relative_stem, submodule
 
 _HOPS = 2  # how far calls and constants are followed from the unit's own lines
 
@@ -73,7 +74,10 @@ class ParsedCode:
             path: Site(parse(path, each.text), (), path) for path, each in self._excerpts.items()
         }
         self._imported = cache(self._import)
-        self.module_name = cache(lambda path: module_name(root, path))
+        self._import_root = cache(lambda path: "/".join(import_root(root, path).parts))
+
+    def module_name(self, path: str) -> str:
+        return dotted_name(path, self._import_root(path))
 
     @cached_property
     def own(self) -> list[Site]:
@@ -125,7 +129,7 @@ class ParsedCode:
         match _bindings(scope).get(name):
             case [Site(node=ast.alias(name=imported), trail=[*_, ast.ImportFrom() as source])]:
                 package = "." * source.level + (source.module or "")
-                if module := self._imported(scope.path, f"{package}/{imported}"):
+                if module := self._imported(scope.path, submodule(package, imported)):
                     return module
                 module = self._imported(scope.path, package)
                 return module and self._member(module, imported, hops - 1)
@@ -136,13 +140,15 @@ class ParsedCode:
         return None
 
     def _import(self, importer: str, module: str) -> Site | None:
-        dotted = module.lstrip(".")
-        level = len(module) - len(dotted)
-        start = f"{importer}{'/..' * level}" if level else import_root(self._root, importer)
-        stem = normpath(f"{start}/{dotted.replace('.', '/')}")
-        for path in (f"{stem}/__init__.py", f"{stem}.py"):
-            if path not in self._modules and not path.startswith(".."):
-                with suppress(SurfexError):  # not ours, so what it holds is unknown
+        if module.startswith("." * (importer.count("/") + 2)):
+            return None  # it is above the project's root
+        if module.startswith("."):
+            stem = relative_stem(dirname(importer), module)
+        else:
+            stem = join(self._import_root(importer), module.replace(".", "/"))
+        for path in (join(stem, INIT), f"{stem}.py"):
+            if path not in self._modules:
+                with suppress(SurfexError):  # a library's module is not in the project
                     self._modules[path] = Site(parse(path, read_source(self._root, path)), (), path)
             if path in self._modules:
                 return self._modules[path]

@@ -7,7 +7,7 @@ from pathlib import Path
 from surfex.model.errors import SurfexError
 from surfex.model.work import Scene
 from surfex.workflows.demo import story
-from surfex.workflows.demo.stage import Stage
+from surfex.workflows.demo.folder import DemoFolder
 
 
 def perform(folder: Path | None) -> Iterator[Scene]:
@@ -15,7 +15,7 @@ def perform(folder: Path | None) -> Iterator[Scene]:
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):
         raise SurfexError(f"{folder} is not empty: name a new folder for the demo")
-    stage = Stage(folder.resolve())
-    yield from story.test_first(stage)
-    yield from story.two_branches(stage)
+    demo = DemoFolder(folder.resolve())
+    yield from story.test_first(demo)
+    yield from story.two_branches(demo)
     yield Scene("title", f"The project is in {folder}. To go on there, run `git surfex init`.")

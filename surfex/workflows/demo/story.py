@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from surfex.model.work import Scene
-from surfex.workflows.demo.stage import Stage
+from surfex.workflows.demo.folder import DemoFolder
 
 _CODE, _TESTS = "wren/__init__.py", "tests/test_wren.py"
 _PYTEST = "pytest -q --tb=line"
@@ -42,79 +42,79 @@ def send(queue, message):
 """
 
 
-def test_first(stage: Stage) -> Iterator[Scene]:
+def test_first(demo: DemoFolder) -> Iterator[Scene]:
     yield Scene("title", "Act one. A new project, with a requirement and a hint of how to test it")
-    yield from stage.run("git init -q -b main")
-    yield from stage.run("git config user.name Demo")
-    yield from stage.run("git config user.email demo@example.invalid")
-    yield from stage.add("pytest.ini", "[pytest]\npythonpath = .\n")
-    yield from stage.add(_CODE, '"""A small messaging library."""\n')
-    yield from stage.add("spec.md", "# Wren\n")
-    yield from stage.run("git surfex init")
-    yield from _commit(stage, "Start")
-    yield from stage.add("spec.md", _SPEC)
+    yield from demo.run("git init -q -b main")
+    yield from demo.run("git config user.name Demo")
+    yield from demo.run("git config user.email demo@example.invalid")
+    yield from demo.add("pytest.ini", "[pytest]\npythonpath = .\n")
+    yield from demo.add(_CODE, '"""A small messaging library."""\n')
+    yield from demo.add("spec.md", "# Wren\n")
+    yield from demo.run("git surfex init")
+    yield from _commit(demo, "Start")
+    yield from demo.add("spec.md", _SPEC)
 
     yield Scene("title", "Code alone does not count: no test verifies it, so the commit is blocked")
-    yield from stage.add(_CODE, _SEND)
-    yield from _commit(stage, "Send messages", exits=1)
+    yield from demo.add(_CODE, _SEND)
+    yield from _commit(demo, "Send messages", exits=1)
 
     yield Scene(
         "title", "With a test, one command shows that it fails without the code, and passes now"
     )
-    yield from stage.add(_TESTS, _TEST)
-    yield from stage.run(_PROVE)
-    yield from _commit(stage, "Send messages")
-    yield from stage.run("git log -1 --notes=surfex")
+    yield from demo.add(_TESTS, _TEST)
+    yield from demo.run(_PROVE)
+    yield from _commit(demo, "Send messages")
+    yield from demo.run("git log -1 --notes=surfex")
 
     yield Scene("title", "A change to anything that the test ran makes it due")
-    yield from stage.edit(_CODE, "> 512", "> 1024")
-    yield from _commit(stage, "Allow more", exits=1)
-    yield from stage.run(_PROVE, exits=1)
+    yield from demo.edit(_CODE, "> 512", "> 1024")
+    yield from _commit(demo, "Allow more", exits=1)
+    yield from demo.run(_PROVE, exits=1)
 
     yield Scene("title", "Changing the test to match is no way out: the spec still says 512")
-    yield from stage.edit(_TESTS, "* 512", "* 1024")
-    yield from stage.run(_PROVE, exits=1)
+    yield from demo.edit(_TESTS, "* 512", "* 1024")
+    yield from demo.run(_PROVE, exits=1)
 
     yield Scene("title", "Once the spec says so too, runs settle it, and nothing is asked")
-    yield from stage.edit("spec.md", "at most 512", "at most 1024")
-    yield from stage.run(_PROVE)
-    yield from _commit(stage, "Allow more")
+    yield from demo.edit("spec.md", "at most 512", "at most 1024")
+    yield from demo.run(_PROVE)
+    yield from _commit(demo, "Allow more")
 
     yield Scene("title", "After a refactor, pytest and a commit are all that it takes")
-    yield from stage.edit(_CODE, "queue.append(message)", "queue.extend([message])")
-    yield from stage.run(_PYTEST)
-    yield from _commit(stage, "Refactor sending")
+    yield from demo.edit(_CODE, "queue.append(message)", "queue.extend([message])")
+    yield from demo.run(_PYTEST)
+    yield from _commit(demo, "Refactor sending")
 
 
-def two_branches(stage: Stage) -> Iterator[Scene]:
+def two_branches(demo: DemoFolder) -> Iterator[Scene]:
     pair = "retries sending --type depends_on"
     yield Scene("title", "Act two. One section depends on another")
-    yield from stage.add(
+    yield from demo.add(
         "spec.md",
         "\n## Retries {#retries}\n\n<!-- surfex: deferred -->\n\nA refusal is sent again.\n",
     )
-    yield from stage.run(f"git surfex relate {pair} --note 'a retry is a send'")
-    yield from _commit(stage, "Specify retries")
+    yield from demo.run(f"git surfex relate {pair} --note 'a retry is a send'")
+    yield from _commit(demo, "Specify retries")
 
     yield Scene("title", "One branch rewords it, and judges that the dependency holds")
-    yield from stage.run("git switch -q -c reword")
-    yield from stage.edit("spec.md", "is sent again", "is sent once more")
-    yield from stage.run(f"git surfex confirm {pair} --note 'reworded; still a send'")
-    yield from _commit(stage, "Reword retries")
+    yield from demo.run("git switch -q -c reword")
+    yield from demo.edit("spec.md", "is sent again", "is sent once more")
+    yield from demo.run(f"git surfex confirm {pair} --note 'reworded; still a send'")
+    yield from _commit(demo, "Reword retries")
 
     yield Scene("title", "The other retires it. The merge has no text conflict, and loses neither")
-    yield from stage.run("git switch -q main")
-    yield from stage.run(f"git surfex retire {pair} --note 'retries will get their own path'")
-    yield from _commit(stage, "Untie retries")
-    yield from stage.run("git merge -q --no-edit reword")
+    yield from demo.run("git switch -q main")
+    yield from demo.run(f"git surfex retire {pair} --note 'retries will get their own path'")
+    yield from _commit(demo, "Untie retries")
+    yield from demo.run("git merge -q --no-edit reword")
 
     yield Scene("title", "Commits are blocked until someone settles it")
-    yield from stage.run("git commit -q --allow-empty -m 'Carry on'", exits=1)
-    yield from stage.run("git surfex resolve --theirs --note 'there is no other path yet'")
-    yield from _commit(stage, "Keep the dependency")
-    yield from stage.run("git surfex status --verify --evidence")
+    yield from demo.run("git commit -q --allow-empty -m 'Carry on'", exits=1)
+    yield from demo.run("git surfex resolve --theirs --note 'there is no other path yet'")
+    yield from _commit(demo, "Keep the dependency")
+    yield from demo.run("git surfex status --verify --evidence")
 
 
-def _commit(stage: Stage, message: str, exits: int = 0) -> Iterator[Scene]:
-    yield from stage.run("git add -A")
-    yield from stage.run(f"git commit -q -m '{message}'", exits)
+def _commit(demo: DemoFolder, message: str, exits: int = 0) -> Iterator[Scene]:
+    yield from demo.run("git add -A")
+    yield from demo.run(f"git commit -q -m '{message}'", exits)

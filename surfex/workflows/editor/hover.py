@@ -8,7 +8,7 @@ from surfex.model.basis import validates
 from surfex.model.editor import Cursor, Lens, Tooltip
 from surfex.model.entries import RelationType
 from surfex.model.items import Unit
-from surfex.report.markup import code, fenced, prose
+from surfex.report.markdown_syntax import code, fenced, prose
 from surfex.report.terminal import counted
 from surfex.workflows.editor import navigation
 from surfex.workflows.editor.analysis import Analysis

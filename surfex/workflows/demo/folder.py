@@ -1,4 +1,4 @@
-"""Where the demo plays: a folder with its own key and git config."""
+"""The demo's folder, with its own key and git config, and the edits and commands made in it."""
 
 import os
 import shlex
@@ -12,7 +12,7 @@ from surfex.model.errors import SurfexError
 from surfex.model.work import Scene
 
 
-class Stage:
+class DemoFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         programs = [sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0]))]
@@ -22,7 +22,7 @@ class Stage:
             "XDG_CONFIG_HOME": str(folder / ".git" / "demo-config"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
-            "PYTHONDONTWRITEBYTECODE": "1",  # the edits come faster than a .pyc can tell
+            "PYTHONDONTWRITEBYTECODE": "1",  # a .pyc would miss an edit within the same second
         }
 
     def add(self, name: str, text: str) -> Iterator[Scene]:
@@ -39,7 +39,7 @@ class Stage:
         yield Scene("file", f"{name}\n- {old}\n+ {new}")
 
     def run(self, command: str, exits: int = 0) -> Iterator[Scene]:
-        """Show a command and its true output. The demo stops if it does not go as told."""
+        """Show a command and its real output. The demo stops if the exit code is not `exits`."""
         yield Scene("command", command)
         result = subprocess.run(
             shlex.split(command),

@@ -1,4 +1,4 @@
-"""Markdown in which users' text stays text."""
+"""Code spans, fences, prose and tables in markdown, escaped so that users' text stays text."""
 
 import re
 from collections.abc import Iterable, Sequence

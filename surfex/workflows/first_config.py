@@ -26,9 +26,9 @@ with ids, such as FR-1. Each new requirement needs a test before it can be commi
 -->
 """
 
-# These cite code that is long gone.
+# A changelog cites code that no longer exists, so it is excluded from the spec.
 _CHANGELOGS = "**/{[Cc]hange{s,log},CHANGE{S,LOG},[Hh]istory,HISTORY,release[-_]notes}.md{,x}"
-_ASIDES = ("bench", "benchmarks", "build", "doc", "docs", "examples", "scripts", "tools")
+_NOT_PRODUCT = ("bench", "benchmarks", "build", "doc", "docs", "examples", "scripts", "tools")
 _TEST_FOLDERS = ("test", "testing")
 _TOOL_FILES = ("setup.py", "noxfile.py", "manage.py")
 
@@ -36,7 +36,7 @@ _NOT_OURS = "!**/{deps,_build,node_modules,vendor,testdata}/**"
 
 
 @dataclass(frozen=True)
-class Layout:
+class FirstConfig:
     spec: FoundSpec
     code: list[str]
     tests: list[str]
@@ -46,7 +46,7 @@ class Layout:
     @classmethod
     def of(
         cls, files: Collection[str], projects: Collection[str] = (), read: Read = lambda _: ""
-    ) -> "Layout":
+    ) -> "FirstConfig":
         """`projects` are the folders, as "a/b/", that have a config of their own."""
         theirs = [f"{glob.escape(folder, unix=True)}**" for folder in projects]
         files = [path for path in files if not path.startswith(tuple(projects))]
@@ -84,7 +84,11 @@ def _code_and_tests(files: Collection[str]) -> tuple[list[str], list[str]]:
 def _other_languages(
     files: Collection[str], beside_python: bool
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """Each needs an extra installed, so a tested Python project takes only those with tests too."""
+    """The code and test globs of each package in a language other than Python.
+
+    Each language needs an extra installed, so beside tested Python a package without tests is left
+    out.
+    """
     for language in (each for each in LANGUAGES.values() if each.manifest):
         for path in sorted(matching(files, [f"**/{language.manifest}", _NOT_OURS])):
             folder = glob.escape(path.removesuffix(language.manifest), unix=True)
@@ -102,12 +106,13 @@ def _other_languages(
 def _code_globs(modules: list[str]) -> list[str]:
     """Everything but what is known not to be the product, so that new packages are scanned too."""
     if matching(modules, ["src/**"]):
-        return ["src/**/*.py", *_without(modules, ["**/tests/**"], among="src/**")]
-    others = [*(f"{folder}/**" for folder in (*_TEST_FOLDERS, *_ASIDES)), *_TOOL_FILES]
-    return ["**/*.py", "!**/tests/**", *_without(modules, others, among="**")]
+        return ["src/**/*.py", *_exclusions(modules, ["**/tests/**"], among="src/**")]
+    others = [*(f"{folder}/**" for folder in (*_TEST_FOLDERS, *_NOT_PRODUCT)), *_TOOL_FILES]
+    return ["**/*.py", "!**/tests/**", *_exclusions(modules, others, among="**")]
 
 
-def _without(modules: list[str], globs: list[str], among: str) -> list[str]:
+def _exclusions(modules: list[str], globs: list[str], among: str) -> list[str]:
+    """A negated glob for each of `globs` that matches a module among those of `among`."""
     return [f"!{each}" for each in globs if matching(matching(modules, [among]), [each])]
 
 
@@ -119,13 +124,14 @@ def _test_globs(modules: list[str]) -> list[str]:
         *(["tests.py"] if matching(modules, ["**/tests.py"]) else []),
     ]
     found = matching(modules, [f"**/{name}" for name in names])
-    folders = {_up_to(path, 1) for path in found} - {f"{aside}/" for aside in _ASIDES}
+    folders = {_top_folder(path) for path in found} - {f"{folder}/" for folder in _NOT_PRODUCT}
     if not folders or "" in folders:
         return [f"**/{name}" for name in names]
     folders |= {"tests/"} if folders.isdisjoint(f"{it}/" for it in _TEST_FOLDERS) else set()
     return [f"{folder}**/{name}" for folder in sorted(folders) for name in names]
 
 
-def _up_to(path: str, depth: int) -> str:
-    """The first folders of a path, as "a/b/"."""
-    return "".join(f"{folder}/" for folder in path.split("/")[:-1][:depth])
+def _top_folder(path: str) -> str:
+    """The first folder of a path, as "a/", or "" for a file at the top."""
+    folder, slash, _ = path.partition("/")
+    return folder + slash if slash else ""

@@ -6,12 +6,12 @@ import pytest
 from surfex.model.config import Config
 from surfex.model.ports import NoCache
 from surfex.scan.selection import select
-from surfex.workflows.layout import Layout
+from surfex.workflows.first_config import FirstConfig
 
 
 def selected(present, added=""):
     """What the config that suits some files picks, once others have been added."""
-    text = Layout.of(present.split()).config()
+    text = FirstConfig.of(present.split()).config()
     files = {"spec.md", *present.split(), *added.split()}
     return select(files, msgspec.convert(tomllib.loads(text), Config), ".surfex.toml", NoCache())
 
@@ -142,7 +142,7 @@ SPEC_KIT = "- **FR-001**: a\n"
     ],
 )
 def test_each_layout_of_spec_is_recognised(files, sources, forms):
-    config = tomllib.loads(Layout.of(files, read=files.get).config())
+    config = tomllib.loads(FirstConfig.of(files, read=files.get).config())
     config = msgspec.convert(config, Config)
 
     assert select({*files, "spec.md"}, config, "", NoCache()).sources == sources.split()
