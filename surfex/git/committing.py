@@ -13,8 +13,8 @@ def pins_left_out(repo: Repo) -> list[str]:
     """The paths of staged pins that the commit leaves behind, as `git commit PATH` does."""
     if not staging.is_partial_commit():
         return []
-    staged = history.staged_pins(repo, repo.git_dir / "index")
-    return sorted({*staged.values()} - {*history.staged_pins(repo).values()})
+    staged = history.staged_pin_paths(repo, repo.git_dir / "index")
+    return sorted({*staged.values()} - {*history.staged_pin_paths(repo).values()})
 
 
 def unstaged(repo: Repo, prefix: str) -> list[str]:

@@ -9,27 +9,37 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from surfex.git import importing
-from surfex.git.objects import OBJECT_ID, Objects
-from surfex.git.repo import Repo, fields
-from surfex.git.snapshots import tree_blobs
+from surfex.git import fanout, importing, recordings
+from surfex.git.objects import Objects, ObjectType
+from surfex.git.repo import Repo
 from surfex.model import limits
 from surfex.model.errors import SurfexError
 
-_COMMITS, _TREES = "commits/", "trees/"
+# The entries are kept as a file and not as the recording's own tree, because every `git fetch` and
+# `git push` opens each tree that is under a ref.
+_COMMITS, _ENTRIES = "commits/", "entries/"
 
 
 def changes(repo: Repo, recording_ids: Iterable[str]) -> Iterator[bytes]:
-    """What adds these to a tree: each commit's bytes, and the commit's own tree."""
-    for id, commit in signed(repo, recording_ids).items():
-        yield importing.file_change(_COMMITS + _path(id), commit)
-        yield importing.folder_change(_TREES + _path(id), commit.split(maxsplit=2)[1].decode())
+    """The lines for `git fast-import` that add each recording's commit and entries to a tree."""
+    objects, commits, blobs = Objects(repo), signed(repo, recording_ids), {}
+    trees = {id: commit.split(maxsplit=2)[1].decode() for id, commit in commits.items()}
+    objects.read_ahead(trees.values())
+    for id, tree in trees.items():
+        with suppress(SurfexError):  # `status` reports a recording that is corrupt
+            blobs[id] = recordings.entries_blob(objects, tree)
+    absent = objects.absent(blobs.values())  # as in a partial clone
+    for id, commit in commits.items():
+        yield importing.file_change(_COMMITS + fanout.path_of(id), commit)
+        if id in blobs and blobs[id] not in absent:
+            yield importing.blob_change(_ENTRIES + fanout.path_of(id), blobs[id])
 
 
 def signed(repo: Repo, ids: Iterable[str]) -> dict[str, bytes]:
     """The bytes of those commits that are here and have a signature, good or bad."""
-    objects, commits = Objects(repo), {}
-    for id in sorted(ids):
+    objects, wanted, commits = Objects(repo), sorted(ids), {}
+    objects.read_ahead(wanted)
+    for id in wanted:
         with suppress(SurfexError):
             commit = objects.read(id, "commit", limits.FILE_BYTES)
             if b"\ngpgsig " in commit.partition(b"\n\n")[0]:
@@ -37,16 +47,18 @@ def signed(repo: Repo, ids: Iterable[str]) -> dict[str, bytes]:
     return commits
 
 
-@lru_cache(maxsize=4)
-def listed(repo: Repo, tree: str) -> frozenset[str]:
+def listed(repo: Repo, tree: str) -> Collection[str]:
     """The recordings that a tree or a commit, given by its id, has copies of."""
-    paths = repo.git("ls-tree", "-r", "-z", "--name-only", tree, _COMMITS)
-    ids = fields(paths.replace(_COMMITS.encode(), b"").replace(b"/", b""))
-    return frozenset(filter(OBJECT_ID.fullmatch, ids))
+    return fanout.files(repo, tree, _COMMITS)
 
 
-def has(repo: Repo, tree: str, id: str) -> bool:
-    return repo.resolve(f"{tree}:{_COMMITS}{_path(id)}") is not None
+def added(repo: Repo, old: str | None, new: str) -> set[str]:
+    """The recordings that one tree has copies of, and an earlier one has not."""
+    return set(fanout.changed(repo, old, new, _COMMITS))
+
+
+def has(repo: Repo, revision: str, id: str) -> bool:
+    return repo.resolve(f"{revision}:{_COMMITS}{fanout.path_of(id)}") is not None
 
 
 @lru_cache(maxsize=16)
@@ -60,22 +72,23 @@ def are_complete(repo: Repo, tip: str) -> bool:
 
 
 def restore(repo: Repo, tree: str, ids: Collection[str]) -> None:
-    """Write again those of these commits that are absent, from their copies."""
-    from tempfile import TemporaryDirectory
-
+    """Write again, from their copies, those of these recordings that are absent."""
     objects = Objects(repo)
     if not (absent := objects.absent(ids)):
         return
-    blobs = tree_blobs(repo, tree, _COMMITS)
+    commits, entries = (fanout.files(repo, tree, folder) for folder in (_COMMITS, _ENTRIES))
+    trees = [recordings.tree_holding(entries[id][0]) for id in absent if id in entries]
+    _write_all(repo, "tree", trees)
+    copied = [commits[id][0] for id in absent if id in commits]
+    objects.read_ahead(copied)
+    _write_all(repo, "commit", [objects.read(blob, "blob", limits.FILE_BYTES) for blob in copied])
+
+
+def _write_all(repo: Repo, type: ObjectType, contents: list[bytes]) -> None:
+    from tempfile import TemporaryDirectory
+
     with TemporaryDirectory() as folder:
-        for id in absent:
-            if blob := blobs.get(_path(id)):
-                Path(folder, id).write_bytes(objects.read(blob, "blob", limits.FILE_BYTES))
+        for number, content in enumerate(contents):
+            Path(folder, str(number)).write_bytes(content)
         files = b"".join(bytes(file) + b"\n" for file in Path(folder).iterdir())
-        repo.change(
-            "hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths", input=files
-        )
-
-
-def _path(id: str) -> str:
-    return f"{id[:2]}/{id[2:]}"
+        repo.change("hash-object", "-w", "-t", type, "--no-filters", "--stdin-paths", input=files)

@@ -15,8 +15,9 @@ def file_change(path: str, content: bytes) -> bytes:
     return os.fsencode(f"M 100644 inline {path}\n") + _data(content)
 
 
-def folder_change(path: str, tree: str) -> bytes:
-    return os.fsencode(f"M 040000 {tree} {path}\n")
+def blob_change(path: str, blob: str) -> bytes:
+    """For a file whose content is in the object database already."""
+    return os.fsencode(f"M 100644 {blob} {path}\n")
 
 
 def write_commit(

@@ -1,11 +1,11 @@
 """The log: the ref that keeps every recording, and the view that a set of pins gives."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 
 from surfex.git import copies, importing
 from surfex.git import pins as pin_files
 from surfex.git.objects import Absent, Objects
-from surfex.git.recordings import TRAILER, Envelope, envelope, verified, write
+from surfex.git.recordings import TRAILER, Envelope, envelope, read_ahead, verified, write
 from surfex.git.repo import Repo
 from surfex.model.entries import Entry, Recording
 from surfex.model.errors import SurfexError
@@ -34,11 +34,12 @@ def tip(repo: Repo) -> str | None:
 
 
 def envelopes(
-    objects: Objects, pins: Iterable[str], known: Collection[str] = frozenset()
+    objects: Objects, pins: Iterable[str], known: Container[str] = frozenset()
 ) -> Iterator[Envelope]:
     """The commits of a view, by the parents that they state: no graft or shallow cut applies."""
     waiting = sorted({id for id in pins if id not in known})
     seen = set(waiting)
+    objects.read_ahead(waiting)
     while waiting:
         id = waiting.pop()
         try:
@@ -48,6 +49,7 @@ def envelopes(
         yield found
         parents = {id for id in found.parents if id not in seen and id not in known}
         seen |= parents
+        objects.read_ahead(parents)
         waiting += sorted(parents)
 
 
@@ -65,6 +67,7 @@ def read(
         view = list(envelopes(objects, pins, known))
     except MissingRecordings as missing:
         raise MissingRecordings(missing.ids, _was_rewritten(repo, min(missing.ids))) from None
+    read_ahead(objects, (found.tree for found in view))
     for found in view:
         try:
             yield verified(objects, found)
@@ -143,9 +146,11 @@ def mend(repo: Repo) -> int:
         complete = old and copies.are_complete(repo, old)
         if complete and repo.resolve(f"{old}^{{tree}}") == backup:
             return 0
-        kept = recordings(repo, old)
+        kept = set(recordings(repo, old))
         sound = kept if complete else set(copies.signed(repo, kept))
-        lost = {id for tree in (old, backup) if tree for id in restored(repo, tree, kept)}
+        lost = set()
+        for tree in filter(None, (old, backup)):
+            lost |= restored(repo, tree, set(copies.listed(repo, tree)) - kept)
         if not (sound or lost):
             return 0
         if sound != kept:  # start afresh, without the commits that a rewrite made
@@ -156,9 +161,8 @@ def mend(repo: Repo) -> int:
             return len(lost)
 
 
-def restored(repo: Repo, tree: str, known: set[str]) -> set[str]:
-    """The recordings beyond `known` that a tree has copies of. Each is now in this clone."""
-    ids = copies.listed(repo, tree) - known
+def restored(repo: Repo, tree: str, ids: Collection[str]) -> set[str]:
+    """Those of these recordings that are in this clone, once a tree's copies are written back."""
     copies.restore(repo, tree, ids)
     return set(copies.signed(repo, ids))
 
@@ -194,13 +198,11 @@ def chain(repo: Repo, tip: str | None, recording_ids: Iterable[str]) -> str:
     return importing.write_commit(repo, message, tip, changes, merged=ids)
 
 
-def recordings(repo: Repo, tip: str | None) -> set[str]:
-    """Every recording that a tip of the log keeps, unverified."""
+def recordings(repo: Repo, tip: str | None) -> Collection[str]:
+    """Every recording that a tip of the log keeps, unverified. Testing for a few is quick."""
     if not tip:
-        return set()
-    # Listing one tree is much quicker than walking the history.
-    is_listed = copies.are_complete(repo, tip)
-    return set(copies.listed(repo, tip)) if is_listed else _recordings(repo, [tip])
+        return ()
+    return copies.listed(repo, tip) if copies.are_complete(repo, tip) else _recordings(repo, [tip])
 
 
 def _recordings(repo: Repo, revisions: list[str]) -> set[str]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
+from surfex import progress
 from surfex.git import history, notes_ref
 from surfex.git.checkpoints import Checkpoint
 from surfex.git.history import PinChange
@@ -13,7 +14,6 @@ from surfex.git.notes_ref import Notes, NotesRef
 from surfex.git.objects import Objects
 from surfex.git.recordings import entry_subject
 from surfex.git.repo import Repo
-from surfex.git.snapshots import PINS
 from surfex.model.entries import End, Logged, Recording
 from surfex.model.errors import SurfexError
 
@@ -32,7 +32,7 @@ def write_missing(repo: Repo, commits: list[str], prefixes: Collection[str] = ()
     Returns those that must wait, as their recordings cannot be read yet.
     """
     noted = NotesRef.at(repo, REF)
-    bare = [commit for commit in commits if commit not in noted.files]
+    bare = [commit for commit in commits if commit not in noted.commits]
     changes = history.pin_changes(repo, bare, prefixes)
     if written := lacking(repo, noted, changes):
         notes_ref.add(repo, REF, written)
@@ -44,7 +44,7 @@ def catch_up(repo: Repo, earlier: Collection[str] = ()) -> None:
     head, checkpoint = repo.head(), Checkpoint(repo, "notes", [REF])
     if not head or not (commits := checkpoint.remaining([head], earlier)):
         return
-    if prefixes := {path.rpartition(PINS)[0] for path in history.staged_pins(repo).values()}:
+    if prefixes := history.prefixes_with_pins(repo):
         with suppress(SurfexError):  # a partial clone may lack the trees to work them out
             waiting = write_missing(repo, commits, prefixes)
             if not earlier:
@@ -53,33 +53,42 @@ def catch_up(repo: Repo, earlier: Collection[str] = ()) -> None:
 
 def lacking(repo: Repo, noted: NotesRef, changes: Mapping[str, PinChange]) -> Notes:
     """The notes that a notes ref has none of, worked out from the commits alone."""
-    if not changes:
-        return {}
+    cut = history.shallow_boundary(repo)
+    bare = sorted(commit for commit in changes if commit not in cut and commit not in noted.commits)
     objects, notes = Objects(repo), {}
-    for commit in sorted(changes.keys() - noted.files.keys() - history.shallow_boundary(repo)):
+    history.read_ahead(objects, [pin for commit in bare for pin in changes[commit].added])
+    for commit in progress.counted(bare, "Writing notes", len(bare)):
         with suppress(SurfexError):  # `status` reports what is unreadable; its note can wait
             notes[commit] = list(map(_paragraph, changes[commit].brought_in(objects)))
     return notes
 
 
-def brought_in(repo: Repo, prefix: str, commits: list[str]) -> dict[str, list[str]]:
-    """The recordings that each of these commits brought in, for those that brought any.
+def brought_in(repo: Repo, prefix: str, commits: list[str]) -> dict[str, list[str] | None]:
+    """The recordings that each commit brought in. None if a fetch may yet tell which they are.
 
-    A commit's note says so, and reading it is much quicker than comparing two folders of pins.
+    A commit that brought in none is left out. Reading a commit's note is much quicker than
+    comparing two folders of pins, so only commits with no note are compared.
     """
-    noted, objects = NotesRef.at(repo, REF), Objects(repo)
-    found = {commit: _named_in(noted, commit) for commit in commits}
+    found: dict[str, list[str] | None] = {commit: [] for commit in commits}
+    for commit, paragraphs in NotesRef.at(repo, REF).read(commits).items():
+        found[commit] = _recordings_named(paragraphs)
     # A shallow boundary seems to add every pin that it has.
-    unknown = {commit for commit in commits if not found[commit]} - history.shallow_boundary(repo)
-    with suppress(SurfexError):  # a partial clone may lack the old trees
-        for commit, change in history.pin_changes(repo, sorted(unknown), [prefix]).items():
-            with suppress(SurfexError):  # a recording that was given up
-                found[commit] = [each.id for each in change.envelopes(objects)]
-    return {commit: ids for commit, ids in found.items() if ids}
+    cut, objects = history.shallow_boundary(repo), Objects(repo)
+    unknown = [commit for commit in commits if not found[commit] and commit not in cut]
+    try:
+        changes = history.pin_changes(repo, unknown, [prefix])
+    except SurfexError:  # a partial clone may lack the old trees
+        changes = {}
+    for commit, change in changes.items():
+        try:
+            found[commit] = [each.id for each in change.envelopes(objects)]
+        except SurfexError:
+            found[commit] = None
+    return {commit: ids for commit, ids in found.items() if ids != []}
 
 
 def noted_commits(repo: Repo) -> list[str]:
-    return list(NotesRef.at(repo, REF).files)
+    return list(NotesRef.at(repo, REF).commits)
 
 
 def attach_run(repo: Repo, commit: str, data: bytes) -> None:
@@ -94,8 +103,9 @@ def attach_run(repo: Repo, commit: str, data: bytes) -> None:
 def attached_runs(repo: Repo, commit: str) -> list[tuple[str, bytes]]:
     """The signer's key and the data of each run of a commit. The caller decides whom to trust."""
     commit = repo.commit(commit)
+    paragraphs = NotesRef.at(repo, RUNS_REF).read([commit]).get(commit, [])
     try:
-        return [_run(commit, each) for each in NotesRef.at(repo, RUNS_REF).paragraphs(commit)]
+        return [_run(commit, each) for each in paragraphs]
     except ValueError as error:
         raise SurfexError(
             f"a run on commit {commit} in {RUNS_REF} has a bad signature: {error}; "
@@ -126,8 +136,8 @@ def _bound(commit: str, data: bytes) -> bytes:
     return b"commit %s\n%s" % (commit.encode(), data)
 
 
-def _named_in(noted: NotesRef, commit: str) -> list[str]:
-    matches = map(_RECORDING.match, noted.paragraphs(commit))
+def _recordings_named(paragraphs: list[bytes]) -> list[str]:
+    matches = map(_RECORDING.match, paragraphs)
     return [match[1].decode() for match in matches if match]
 
 

@@ -1,12 +1,10 @@
 """A notes ref whose notes are sets of paragraphs, so that merging two is a union."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable, Mapping
 
-from surfex.git import importing
-from surfex.git.objects import OBJECT_ID, Objects
+from surfex.git import fanout, importing
+from surfex.git.objects import Objects
 from surfex.git.repo import Repo
-from surfex.git.snapshots import tree_blobs
 from surfex.model import limits
 
 Notes = Mapping[str, list[bytes]]  # paragraphs, by the commit that they are on
@@ -18,35 +16,30 @@ class NotesRef:
     def __init__(self, repo: Repo, tip: str | None) -> None:
         self._repo, self.tip = repo, tip
         self._objects = Objects(repo)
+        self._files: Mapping[str, tuple[str, str]] = fanout.files(repo, tip) if tip else {}
 
     @classmethod
     def at(cls, repo: Repo, ref: str) -> "NotesRef":
         return cls(repo, repo.resolve(ref))
 
-    @cached_property
-    def files(self) -> Mapping[str, tuple[str, str]]:
-        """The path and blob of each commit's note."""
-        return _files(self._repo, self.tip) if self.tip else {}
+    @property
+    def commits(self) -> Collection[str]:
+        """Those that have a note. Testing for a few is quick."""
+        return self._files
 
-    def paragraphs(self, commit: str) -> list[bytes]:
-        if commit not in self.files:
-            return []
-        text = self._objects.read(self.files[commit][1], "blob", limits.RUN_FILE_BYTES)
-        return [found for part in text.split(b"\n\n") if (found := part.strip(b"\n"))]
+    def read(self, commits: Iterable[str]) -> Notes:
+        """The notes on those of these commits that have one."""
+        return self._read({id: self._files[id] for id in commits if id in self._files})
 
-    def beyond(self, other: "NotesRef", commits: Iterable[str]) -> Notes:
-        """Our notes on these commits, apart from those that the other has in the same form."""
-        return {
-            commit: self.paragraphs(commit)
-            for commit in commits
-            if commit in self.files and self.files[commit] != other.files.get(commit)
-        }
+    def beyond(self, other: "NotesRef") -> Notes:
+        """Our notes, apart from those that the other has in the same form."""
+        return self._read(fanout.changed(self._repo, other.tip, self.tip)) if self.tip else {}
 
     def grown_by(self, notes: Notes) -> Notes:
         """In full, each note that these paragraphs add something to."""
-        grown = {}
+        ours, grown = self.read(notes), {}
         for commit, paragraphs in notes.items():
-            present = self.paragraphs(commit)
+            present = ours.get(commit, [])
             if not set(paragraphs) <= set(present):
                 grown[commit] = list(dict.fromkeys([*present, *paragraphs]))
         return grown
@@ -55,17 +48,18 @@ class NotesRef:
         """Write the commit that follows this tip with these notes in it. No ref moves."""
         changes = []
         for commit, paragraphs in notes.items():
-            path = self.files[commit][0] if commit in self.files else f"{commit[:2]}/{commit[2:]}"
+            path = self._files[commit][1] if commit in self._files else fanout.path_of(commit)
             changes.append(importing.file_change(path, b"\n\n".join(paragraphs) + b"\n"))
         return importing.write_commit(self._repo, "Notes added by Surfex", self.tip, changes)
 
-
-@lru_cache(maxsize=8)
-def _files(repo: Repo, tip: str) -> Mapping[str, tuple[str, str]]:
-    """Git cuts a commit's id into any number of folders."""
-    blobs = tree_blobs(repo, tip, "")
-    named = {path.replace("/", ""): (path, blob) for path, blob in blobs.items()}
-    return {name: file for name, file in named.items() if OBJECT_ID.fullmatch(name)}
+    def _read(self, files: Mapping[str, tuple[str, str]]) -> Notes:
+        self._objects.read_ahead([blob for blob, _path in files.values()])
+        notes = {}
+        for commit, (blob, _path) in files.items():
+            text = self._objects.read(blob, "blob", limits.RUN_FILE_BYTES)
+            paragraphs = (part.strip(b"\n") for part in text.split(b"\n\n"))
+            notes[commit] = list(filter(None, paragraphs))
+        return notes
 
 
 def add(repo: Repo, ref: str, notes: Notes) -> int:
@@ -78,11 +72,5 @@ def add(repo: Repo, ref: str, notes: Notes) -> int:
 
 def merge(repo: Repo, ref: str, theirs: NotesRef) -> int:
     """Add all that another tip holds. Nothing is removed, even if it was removed there."""
-    if not theirs.tip or ((tip := repo.resolve(ref)) and _same_tree(repo, tip, theirs.tip)):
-        return 0
-    new = theirs.beyond(NotesRef(repo, tip), theirs.files)
+    new = theirs.beyond(NotesRef.at(repo, ref)) if theirs.tip else {}
     return add(repo, ref, new) if new else 0
-
-
-def _same_tree(repo: Repo, ours: str, theirs: str) -> bool:
-    return repo.ask("diff-tree", "--quiet", ours, theirs) is not None

@@ -8,12 +8,14 @@ import os
 import random
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 
+from surfex import progress
 from surfex.git import copies, history, log, notes, remotes
 from surfex.git.checkpoints import Checkpoint
+from surfex.git.history import PinChange
 from surfex.git.notes_ref import Notes, NotesRef
 from surfex.git.objects import Objects
 from surfex.git.remotes import Remote
@@ -30,20 +32,25 @@ _ATTEMPTS = 30
 _LOCKED = re.compile(r"\block\b")
 
 
-class Parcel:
-    """What some commits need on a remote.
+class _Parcel:
+    """What the commits being published need on the remote."""
 
-    The pins of `tips` must be published. Those of the other commits are published where they can
-    be: removing a pin is how a lost recording is given up.
-    """
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self.commits: set[str] = set()  # whose runs are published
+        self._compared: set[str] = set()
+        self.changes: dict[str, PinChange] = {}
+        self.pins: set[str] = set()
+        # The other pins are published only where they can be, since removing a pin is how a lost
+        # recording is given up.
+        self.required: Callable[[], set[str]] = set
 
-    def __init__(self, repo: Repo, tips: Collection[str], commits: list[str]) -> None:
-        self.changes = history.pin_changes(repo, commits, network=True)
-        self.required = {pin for tip in tips for pin in history.pins_at(repo, tip, network=True)}
-        self.added = {pin for change in self.changes.values() for pin in change.added}
-        self.pins = self.required | self.added
-        self.runs = NotesRef.at(repo, notes.RUNS_REF)
-        self.tested = self.runs.files.keys() & {*commits, *tips}
+    def add(self, commits: list[str]) -> None:
+        new = [commit for commit in commits if commit not in self._compared]
+        self._compared.update(new)
+        self.commits.update(new)
+        self.changes |= history.pin_changes(self._repo, new, network=True)
+        self.pins.update(*(change.added for change in self.changes.values()))
 
 
 @dataclass
@@ -58,15 +65,18 @@ class _Offer:
 
 def publish_pushed(remote: Remote, tips: Collection[str], known: Iterable[str]) -> Exchange:
     """For commits on their way to a remote, which already has those that `known` reach."""
-    repo = remote.repo
-    parcel = Parcel(repo, tips, history.commits(repo, tips, [*known, *remote.tracked().values()]))
-    if not (parcel.pins or parcel.tested or log.tip(repo)):
+    repo, parcel = remote.repo, _Parcel(remote.repo)
+    parcel.add(history.commits(repo, tips, [*known, *remote.tracked().values()]))
+    parcel.commits.update(tips)
+    pinned = _pins_at(repo, tips)
+    ours = pinned & parcel.pins  # a teammate's missing recording must not stop this push
+    parcel.required = lambda: ours
+    parcel.pins |= pinned  # an earlier push may have gone without the hook
+    if not (parcel.pins or log.tip(repo) or NotesRef.at(repo, notes.RUNS_REF).read(parcel.commits)):
         return Exchange([])
-    ours = parcel.required & parcel.added  # a teammate's missing recording must not stop this push
     remote.refresh()
     if not remote.tip(log.REF):  # it may be a new home, where what git remembers is of the old
-        parcel = Parcel(repo, tips, history.commits(repo, tips))
-    parcel.required = ours
+        parcel.add(history.commits(repo, tips))
     return _publish(remote, parcel)
 
 
@@ -79,9 +89,13 @@ def publish_all(remote: Remote, tips: Collection[str]) -> Exchange:
     remote.refresh()
     name = "push-" + sha256(os.fsencode(f"{remote.folder} {remote.url}")).hexdigest()[:12]
     checkpoint = Checkpoint(repo, name, map(remote.copy_of, (log.REF, notes.REF)))
-    parcel = Parcel(repo, tips, checkpoint.remaining(public))
-    if parcel.runs.files:  # a run can be attached to a commit that was published long ago
-        parcel.tested = parcel.runs.files.keys() & history.commits(repo, public)
+    parcel = _Parcel(repo)
+    parcel.add(checkpoint.remaining(public))
+    parcel.required = lambda: _pins_at(repo, tips)
+    # A run can be attached to a commit that was published long ago.
+    if tested := set(NotesRef.at(repo, notes.RUNS_REF).beyond(remote.notes_ref(notes.RUNS_REF))):
+        private = {*history.commits(repo, tested, public), *Objects(repo).absent(tested)}
+        parcel.commits.update(tested - private)
     exchange = _publish(remote, parcel)
     if not exchange.transfers[0].notes_refused:
         missing = set(exchange.missing)
@@ -89,7 +103,11 @@ def publish_all(remote: Remote, tips: Collection[str]) -> Exchange:
     return exchange
 
 
-def _publish(remote: Remote, parcel: Parcel) -> Exchange:
+def _pins_at(repo: Repo, tips: Iterable[str]) -> set[str]:
+    return {pin for tip in tips for pin in history.pins_at(repo, tip, network=True)}
+
+
+def _publish(remote: Remote, parcel: _Parcel) -> Exchange:
     """The notes are only for reading, so a remote that refuses them still gets the log."""
     log.mend(remote.repo)
     transfer = Transfer(str(remote))
@@ -120,25 +138,26 @@ def _send_log_alone(remote: Remote, offer: _Offer, refusal: str) -> None:
         raise SurfexError(f"cannot publish the log to {remote}: {refusal}{advice}")
 
 
-def _offer(remote: Remote, parcel: Parcel) -> _Offer:
+def _offer(remote: Remote, parcel: _Parcel) -> _Offer:
     offer = _Offer()
     _offer_recordings(offer, remote, parcel)
     entries, runs = remote.notes_ref(notes.REF), remote.notes_ref(notes.RUNS_REF)
     _offer_notes(offer, notes.REF, entries, notes.lacking(remote.repo, entries, parcel.changes))
     # Ours include whatever was fetched from forks.
-    new_runs = notes.genuine(parcel.runs.beyond(runs, parcel.tested))
+    unsent = NotesRef.at(remote.repo, notes.RUNS_REF).beyond(runs)
+    new_runs = notes.genuine({id: unsent[id] for id in unsent.keys() & parcel.commits})
     _offer_notes(offer, notes.RUNS_REF, runs, new_runs)
     return offer
 
 
-def _offer_recordings(offer: _Offer, remote: Remote, parcel: Parcel) -> None:
+def _offer_recordings(offer: _Offer, remote: Remote, parcel: _Parcel) -> None:
     """Each is verified first: a pin could name any commit, and publish all of its history."""
     repo, tip, known = remote.repo, remote.tip(log.REF), remote.recordings()
     pins = parcel.pins
     if tip and not copies.are_complete(repo, tip):  # if it was rewritten, put the originals back
-        pins = pins | log.restored(repo, tip, known)
+        pins = pins | log.restored(repo, tip, set(copies.listed(repo, tip)).difference(known))
     new, faults = history.verify_each(repo, pins, known)
-    if fatal := parcel.required & faults.keys():
+    if faults and (fatal := parcel.required() & faults.keys()):
         raise SurfexError(f"cannot publish the log to {remote}: {faults[min(fatal)]}")
     offer.recordings, offer.missing = len(new), sorted(faults)
     if new:
@@ -156,7 +175,8 @@ def _send(remote: Remote, tips: dict[str, str]) -> str:
     if not tips:
         return ""
     refspecs = [f"{id}:{remote.their(ref)}" for ref, id in tips.items()]
-    result = run_git(remote.repo.top, *_PUSH, "--", remote.url, *refspecs, network=True)
+    with progress.step(f"Publishing the log to {remote}"):
+        result = run_git(remote.repo.top, *_PUSH, "--", remote.url, *refspecs, network=True)
     if result.returncode:
         rejected = re.findall(r"(?m)^!\t.*:(refs/.*)\t(.*)", result.stdout.decode(errors="replace"))
         return "\n".join([*map(" ".join, rejected), complaint(result)])

@@ -1,7 +1,7 @@
 """One recording: a signed git commit whose tree holds `entries.jsonl` and nothing else."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from msgspec import Struct
@@ -24,7 +24,8 @@ _COMMIT = re.compile(
     rb"(?P<signature>gpgsig .*\n(?: .*\n)*)?"
     rb"\n(?P<summary>.*)"
 )
-_TREE_START = b"100644 entries.jsonl\0"
+_FILE = "entries.jsonl"
+_TREE_START = f"100644 {_FILE}\0".encode()
 _TREE_BYTES = len(_TREE_START) + 20
 
 _SUMMARY_CHARACTERS = 200
@@ -76,13 +77,28 @@ def signer(envelope: Envelope) -> str:
         raise SurfexError(f"recording {envelope.id} has a bad signature: {error}") from None
 
 
+def read_ahead(objects: Objects, trees: Iterable[str]) -> None:
+    """Prepare for `content` on the recordings that have these trees."""
+    objects.read_ahead([name for tree in trees for name in (tree, f"{tree}:{_FILE}")])
+
+
+def entries_blob(objects: Objects, tree: str) -> str:
+    """The id of the one file in a recording's tree."""
+    data = objects.read(tree, "tree", limits.FILE_BYTES)
+    if len(data) != _TREE_BYTES or not data.startswith(_TREE_START):
+        raise Unfit(f"its tree must hold {_FILE} and nothing else")
+    return data[len(_TREE_START) :].hex()
+
+
+def tree_holding(blob: str) -> bytes:
+    """The bytes of the tree of a recording whose entries are in this blob."""
+    return _TREE_START + bytes.fromhex(blob)
+
+
 def content(objects: Objects, envelope: Envelope) -> bytes:
     """The bytes of `entries.jsonl`."""
     with _blamed(envelope.id):
-        tree = objects.read(envelope.tree, "tree", limits.FILE_BYTES)
-        if len(tree) != _TREE_BYTES or not tree.startswith(_TREE_START):
-            raise Unfit("its tree must hold entries.jsonl and nothing else")
-        return objects.read(tree[len(_TREE_START) :].hex(), "blob", limits.RECORDING_BYTES)
+        return objects.read(entries_blob(objects, envelope.tree), "blob", limits.RECORDING_BYTES)
 
 
 def verified(objects: Objects, envelope: Envelope) -> Recording:
@@ -96,7 +112,7 @@ def write(repo: Repo, entries: Sequence[Entry], summary: str, parents: Collectio
     from surfex.git.keys import signing_key
 
     lines, key, objects = _lines(entries), signing_key(repo), Objects(repo)
-    tree = objects.write(_TREE_START + bytes.fromhex(objects.write(lines)), "tree")
+    tree = objects.write(tree_holding(objects.write(lines)), "tree")
     headers = _commit_headers(repo, tree, sorted(parents))
     message = _message(entries, summary, parents).encode()
     signature = key.sign(headers + b"\n" + message).strip().replace(b"\n", b"\n ")

@@ -75,7 +75,7 @@ class Remote:
     def notes_ref(self, ref: str) -> NotesRef:
         return NotesRef(self.repo, self.tip(ref))
 
-    def recordings(self) -> set[str]:
+    def recordings(self) -> Collection[str]:
         return log.recordings(self.repo, self.tip(log.REF))
 
     def refresh(self) -> None:
@@ -153,14 +153,17 @@ def fetch(repo: Repo, remote: str | None = None) -> Exchange:
 
     With none named, the usual remote is asked, then the others while a pinned recording is missing.
     """
-    kept = log.mend(repo) + _keep_pinned(repo)
+    mended, unkept = log.mend(repo), _unkept_pins(repo)
+    objects = Objects(repo)
+    still_missing = sorted(objects.absent(unkept))
+    kept = mended + _keep_sound(repo, unkept.difference(still_missing))
     own = [Transfer("this clone's own objects", kept)] if kept else []
     if own and not (remote or names(repo)):
-        return Exchange(own, missing(repo))
+        return Exchange(own, still_missing)
     transfers = []
     for name in chosen(repo, remote):
         transfers.append(_fetch_from(Remote.named(repo, name)))
-        if not (still_missing := missing(repo)):
+        if not (still_missing := sorted(objects.absent(still_missing))):
             break
     if not all(transfer.failure for transfer in transfers):
         pins.note_unavailable(repo, still_missing)
@@ -176,7 +179,7 @@ def missing(repo: Repo) -> list[str]:
 
 def whose(repo: Repo, recording_ids: Collection[str]) -> dict[str, str]:
     """Who committed the pins of the first few of these."""
-    paths = history.staged_pins(repo) if recording_ids else {}
+    paths = history.staged_pin_paths(repo) if recording_ids else {}
     first = sorted(paths.keys() & recording_ids)[:_AUTHORS_NAMED]
     return {id: history.author_of(repo, paths[id]) for id in first}
 
@@ -194,10 +197,11 @@ def take_in(remote: Remote) -> Transfer:
 
 def _take_recordings(repo: Repo, theirs: str) -> int:
     """From a log that was rewritten there, the originals and not what the rewrite made."""
-    kept = log.recordings(repo, log.tip(repo))
-    new = log.restored(repo, theirs, kept)
+    ours = log.tip(repo)
+    new = log.restored(repo, theirs, copies.added(repo, ours, theirs))
     if not copies.are_complete(repo, theirs):
-        new.update(copies.signed(repo, log.recordings(repo, theirs) - kept))
+        unkept = set(log.recordings(repo, theirs)).difference(log.recordings(repo, ours))
+        new.update(copies.signed(repo, unkept))
     if new:
         log.keep(repo, new)
     return len(new)
@@ -211,14 +215,13 @@ def _fetch_from(remote: Remote) -> Transfer:
     return take_in(remote)
 
 
-def _keep_pinned(repo: Repo) -> int:
+def _keep_sound(repo: Repo, unkept: set[str]) -> int:
     """Put back what is pinned and present but off the ref, as after the ref was deleted."""
-    adrift = _unkept_pins(repo)
-    sound, _faults = history.verify_each(repo, adrift - Objects(repo).absent(adrift))
+    sound, _faults = history.verify_each(repo, unkept)
     if sound:
         log.keep(repo, sound)
     return len(sound)
 
 
 def _unkept_pins(repo: Repo) -> set[str]:
-    return history.staged_pins(repo).keys() - log.recordings(repo, log.tip(repo))
+    return history.staged_pins(repo).difference(log.recordings(repo, log.tip(repo)))

@@ -6,6 +6,7 @@ Whatever is malformed or does not verify raises `ValueError`.
 import hashlib
 from base64 import b64encode
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes
@@ -77,6 +78,7 @@ def verify(armoured: bytes, message: bytes, namespace: str = NAMESPACE) -> str:
     return signature.key
 
 
+@lru_cache(maxsize=2**16)  # `ci` and `push` each read a recording several times
 def _check(signature: Signature, data: bytes) -> None:
     type, fields = key_fields(key_blob(signature.key))
     (algorithm, value), rest = unpack(signature.value, 2)

@@ -122,7 +122,7 @@ def _view(workspace: Workspace) -> Iterator[SetupStep]:
 def _published(remote: Remote, pushed_to: bool) -> SetupStep:
     """By what was last seen of the remote."""
     repo = remote.repo
-    if only_here := log.recordings(repo, log.tip(repo)) - remote.recordings():
+    if only_here := set(log.recordings(repo, log.tip(repo))).difference(remote.recordings()):
         for ref, commit in remote.tracked().items():
             if only_here & _pinned(repo, commit):
                 branch = f"{remote}/{ref.removeprefix('refs/heads/')}"

@@ -187,11 +187,6 @@ class _ItemsByVersion:
         return self.state.scan.by_kind[kind].values()
 
 
-def commits_of(state: ProjectSnapshot) -> dict[str, str]:
-    """The commit that brought in each recording, where one is known."""
-    return History(state).commits
-
-
 def history(state: ProjectSnapshot, typed: str) -> list[Event]:
     """Every entry in view that is about one item, oldest first."""
     graph, past = state.graph(), History(state)

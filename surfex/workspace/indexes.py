@@ -5,20 +5,22 @@ Each is brought up to date from what was added since it was stored. No verdict r
 
 from collections.abc import Collection, Iterable, Iterator
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from surfex import progress
 from surfex.git import history, notes, recordings
 from surfex.git.objects import Objects
 from surfex.git.repo import Repo
-from surfex.model import grammar
 from surfex.model.entries import Entry, Logged
 from surfex.model.ports import Cache
+
+_decode_lines = json.Decoder(Entry).decode_lines
 
 
 class _CommitIndex(Struct):
     head: str
-    recordings: dict[str, list[str]]  # by the commit that brought them in, oldest first
+    # By the commit that brought them in, oldest first. None while they are not fetched.
+    recordings: dict[str, list[str] | None]
 
 
 def commits_by_recording(repo: Repo, prefix: str, cache: Cache) -> dict[str, str]:
@@ -31,21 +33,21 @@ def commits_by_recording(repo: Repo, prefix: str, cache: Cache) -> dict[str, str
         brought = notes.brought_in(repo, prefix, commits)
     else:
         brought = _updated(repo, prefix, head, cache)
-    return {id: commit for commit, ids in reversed(brought.items()) for id in ids}
+    return {id: commit for commit, ids in reversed(brought.items()) for id in ids or ()}
 
 
-def _updated(repo: Repo, prefix: str, head: str, cache: Cache) -> dict[str, list[str]]:
+def _updated(repo: Repo, prefix: str, head: str, cache: Cache) -> dict[str, list[str] | None]:
     stored = cache.load("commits", _CommitIndex)
-    if stored and stored.head == head:
+    if stored and stored.head == head and None not in stored.recordings.values():
         return stored.recordings
     brought, known = {}, []
     if stored and repo.resolve(f"{stored.head}^{{commit}}"):
         brought, known = stored.recordings, [stored.head]
         for left_behind in history.commits(repo, known, [head]):
             brought.pop(left_behind, None)
-    brought |= notes.brought_in(repo, prefix, history.commits(repo, [head], known))
-    if not history.lacks_recordings(repo):  # or a later fetch would add to the answer
-        cache.store("commits", _CommitIndex(head, brought))
+    unfetched = [commit for commit, ids in brought.items() if ids is None]
+    brought |= notes.brought_in(repo, prefix, unfetched + history.commits(repo, [head], known))
+    cache.store("commits", _CommitIndex(head, brought))
     return brought
 
 
@@ -62,8 +64,8 @@ class EntryIndex:
         self._objects, self._view = Objects(repo), view
         self._index = cache.load("entries", _EntryIndex) or _EntryIndex()
         if new := sorted(set(view).difference(self._index.recordings)):
-            for id in progress.counted(new, "Indexing the log", len(new)):
-                self._add(id)
+            for envelope in progress.counted(self._envelopes(new), "Indexing the log", len(new)):
+                self._add(envelope)
             cache.store("entries", self._index)
 
     def naming(self, name: str) -> list[Logged]:
@@ -77,19 +79,23 @@ class EntryIndex:
         dated = sorted(zip(self._index.seconds, self._index.recordings, strict=True))
         return list(self._entries([id for _, id in dated if id in self._view][-count:]))
 
+    def _envelopes(self, ids: list[str]) -> list[recordings.Envelope]:
+        self._objects.read_ahead(ids)
+        envelopes = [recordings.envelope(self._objects, id) for id in ids]
+        recordings.read_ahead(self._objects, (envelope.tree for envelope in envelopes))
+        return envelopes
+
     def _entries(self, ids: Iterable[str]) -> Iterator[Logged]:
-        for id in ids:
-            envelope = recordings.envelope(self._objects, id)
+        for envelope in self._envelopes(list(ids)):
             yield from recordings.verified(self._objects, envelope).entries
 
-    def _add(self, id: str) -> None:
-        """Loading the view has checked its signature already."""
-        envelope = recordings.envelope(self._objects, id)
-        content = recordings.content(self._objects, envelope)
-        names = {name for entry in grammar.read_entries(content, id) for name in _names(entry)}
+    def _add(self, envelope: recordings.Envelope) -> None:
+        """Loading the view has checked its signature and its grammar already."""
+        entries = _decode_lines(recordings.content(self._objects, envelope))
+        names = {name for entry in entries for name in _names(entry)}
         for name in names:
             self._index.positions.setdefault(name, []).append(len(self._index.recordings))
-        self._index.recordings.append(id)
+        self._index.recordings.append(envelope.id)
         self._index.seconds.append(envelope.seconds)
 
 

@@ -31,7 +31,7 @@ def repo(repo):
 
 
 def kept(sandbox):
-    return log.recordings(opened(sandbox), log.tip(opened(sandbox)))
+    return set(log.recordings(opened(sandbox), log.tip(opened(sandbox))))
 
 
 @pytest.mark.verifies("recordings")
