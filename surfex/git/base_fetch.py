@@ -1,6 +1,7 @@
 """Brings the base of a change into a clone that CI made, which may be shallow or of one branch."""
 
 import os
+from collections.abc import Callable, Sequence
 
 from surfex.git import remotes
 from surfex.git.remotes import Remote
@@ -57,14 +58,25 @@ def default_branch(repo: Repo, remote: str) -> str | None:
 
 def fork_point(repo: Repo, target: str, upstream: str | None) -> str:
     """Where HEAD last met the target. A shallow clone is deepened only as far as that."""
-    remote, head = usual_remote(repo), repo.commit("HEAD")
-    for commits in _DEEPER:
-        if not remote or not _is_shallow(repo) or repo.merge_base(target, head):
-            break
-        # Either may fail, for a commit that was made in this clone; the other may be enough.
-        for source, tip in ((remote, head), (upstream or remote, target)):
-            run_git(repo.top, *_FETCH, f"--deepen={commits}", "--", source, tip, network=True)
+    head = repo.commit("HEAD")
+    deepen_until(repo, [head, target], lambda: repo.merge_base(target, head) is not None, upstream)
     return repo.merge_bases(target)[0]
+
+
+def deepen_until(
+    repo: Repo, tips: Sequence[str], is_enough: Callable[[], bool], upstream: str | None
+) -> None:
+    """Fetch more of a shallow clone's history behind these commits, in growing steps."""
+    remote = usual_remote(repo)
+    for commits in _DEEPER:
+        if not remote or not _is_shallow(repo) or is_enough():
+            return
+        for tip in tips:
+            # A commit may be on either remote, or on neither if it was made in this clone.
+            for source in filter(None, (remote, upstream)):
+                fetch = (*_FETCH, f"--deepen={commits}", "--", source, tip)
+                if not run_git(repo.top, *fetch, network=True).returncode:
+                    break
 
 
 def _is_shallow(repo: Repo) -> bool:

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from surfex.engine.evidence import Evidence
 from surfex.engine.status import SCHEMA
-from surfex.git import base_fetch, remotes
+from surfex.git import base_fetch, log, pins, remotes, reverts
+from surfex.git.snapshots import PINS
 from surfex.model.audit import Removed
 from surfex.model.ci import CiResult, Forge
 from surfex.model.commands import command
@@ -55,7 +57,8 @@ def check_change(
     change = ChangeCheck(state, found, checks, jobs)
     unreproduced = change.reproduce(progress or (lambda step: None))
     status = change.status()
-    looser = [*change.looser(status), *map(_removed, verification.removed)]
+    is_revert = bool(verification.removed) and _is_revert(state, found, forge)
+    looser = [*change.looser(status), *(_removed(each, is_revert) for each in verification.removed)]
     if allow_looser:
         looser = [replace(finding, fails=False, fix=None) for finding in looser]
     status = _with(status, [*failures, *looser, *change.newcomers()])
@@ -63,10 +66,28 @@ def check_change(
     return CiResult(SCHEMA, status.ok, status, changes, change.reproduced, unreproduced, forge.name)
 
 
-def _removed(recording: Removed) -> Finding:
-    message = (
-        f"the base has this recording, and the change drops it: {recording.summary or 'unread'}"
-    )
+def _is_revert(state: ProjectSnapshot, base: Base, forge: Forge) -> bool:
+    """Whether every pin that the change removes goes with all the rest of its commit.
+
+    A mark says that a text is wrong, which a revert of some other edit does not settle.
+    """
+    repo, prefix = state.workspace.repo, state.workspace.prefix
+    in_view = state.ledger.recordings.keys()
+    dropped = pins.at(repo, base.fork, prefix) - in_view
+    with suppress(SurfexError):  # a recording that cannot be read may hold anything
+        entries = [entry for each in log.read(repo, dropped, in_view) for entry in each.entries]
+        if all(entry.op != "mark" for entry in entries):
+            paths = [prefix + PINS + pin for pin in dropped]
+            return reverts.are_reverted(repo, base.fork, paths, forge.upstream)
+    return False
+
+
+def _removed(recording: Removed, is_revert: bool) -> Finding:
+    summary = recording.summary or "unread"
+    if is_revert:
+        message = f"the change reverts the commit that added this recording: {summary}"
+        return Finding("removed", recording.id, False, message, None, None)
+    message = f"the base has this recording, and the change drops it: {summary}"
     return Finding("removed", recording.id, True, message, ALLOW_LOOSER, None)
 
 

@@ -203,6 +203,22 @@ def test_shards_are_merged_and_a_test_that_no_job_ran_fails(host, tmp_path):
     assert job.json("ci", *files)["ok"]
 
 
+def test_a_revert_may_drop_its_pin_and_a_deletion_of_the_pin_alone_may_not(host):
+    author = host.author
+    author.edit(MODULE, "queue.append(message)", "queue += [message]")
+    pin = f".surfex/pins/{author.json('prove')['recorded']['recording']}"
+    author.commit()
+    author.commit("Later")  # so that a job has to fetch the reverted commit
+    host.push(host.upstream, "main")
+
+    author.git("revert", "--no-edit", "HEAD~")
+    assert "the change reverts the commit that added" in host.proposed().surfex("ci")
+
+    author.git("reset", "--hard", "HEAD~2")
+    author.git("rm", pin)
+    assert "the change drops it" in host.proposed().surfex("ci", code=1)
+
+
 def test_on_gitlab_a_forks_pipeline_reads_the_base_upstream_and_leaves_artifacts(host):
     host.author.surfex("mark", RECEIVING, "--needs-update", "--note", "unclear")
     host.author.commit()
