@@ -95,6 +95,7 @@ def fields(output: bytes) -> list[str]:
 
 def complaint(result: Result) -> str:
     said = result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+    said = said.replace("\t", "    ")  # git indents commands so, and we show a tab as an escape
     if not said and result.returncode < 0:
         return signal.strsignal(-result.returncode) or "killed"
     return said

@@ -18,8 +18,7 @@ def test_a_sha256_repository_is_refused(tmp_path):
 
 def test_a_checkout_that_git_calls_unsafe_is_refused_with_gits_remedy(repo, monkeypatch):
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
-    with pytest.raises(SurfexError, match=r"safe\.directory"):
-        opened(repo)
+    assert "\n    git config --global --add safe.directory" in repo.surfex("status", code=2)
 
 
 def test_a_repository_with_a_line_break_in_its_path_is_refused(tmp_path):
