@@ -21,9 +21,7 @@ def bases(repo: Repo, against: str | None = None) -> list[str]:
     if against is None:
         return list(dict.fromkeys(filter(None, (head, base))))
     commit = repo.commit(against)
-    if not (
-        head and base and _is_ancestor(repo, base, commit) and _is_ancestor(repo, commit, head)
-    ):
+    if not (head and base and repo.is_ancestor(base, commit) and repo.is_ancestor(commit, head)):
         raise SurfexError(
             f"{against} is not part of this change: --against takes a commit from the merge base "
             f"with the default branch{f' ({base[:12]})' if base else ''} up to HEAD"
@@ -35,7 +33,3 @@ def _merge_base(repo: Repo, head: str) -> str:
     refs = repo.git("for-each-ref", "--format=%(refname)", *_DEFAULT_BRANCHES).decode().split()
     default = next((ref for ref in _DEFAULT_BRANCHES if ref in refs), None)
     return (default and repo.merge_base(head, default)) or head
-
-
-def _is_ancestor(repo: Repo, older: str, newer: str) -> bool:
-    return repo.ask("merge-base", "--is-ancestor", older, newer) is not None
