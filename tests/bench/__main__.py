@@ -1,12 +1,18 @@
-"""Times Surfex beside its peers, and prints a markdown table of ratios."""
+"""Times Surfex beside its peers, and prints a markdown table of ratios.
+
+Surfex is built from this checkout and installed afresh at each run.
+"""
 
 import argparse
 import sys
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
 from tests.bench.cases import CASES
-from tests.bench.lab import Lab
+from tests.bench.lab import USUAL_SEED, Lab
+from tests.bench.rows import HEADER, Row
 
 
 def main():
@@ -15,18 +21,33 @@ def main():
     parser.add_argument("--quick", action="store_true", help="fewer rounds")
     parser.add_argument("--home", type=Path, help="keep the tools and projects here, for next time")
     parser.add_argument(
+        "--seed", type=int, default=USUAL_SEED, help="of the corpus; a new one remakes all projects"
+    )
+    parser.add_argument(
         "--python", nargs="+", default=[sys.executable], help="interpreters to time the observer on"
     )
-    options = parser.parse_args()
+    options, started = parser.parse_args(), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         home = (options.home or Path(scratch) / "home").resolve()
-        lab = Lab(home, Path(scratch), options.quick, options.python)
-        print("| Work | Seconds | Side by side |\n|---|---|---|")
-        for name in options.case:
-            for work, seconds, result in CASES[name](lab):
-                shown = "" if seconds is None else f"{seconds:.3f}"
-                print(f"| {work} | {shown} | {result} |", flush=True)
+        lab = Lab(home, Path(scratch), options.quick, options.python, options.seed)
+        lab.prepare(project for name in options.case for project in CASES[name].projects(lab))
+        print(HEADER, flush=True)
+        finished = [_print_rows(name, lab) for name in options.case]
+    print(f"\nSeed {options.seed}; {(time.monotonic() - started) / 60:.1f} minutes in all.")
+    return 0 if all(finished) else 1
+
+
+def _print_rows(name, lab):
+    """False if the case fails, which does not stop the others."""
+    try:
+        for row in CASES[name].rows(lab):
+            print(row, flush=True)
+    except Exception:
+        traceback.print_exc()
+        print(Row(name, None, "FAILED"), flush=True)
+        return False
+    return True
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,27 +1,22 @@
-"""What is timed. Each case yields rows of (work, our seconds, what that is held against)."""
+"""What is timed. Each case yields rows of the table."""
 
 import re
+import sys
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from tests.bench.lab import COMMIT, TESTMON
-from tests.bench.long_history import long_history
-from tests.real import faults
+from tests.bench.long_history import REQUIREMENTS, long_history
+from tests.bench.rows import Row, faster, within
+from tests.bench.trial_faults import trial_faults
 
 SMALL, LARGE = 1_000, 10_000
 STATUS, HOOK, PROVE = "git surfex status", "git hook run pre-commit", "git surfex prove"
 STRICTDOC = "strictdoc export . --formats json --no-parallelization"
 ONE_TEST = "pytest -q tests/test_mod_0002.py::test_fn_00040"
+REAL = "click", "humanize"
 FAILS = (1,)
-
-
-def faster(work, ours, theirs, peer):
-    ratio = theirs.seconds / ours.seconds
-    return work, ours.seconds, f"{ratio:.1f}× as fast as {peer} ({theirs.seconds:.2f} s)"
-
-
-def within(work, ours, theirs, what):
-    ratio = ours.seconds / theirs.seconds
-    return work, ours.seconds, f"{ratio:.2f}× {what} ({theirs.seconds:.2f} s)"
 
 
 def cold(place):
@@ -47,24 +42,29 @@ def hook(place, first):
 
 
 def status(lab):
-    for count in (SMALL, LARGE):
+    for count, (if_cold, if_warm, if_edited) in {
+        SMALL: ("", "", "3×; 5×"),
+        LARGE: ("7×; 10×", "20×; 30×", "10×; 15×"),
+    }.items():
         size, peer = f"N = {count:,}", lab.strictdoc(count)
         ours, hooked = lab.copy(count, f"status-{count}"), lab.copy(count, f"hooked-{count}")
-        first, theirs = lab.by_turns(cold(ours), cold_export(peer), is_slow=count == LARGE)
-        yield faster(f"`status`, cold, {size}", first, theirs, "StrictDoc")
+        first, theirs = lab.by_turns(
+            cold(ours), cold_export(peer), rounds=1 if count == LARGE else 3
+        )
+        yield faster(f"`status`, cold, {size}", first, theirs, "StrictDoc", if_cold)
         *costs, theirs = lab.by_turns(warm(ours, STATUS), warm(ours, HOOK), warm(peer, STRICTDOC))
         for work, cost in zip(("`status`", "pre-commit"), costs, strict=True):
-            yield faster(f"{work}, warm, {size}", cost, theirs, "StrictDoc")
+            yield faster(f"{work}, warm, {size}", cost, theirs, "StrictDoc", if_warm)
         *costs, theirs = lab.by_turns(
             edited(ours), hook(hooked, PROVE), hook(hooked, ONE_TEST), edited(peer, STRICTDOC, (0,))
         )
         works = "`status`", "pre-commit after `prove`", "pre-commit that records a run"
         for work, cost in zip(works, costs, strict=True):
-            yield faster(f"{work}, one edit, {size}", cost, theirs, "StrictDoc")
+            yield faster(f"{work}, one edit, {size}", cost, theirs, "StrictDoc", if_edited)
 
 
 def prove(lab):
-    for project in (LARGE, "click", "humanize"):
+    for project in (LARGE, *REAL):
         if project == LARGE:
             name, ours = f"N = {LARGE:,}", lab.copy(LARGE, "prove")
         else:
@@ -74,36 +74,28 @@ def prove(lab):
         for first in rounds:  # which compiles the tests
             first()
         cost, theirs = lab.by_turns(*rounds)
-        work, seconds, result = faster(f"`prove`, one edit, {name}", cost, theirs, "testmon")
+        row = faster(f"`prove`, one edit, {name}", cost, theirs, "testmon", "1×; 2×")
         tests = re.search(r"Ran ([\d,]+) test", cost.output)[1]
         cases = re.search(r"(\d+) passed", theirs.output)[1]
-        yield work, seconds, f"{result}; tests: {tests}, against its {cases} cases"
-
-
-def trial_faults(lab):
-    project = faults.project_in(lab.home)
-    (count, _, seconds), (theirs, _, their_seconds) = faults.ours(project), faults.theirs(project)
-    rate, their_rate = count / seconds, theirs / their_seconds
-    result = f"{rate:.0f} a second, {rate / their_rate:.1f}× mutmut ({their_rate:.0f}, of {theirs})"
-    yield f"{count} trial faults in one module of humanize", seconds, result
+        yield row._replace(result=f"{row.result}; tests: {tests}, against its {cases} cases")
 
 
 def observer(lab):
     for number, python in enumerate(lab.pythons):
         place = lab.real("click", f"observed-{number}", python)
         version = place.run("python --version").output.strip()
-        yield from _whole_suite(lab, f"click, {version}", place, is_slow=False)
-    yield from _whole_suite(lab, f"N = {LARGE:,}", lab.copy(LARGE, "observed"), is_slow=True)
+        yield from _whole_suite(lab, f"click, {version}", place, rounds=3)
+    yield from _whole_suite(lab, f"N = {LARGE:,}", lab.copy(LARGE, "observed"), rounds=1)
 
 
-def _whole_suite(lab, name, place, is_slow):
+def _whole_suite(lab, name, place, rounds):
     """Each run comes after an edit, so that no cache is wholly warm."""
-    place.run("pytest -q")
+    place.run("pytest -q --collect-only")  # which compiles the tests
     commands = "pytest -q", "git surfex test"
-    rounds = [edited(place, command, (0,)) for command in (*commands, "pytest -q -p no:surfex")]
-    *costs, plain = lab.by_turns(*rounds, is_slow=is_slow)
+    measures = [edited(place, command, (0,)) for command in (*commands, "pytest -q -p no:surfex")]
+    *costs, plain = lab.by_turns(*measures, rounds=rounds)
     for command, cost in zip(commands, costs, strict=True):
-        yield within(f"`{command}`, {name}", cost, plain, "a plain run")
+        yield within(f"`{command}`, {name}", cost, plain, "a plain run", "1.2×; 1.1×")
 
 
 def ci(lab):
@@ -118,14 +110,14 @@ def ci(lab):
 
         commands = "git surfex ci --base base", "pytest -q -p no:surfex"
         rounds = (place.after(as_a_new_clone, command) for command in commands)
-        cost, plain = lab.by_turns(*rounds, is_slow=True)
+        cost, plain = lab.by_turns(*rounds, rounds=1)
         yield within(f"`ci`, cold, N = {count:,}", cost, plain, "a plain run")
 
 
 def table(lab):
     rows, sections = lab.copy(LARGE, "rows", "table"), lab.copy(LARGE, "sections")
     size = f"a table of {LARGE:,} rows"
-    costs = lab.by_turns(cold(rows), cold(sections), is_slow=True)
+    costs = lab.by_turns(cold(rows), cold(sections), rounds=1)
     yield within(f"`status`, cold, {size}", *costs, "the same in sections")
 
     def reworded(place, path):
@@ -147,27 +139,52 @@ def memory(lab):
         ("`prove`, every test due", partial(place.run, PROVE)),
     ):
         cost = measure()
-        result = f"{cost.megabytes:.0f} MB, {cost.megabytes / peak:.2f}× StrictDoc ({peak:.0f} MB)"
-        yield f"{work}, N = {LARGE:,}, wide footprints", cost.seconds, result
+        result = (
+            f"{cost.megabytes / peak:.2f}× StrictDoc: {cost.megabytes:.0f} MB against {peak:.0f}"
+        )
+        work = f"Peak memory of {work}, N = {LARGE:,}, wide footprints"
+        yield Row(work, cost.seconds, result, "1×; 0.5×")
 
 
 def language_server(lab):
     from tests.bench.editor import keystrokes
 
-    yield from keystrokes(lab.copy(LARGE, "typed"), lab.copy(LARGE, "saved"), within)
+    yield from keystrokes(lab.copy(LARGE, "typed"), lab.copy(LARGE, "saved"), lab.is_quick)
 
 
+class Case(NamedTuple):
+    rows: Callable
+    projects: Callable  # gives those that it uses, for `Lab.prepare`
+
+
+def _corpora(lab, *counts, form="surfex"):
+    return [(lab.kept_corpus, count, form) for count in counts]
+
+
+def _for_status(lab):
+    peers = [(lab.kept_for_strictdoc, count) for count in (LARGE, SMALL)]
+    return [*_corpora(lab, LARGE, SMALL), *peers]
+
+
+def _for_prove(lab):
+    ours = [(lab.kept_real, name, sys.executable) for name in REAL]
+    peers = [(lab.kept_for_testmon, project) for project in (LARGE, *REAL)]
+    return [*_corpora(lab, LARGE), *ours, *peers]
+
+
+def _for_observer(lab):
+    return [*_corpora(lab, LARGE), *((lab.kept_real, "click", each) for each in lab.pythons)]
+
+
+# Those with a target come first.
 CASES = {
-    case.__name__.replace("_", "-"): case
-    for case in (
-        status,
-        prove,
-        observer,
-        trial_faults,
-        memory,
-        long_history,
-        table,
-        ci,
-        language_server,
-    )
+    "status": Case(status, _for_status),
+    "memory": Case(memory, lambda lab: _corpora(lab, LARGE, form="wide")),
+    "prove": Case(prove, _for_prove),
+    "observer": Case(observer, _for_observer),
+    "trial-faults": Case(trial_faults, lambda lab: [(lab.kept_real, "humanize", sys.executable)]),
+    "long-history": Case(long_history, lambda lab: _corpora(lab, REQUIREMENTS)),
+    "table": Case(table, lambda lab: _corpora(lab, LARGE) + _corpora(lab, LARGE, form="table")),
+    "ci": Case(ci, lambda lab: _corpora(lab, LARGE, SMALL)),
+    "language-server": Case(language_server, lambda lab: _corpora(lab, LARGE)),
 }

@@ -8,6 +8,7 @@ from itertools import cycle, islice
 import psutil
 
 from tests.bench.place import Cost
+from tests.bench.rows import Row, within
 from tests.editor.client import connected
 
 SPEC, CODE, TESTS = "spec/spec_0002.md", "shop/mod_0002.py", "tests/test_mod_0002.py"
@@ -19,8 +20,6 @@ KEYSTROKES = {
     "in a definition's name": (CODE, "def fn_", "def fn{}_"),
     "that breaks the syntax": (CODE, "    return ", "    assert ({}\n    return "),
 }
-EDITS = 1_000
-_ROUNDS = 15
 _PAUSE_SECONDS = 0.15  # between the keys of a quick typist
 
 
@@ -35,12 +34,12 @@ async def _press(session, keystroke, number):
     return seconds
 
 
-async def _measure(place, other):
+async def _measure(place, other, rounds, edits):
     async with connected(place.root, (str(place.programs / "git-surfex"), "lsp")) as session:
         for path in (SPEC, CODE, TESTS):
             await session.open(path)
         times = {kind: [] for kind in (*KEYSTROKES, "status")}
-        for number in range(_ROUNDS):  # by turns, as the machine's speed drifts
+        for number in range(rounds):  # by turns, as the machine's speed drifts
             for kind, keystroke in KEYSTROKES.items():
                 await asyncio.sleep(_PAUSE_SECONDS)
                 times[kind].append(await _press(session, keystroke, number))
@@ -48,19 +47,22 @@ async def _measure(place, other):
             other.edit()
             times["status"].append(other.run("git surfex status", codes=(1,)).seconds)
         server, megabytes = psutil.Process(session.client._server.pid), []
-        for number, keystroke in enumerate(islice(cycle(KEYSTROKES.values()), EDITS // 2), _ROUNDS):
+        for number, keystroke in enumerate(islice(cycle(KEYSTROKES.values()), edits // 2), rounds):
             await _press(session, keystroke, number)
             megabytes.append(server.memory_info().rss / 2**20)
-    return {kind: Cost(statistics.median(each), 0) for kind, each in times.items()}, megabytes
+    return {
+        kind: Cost(statistics.median(each), 0, rounds=rounds) for kind, each in times.items()
+    }, megabytes
 
 
-def keystrokes(place, other, within):
+def keystrokes(place, other, is_quick):
     """`place` and `other` are copies of one project: the server's, and the status's."""
-    costs, megabytes = asyncio.run(_measure(place, other))
+    rounds, edits = (5, 60) if is_quick else (15, 1_000)
+    costs, megabytes = asyncio.run(_measure(place, other, rounds, edits))
     status = costs.pop("status")
     for kind, cost in costs.items():
         yield within(f"A keystroke {kind}", cost, status, "a status after one edit")
     tenth = len(megabytes) // 10
     first, last = max(megabytes[:tenth]), max(megabytes[-tenth:])
-    result = f"{first:.0f} MB in the first tenth of {EDITS:,} edits, {last:.0f} MB in the last"
-    yield "… the server's memory", None, result
+    result = f"{first:.0f} MB in the first tenth of {edits:,} edits, {last:.0f} MB in the last"
+    yield Row("… the server's memory", None, result)

@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
+from threading import RLock
 
 from surfex.runs.python.markers import register_markers
 from tests.bench import corpus
@@ -21,7 +23,7 @@ _ADOPT = (
     "git surfex init && git surfex test && git surfex baseline --note Trusted"
     f" && git surfex confirm --evidence && {COMMIT}"
 )
-_SEED = 1
+USUAL_SEED = 1
 # Each real project, and the file that is edited in it.
 _REAL = {
     "click": (Project("click", "8.5.1", "src"), "src/click/formatting.py"),
@@ -42,10 +44,12 @@ adoption = "trust"
 
 
 class Lab:
-    def __init__(self, home, scratch, is_quick, pythons):
-        self.home, self.scratch, self.pythons = home, scratch, pythons
-        self._is_quick = is_quick
+    def __init__(self, home, scratch, is_quick, pythons, seed=USUAL_SEED):
+        self.home, self.scratch, self.pythons, self.is_quick = home, scratch, pythons, is_quick
+        self._seed = seed
         self._renewed = set()  # the environments that have today's Surfex
+        self._installing = RLock()  # projects are made side by side, and share their tools
+        self._locks = {}
         home.mkdir(parents=True, exist_ok=True)
         for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "VIRTUAL_ENV"):
             os.environ.pop(name, None)
@@ -55,9 +59,16 @@ class Lab:
         os.environ["GIT_CONFIG_GLOBAL"] = str(home / "gitconfig")
         os.environ["XDG_CONFIG_HOME"] = str(home / "config")
 
-    def by_turns(self, *measures, is_slow=False):
+    def prepare(self, projects):
+        """Make projects on all cores, before anything is timed. Each is (METHOD, ARGUMENT...)."""
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            wanted = dict.fromkeys(projects)
+            for made in [pool.submit(method, *arguments) for method, *arguments in wanted]:
+                made.result()
+
+    def by_turns(self, *measures, rounds=5):
         """The typical cost of each. They take turns, because a machine's speed drifts."""
-        rounds = (1 if is_slow else 5) if self._is_quick else (3 if is_slow else 11)
+        rounds = rounds if self.is_quick else 2 * rounds + 1
         turns = [[measure() for measure in measures] for _ in range(rounds)]
         return [typical(costs) for costs in zip(*turns, strict=True)]
 
@@ -66,52 +77,79 @@ class Lab:
         """Those of an environment with this checkout's Surfex, and pytest."""
         return self._with_surfex("surfex", sys.executable, "pytest")
 
+    @cached_property
+    def _wheel(self):
+        folder = self.scratch / "wheel"
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, REPOSITORY)
+        return next(folder.glob("*.whl"))
+
+    def _environment(self, name, python, *packages):
+        with self._installing:
+            return environment(self.home / name, python, *packages).parent
+
     def _with_surfex(self, name, python, *packages):
-        python = environment(self.home / name, python, f"{REPOSITORY}[lsp]", *packages)
-        if name not in self._renewed:
-            self._renewed.add(name)
-            pip = (sys.executable, "-m", "pip", "--python", python)
-            run(*pip, "install", "--force-reinstall", "--no-deps", REPOSITORY)
-        return python.parent
+        with self._installing:
+            programs = self._environment(name, python, *packages)
+            if name not in self._renewed:
+                install = (sys.executable, "-m", "pip", "--python", programs / "python", "install")
+                run(*install, "--force-reinstall", "--no-deps", self._wheel)
+                run(*install, f"{self._wheel}[lsp]")  # for its dependencies
+                self._renewed.add(name)
+        return programs
 
     def copy(self, count, name, form="surfex"):
         """An adopted corpus to change at will, with its caches warm."""
-        kept = self._kept(f"{form}-{count}", _corpus(form, count), self.programs, _ADOPT)
-        place = self._copied(kept, name)
+        place = self._copied(self.kept_corpus(count, form), name)
         place.run("git status && git surfex status")
         return place
 
     def strictdoc(self, count):
-        programs = environment(self.home / "peers", sys.executable, "strictdoc==0.33.*").parent
-        kept = self._kept(f"strictdoc-{count}", _corpus("strictdoc", count), programs, "true")
-        return self._copied(kept, f"strictdoc-{count}")
+        return self._copied(self.kept_for_strictdoc(count), f"strictdoc-{count}")
 
     def real(self, project, name, python=sys.executable):
         """An adopted real project, all of whose tests are tagged."""
-        write, fields = self._real(project)
-        version = run(python, "-c", "import platform; print(platform.python_version())").strip()
-        programs = self._with_surfex(f"suites-{version}", python, *_FOR_REAL_SUITES)
-        kept = self._kept(f"{project}-on-{version}", write, programs, _ADOPT, **fields)
-        place = self._copied(kept, name)
+        place = self._copied(self.kept_real(project, python), name)
         place.run("git status && git surfex status", codes=(0, 1))
         return place
 
     def testmon(self, project):
         """A real project, or a corpus of this size, whose whole suite testmon has seen."""
+        return self._copied(self.kept_for_testmon(project), f"testmon-{project}")
+
+    def kept_corpus(self, count, form):
+        return self._kept(f"{form}-{count}", self._corpus(form, count), self.programs, _ADOPT)
+
+    def kept_for_strictdoc(self, count):
+        programs = self._environment("peers", sys.executable, "strictdoc==0.33.*")
+        return self._kept(f"strictdoc-{count}", self._corpus("strictdoc", count), programs, "true")
+
+    def kept_real(self, project, python):
+        write, fields = self._real(project)
+        version = run(python, "-c", "import platform; print(platform.python_version())").strip()
+        programs = self._with_surfex(f"suites-{version}", python, *_FOR_REAL_SUITES)
+        with self._locks.setdefault((project, version), RLock()):  # two paths may be one Python
+            return self._kept(f"{project}-on-{version}", write, programs, _ADOPT, **fields)
+
+    def kept_for_testmon(self, project):
         packages = ("pytest-testmon==2.4.*", *_FOR_REAL_SUITES)
-        programs = environment(self.home / "testmon", sys.executable, *packages).parent
-        write, fields = (
-            self._real(project) if project in _REAL else (_corpus("surfex", project), {})
-        )
-        kept = self._kept(f"testmon-{project}", write, programs, TESTMON, **fields)
-        return self._copied(kept, f"testmon-{project}")
+        programs = self._environment("testmon", sys.executable, *packages)
+        if project in _REAL:
+            write, fields = self._real(project)
+        else:
+            write, fields = self._corpus("surfex", project), {}
+        return self._kept(f"testmon-{project}", write, programs, TESTMON, **fields)
+
+    def _corpus(self, form, count):
+        return lambda root: corpus.write(form, count, root, self._seed)
 
     def _real(self, name):
         project, edited = _REAL[name]
         project.home = self.home
+        with self._installing:
+            source = project.root
 
         def write(root):
-            shutil.copytree(project.root, root)
+            shutil.copytree(source, root)
             for file in (root / path for path in project.test_files):
                 text = re.sub(_NOT_RUN_HERE, r"def left_out_\1", file.read_text())
                 file.write_text(text + tag_for(text))
@@ -122,7 +160,8 @@ class Lab:
         return write, {"edited": edited, "variables": {"PYTHONPATH": "src"}}
 
     def _kept(self, name, write, programs, command, **fields):
-        place, ready = Place(self.home / "kept" / name, programs, **fields), Path(".git/ready")
+        folder = "kept" if self._seed == USUAL_SEED else f"kept-{self._seed}"
+        place, ready = Place(self.home / folder / name, programs, **fields), Path(".git/ready")
         if not (place.root / ready).exists():
             shutil.rmtree(place.root, ignore_errors=True)
             write(place.root)
@@ -134,7 +173,3 @@ class Lab:
     def _copied(self, kept, name):
         root = shutil.copytree(kept.root, Path(mkdtemp(dir=self.scratch), name))
         return Place(root, kept.programs, kept.edited, kept.variables)
-
-
-def _corpus(form, count):
-    return lambda root: corpus.write(form, count, root, _SEED)

@@ -1,6 +1,7 @@
 """The commands that look back, and the hooks, at 6,000 recorded commits against 150."""
 
 import zlib
+from functools import partial
 from itertools import cycle, islice
 from unittest.mock import patch
 
@@ -10,47 +11,83 @@ from surfex.git.objects import Objects, object_id
 from surfex.git.snapshots import PINS
 from surfex.workspace.workspace import Workspace
 from tests.bench.place import Place
+from tests.bench.rows import within
 
 REQUIREMENTS, SHORT, LONG = 200, 150, 6_000
-MARK = "git surfex mark {unit} --needs-update --note Unclear$$"
+_TARGET = "2×; 1×"
+_EXPLAIN, _HISTORY = "git surfex explain req-00001", "git surfex history req-00001"
+_GIT_PUSH = "git push -q origin HEAD"
+_OUR_REFS = "refs/surfex/log refs/notes/surfex"
+_AFTER_A_COMMIT = {
+    "`explain`": _EXPLAIN,
+    "`history`": _HISTORY,
+    "`report`": "git surfex report --output ../report.html",
+    "`fetch`": "git surfex fetch",
+    "`push`": "git surfex push",
+    "`git push` with its hook": _GIT_PUSH,
+    "post-merge": "git hook run post-merge -- 0",
+}
 
 
 def long_history(lab):
-    from tests.bench.cases import within
+    short, long = places = [with_history(lab, count) for count in (SHORT, LONG)]
+    units = iter(range(2, REQUIREMENTS + 1))
 
-    short, long = (dict(_costs(with_history(lab, count))) for count in (SHORT, LONG))
-    for work, cost in long.items():
-        at = f"its time at {SHORT}"
-        yield within(f"{work}, {LONG:,} recorded commits", cost, short[work], at)
+    def row(work, at_short, at_long, target=_TARGET):
+        work = f"{work}, {LONG:,} recorded commits"
+        return within(work, at_long, at_short, f"its time at {SHORT}", target)
 
+    def record(place):
+        unit = next(units, REQUIREMENTS)
+        place.run(f"git surfex mark req-{unit:05d} --needs-update --note Unclear$$")
 
-def _costs(place: Place):
-    """Each round comes after one more recorded commit, so an index is always a little behind."""
-    workspace = Workspace.open(place.root)
-    graph = workspace.worktree().graph()
-    unit, *others = [link.target for link in graph.links.values() if link.type == "verifies"]
-
-    def record():
-        place.run(MARK.format(unit=f"'{others.pop()}'"))
-
-    def commit():
-        record()
+    def commit(place):
+        """So that every index is a little behind, as it is in use."""
+        record(place)
         place.run("git commit -q --no-verify -m Mark")
 
-    def time(command, before=commit):
-        place.run(command)
-        return place.time(command, before, rounds=5)
+    pushes = short.run(_GIT_PUSH), long.run(_GIT_PUSH)
+    yield row("The first `git push`, to an empty remote", *pushes)
+    yield within(
+        "… the same", pushes[1], _git_alone_pushes(long), "git's own push of those objects"
+    )
+    for name, command in {"explain": _EXPLAIN, "history": _HISTORY}.items():
+        yield row(f"The first `{name}`", short.run(command), long.run(command))
+    for work, command in _AFTER_A_COMMIT.items():
+        for place in places:
+            place.run(command)
+        yield row(work, *lab.by_turns(*(it.after(partial(commit, it), command) for it in places)))
+    commits = (it.after(partial(record, it), "git commit -q -m Mark") for it in places)
+    yield row("`git commit` with its hooks", *lab.by_turns(*commits))
 
-    yield "the first `push`", place.run("git push -q origin HEAD")
-    yield "the first `explain`", place.run(f"git surfex explain '{unit}'")
-    yield "`explain`", time(f"git surfex explain '{unit}'")
-    yield "`history`", time(f"git surfex history '{unit}'")
-    yield "`report`", time("git surfex report --output ../report.html")
-    yield "`fetch`", time("git surfex fetch")
-    yield "`push`", time("git surfex push")
-    yield "`git push` with its hook", time("git push -q origin HEAD")
-    yield "`git commit` with its hooks", time("git commit -q --allow-empty -m Mark", record)
-    yield "post-merge", time("git hook run post-merge -- 0")
+    at_short, at_long = (dict(_in_a_new_clone(place)) for place in places)
+    floor = at_long.pop("git")
+    for work, cost in at_long.items():
+        yield row(f"A new clone's {work}", at_short[work], cost, target="")
+        if work == "`init`":
+            yield within("… the same", cost, floor, "git's own fetch of the log")
+
+
+def _git_alone_pushes(place):
+    """The commits, and the log and the notes just as the hook has published them."""
+    published = "refs/surfex/remotes/origin"
+    ours = f"{published}/log:refs/surfex/log {published}/notes/surfex:refs/notes/surfex"
+    place.run("git init -q --bare ../alone.git")
+    return place.run(f"git push -q --no-verify ../alone.git HEAD {ours}")
+
+
+def _in_a_new_clone(place):
+    """Each copy starts as `git clone` leaves it: with the commits, and without the log."""
+    place.run(f"{_GIT_PUSH} && git clone -q --no-local -b main ../remote.git ../for-git")
+    place.run("cp -a ../for-git ../for-init && cp -a ../for-git ../for-ci")
+    git, new, job = (
+        Place(place.root.parent / f"for-{name}", place.programs) for name in ("git", "init", "ci")
+    )
+    refspecs = " ".join(f"{ref}:{ref}" for ref in _OUR_REFS.split())
+    yield "git", git.run(f"git fetch -q origin {refspecs}")
+    yield "`init`", new.run("git surfex init")
+    yield "first `status`", new.run("git surfex status")
+    yield "`ci`", job.run("git surfex ci --base HEAD~")
 
 
 def with_history(lab, count):
@@ -59,19 +96,18 @@ def with_history(lab, count):
     workspace = Workspace.open(place.root)
     repo = workspace.repo
     ids = _recordings(workspace, count)
-    branch, who = repo.ask("symbolic-ref", "HEAD"), identity.ident(repo)
+    branch, who = repo.ask("symbolic-ref", "HEAD"), f"committer {identity.ident(repo)}"
     copied = iter(copies.changes(repo, ids))
     copy_of = {id: next(copied) + next(copied) for id in sorted(ids)}
     script = [f"reset {ref}\nfrom {repo.resolve(ref)}\n".encode() for ref in (branch, log.REF)]
     for id in ids:
-        script.append(f"commit {branch}\ncommitter {who}\ndata 6\nRenew\n".encode())
+        script.append(f"commit {branch}\n{who}\ndata 6\nRenew\n".encode())
         script.append(importing.file_change(PINS + id, id.encode()))
-        script.append(f"commit {log.REF}\ncommitter {who}\ndata 5\nKeep\nmerge {id}\n".encode())
+        script.append(f"commit {log.REF}\n{who}\ndata 5\nKeep\nmerge {id}\n".encode())
         script.append(copy_of[id])
     repo.git("fast-import", "--quiet", input=b"".join(script))
-    remote = f"../history-{count}.git"
-    place.run(f"git reset -q --hard && git init -q --bare {remote}")
-    place.run(f"git remote add origin {remote} && git surfex fetch && git gc -q")
+    place.run("git reset -q --hard && git init -q --bare ../remote.git")
+    place.run("git remote add origin ../remote.git && git surfex fetch && git gc -q")
     place.run("git surfex status")
     return place
 

@@ -26,11 +26,12 @@ class Cost:
     seconds: float
     megabytes: float  # of the largest process
     output: str = ""
+    rounds: int = 1
 
 
 def typical(costs):
     seconds = statistics.median(cost.seconds for cost in costs)
-    return Cost(seconds, max(cost.megabytes for cost in costs), costs[-1].output)
+    return Cost(seconds, max(cost.megabytes for cost in costs), costs[-1].output, len(costs))
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Place:
         done = subprocess.run(launch, cwd=self.root, env=env, capture_output=True, text=True)
         code, seconds, kilobytes = map(float, done.stdout.split())
         if code not in codes:
-            raise SystemExit(f"`{command}` exited {code:.0f}:\n{done.stderr[-2000:]}")
+            raise RuntimeError(f"`{command}` exited {code:.0f}:\n{done.stderr[-2000:]}")
         return Cost(seconds, kilobytes / 1024, done.stderr)
 
     def after(self, before, command, codes=(0,)):
@@ -59,9 +60,6 @@ class Place:
             return self.run(command, codes)
 
         return measure
-
-    def time(self, command, before, rounds):
-        return typical([self.after(before, command)() for _ in range(rounds)])
 
     def edit(self):
         """Change the file's last function to a text that it never had, keeping its behaviour."""
