@@ -68,19 +68,18 @@ class GitHooks:
         """Judge each pushed tip whose own config says `hooks.block = "push"`."""
         from surfex.git import pushing
         from surfex.git.remotes import Remote
-        from surfex.workflows.sharing import projects_at
+        from surfex.workflows.sharing import configs_at
 
         updates = pushing.updates(lines)
         known = [*Remote.at(self._repo, remote, url).tracked().values()]
         known += [update.remote_id for update in updates]
         verdicts = []
         for tip, update in pushing.tips(self._repo, updates).items():
-            gated = [
-                each for each in projects_at(self._repo, tip) if each.config.hooks.block == "push"
-            ]
+            configs = configs_at(self._repo, tip)
+            gated = [workspace for workspace, config in configs if config.hooks.block == "push"]
             if gated and history.commits(self._repo, [tip], known):  # not a tag of an old commit
                 base = history.last_known(self._repo, tip, known)
-                judged = (_judge_tip(state, base) for state in gated)
+                judged = (_judge_tip(workspace.at(tip), base) for workspace in gated)
                 verdicts += [replace(verdict, pushed=update.remote_ref) for verdict in judged]
         return verdicts
 

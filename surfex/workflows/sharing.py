@@ -6,11 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from surfex.git import notes, publishing, pushing, remotes
+from surfex.git.disk import Disk
+from surfex.git.history import file_content
+from surfex.git.objects import object_id
 from surfex.git.remotes import Remote
 from surfex.git.repo import Repo
+from surfex.model.config import CONFIG_FILE, PYPROJECT, Config, read_config
 from surfex.model.errors import SurfexError
 from surfex.model.team import Exchange
-from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.workspace import Workspace
 
 
@@ -51,22 +54,41 @@ class Sharing:
         return publishing.publish_pushed(target, tips, [update.remote_id for update in updates])
 
 
-def projects_at(repo: Repo, commit: str | None) -> list[ProjectSnapshot]:
-    """Those in a commit, or else in the index, whose config can be read."""
-    states = []
+def configs_at(repo: Repo, commit: str | None) -> list[tuple[Workspace, Config]]:
+    """The projects whose config can be read, in a commit or else in the worktree."""
+    found = []
     with suppress(SurfexError):  # the commit hook and `status` report a bad config
         for workspace in Workspace.every(repo, commit):
             with suppress(SurfexError):
-                state = workspace.at(commit) if commit else workspace.worktree()
-                if state.is_project:
-                    states.append(state)
-    return states
+                if configured := read_config(_ConfigFiles(workspace, commit)):
+                    found.append((workspace, configured[1]))
+    return found
+
+
+class _ConfigFiles:
+    """A snapshot of only the files that can hold a config. A whole one would list every pin."""
+
+    def __init__(self, workspace: Workspace, commit: str | None) -> None:
+        disk, self._contents = Disk(workspace.root), {}
+        for name in (CONFIG_FILE, PYPROJECT):
+            if commit:
+                content = file_content(workspace.repo, workspace.prefix + name, commit)
+            else:
+                content = disk.read(name) if disk.stat(name) else b""
+            if content:
+                self._contents[name] = content
+        self.files = {name: object_id(content) for name, content in self._contents.items()}
+
+    def read(self, path: str) -> bytes:
+        return self._contents[path]
 
 
 def shares_as_branches(repo: Repo, commits: Iterable[str] = ()) -> bool:
-    """All projects share one log, so it is enough that one says so, here or in these commits."""
-    states = (state for commit in (None, *commits) for state in projects_at(repo, commit))
-    return any(state.config.share == "branches" for state in states)
+    """Whether any project says so, in the worktree or in these commits. All share one log."""
+    for commit in (None, *commits):
+        if any(config.share == "branches" for _, config in configs_at(repo, commit)):
+            return True
+    return False
 
 
 def _refusal(ref: str) -> str:
