@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from surfex.git import history, staging
+from surfex.git import all_pins, staging
 from surfex.git.objects import OBJECT_ID
 from surfex.git.repo import Repo, fields
 from surfex.git.snapshots import PINS
@@ -13,8 +13,8 @@ def pins_left_out(repo: Repo) -> list[str]:
     """The paths of staged pins that the commit leaves behind, as `git commit PATH` does."""
     if not staging.is_partial_commit():
         return []
-    staged = history.staged_pin_paths(repo, repo.git_dir / "index")
-    return sorted({*staged.values()} - {*history.staged_pin_paths(repo).values()})
+    staged = all_pins.staged_pin_paths(repo, repo.git_dir / "index")
+    return sorted({*staged.values()} - {*all_pins.staged_pin_paths(repo).values()})
 
 
 def unstaged(repo: Repo, prefix: str) -> list[str]:

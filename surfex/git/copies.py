@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from surfex.git import fanout, importing, recordings
+from surfex.git import fanout, fast_import, recordings
 from surfex.git.objects import Objects, ObjectType
 from surfex.git.repo import Repo
 from surfex.model import limits
@@ -30,9 +30,9 @@ def changes(repo: Repo, recording_ids: Iterable[str]) -> Iterator[bytes]:
             blobs[id] = recordings.entries_blob(objects, tree)
     absent = objects.absent(blobs.values())  # as in a partial clone
     for id, commit in commits.items():
-        yield importing.file_change(_COMMITS + fanout.path_of(id), commit)
+        yield fast_import.file_change(_COMMITS + fanout.path_of(id), commit)
         if id in blobs and blobs[id] not in absent:
-            yield importing.blob_change(_ENTRIES + fanout.path_of(id), blobs[id])
+            yield fast_import.blob_change(_ENTRIES + fanout.path_of(id), blobs[id])
 
 
 def signed(repo: Repo, ids: Iterable[str]) -> dict[str, bytes]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 
-from surfex.git import copies, importing
+from surfex.git import copies, fast_import
 from surfex.git import pins as pin_files
 from surfex.git.objects import Absent, Objects
 from surfex.git.recordings import TRAILER, Envelope, envelope, read_ahead, verified, write
@@ -193,9 +193,9 @@ def chain(repo: Repo, tip: str | None, recording_ids: Iterable[str]) -> str:
         changes = [*copies.changes(repo, _recordings(repo, [*ids, f"^{tip}"]))]
     else:
         everything = _recordings(repo, [*ids, tip] if tip else ids)
-        changes = [importing.CLEAR, *copies.changes(repo, everything)]
+        changes = [fast_import.CLEAR, *copies.changes(repo, everything)]
     message = f"Keep {len(ids):,} recording{'' if len(ids) == 1 else 's'}"
-    return importing.write_commit(repo, message, tip, changes, merged=ids)
+    return fast_import.write_commit(repo, message, tip, changes, merged=ids)
 
 
 def recordings(repo: Repo, tip: str | None) -> Collection[str]:

@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from surfex import progress
-from surfex.git import history, notes_ref
+from surfex.git import all_pins, history, notes_ref, verifying
+from surfex.git.all_pins import PinChange
 from surfex.git.checkpoints import Checkpoint
-from surfex.git.history import PinChange
 from surfex.git.notes_ref import Notes, NotesRef
 from surfex.git.objects import Objects
 from surfex.git.recordings import entry_subject
@@ -33,7 +33,7 @@ def write_missing(repo: Repo, commits: list[str], prefixes: Collection[str] = ()
     """
     noted = NotesRef.at(repo, REF)
     bare = [commit for commit in commits if commit not in noted.commits]
-    changes = history.pin_changes(repo, bare, prefixes)
+    changes = all_pins.pin_changes(repo, bare, prefixes)
     if written := lacking(repo, noted, changes):
         notes_ref.add(repo, REF, written)
     return changes.keys() - written.keys()
@@ -44,7 +44,7 @@ def catch_up(repo: Repo, earlier: Collection[str] = ()) -> None:
     head, checkpoint = repo.head(), Checkpoint(repo, "notes", [REF])
     if not head or not (commits := checkpoint.remaining([head], earlier)):
         return
-    if prefixes := history.prefixes_with_pins(repo):
+    if prefixes := all_pins.prefixes_with_pins(repo):
         with suppress(SurfexError):  # a partial clone may lack the trees to work them out
             waiting = write_missing(repo, commits, prefixes)
             if not earlier:
@@ -56,7 +56,7 @@ def lacking(repo: Repo, noted: NotesRef, changes: Mapping[str, PinChange]) -> No
     cut = history.shallow_boundary(repo)
     bare = sorted(commit for commit in changes if commit not in cut and commit not in noted.commits)
     objects, notes = Objects(repo), {}
-    history.read_ahead(objects, [pin for commit in bare for pin in changes[commit].added])
+    verifying.read_ahead(objects, [pin for commit in bare for pin in changes[commit].added])
     for commit in progress.counted(bare, "Writing notes", len(bare)):
         with suppress(SurfexError):  # `status` reports what is unreadable; its note can wait
             notes[commit] = list(map(_paragraph, changes[commit].brought_in(objects)))
@@ -76,7 +76,7 @@ def brought_in(repo: Repo, prefix: str, commits: list[str]) -> dict[str, list[st
     cut, objects = history.shallow_boundary(repo), Objects(repo)
     unknown = [commit for commit in commits if not found[commit] and commit not in cut]
     try:
-        changes = history.pin_changes(repo, unknown, [prefix])
+        changes = all_pins.pin_changes(repo, unknown, [prefix])
     except SurfexError:  # a partial clone may lack the old trees
         changes = {}
     for commit, change in changes.items():

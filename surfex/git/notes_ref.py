@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from surfex.git import fanout, importing
+from surfex.git import fanout, fast_import
 from surfex.git.objects import Objects
 from surfex.git.repo import Repo
 from surfex.model import limits
@@ -49,8 +49,8 @@ class NotesRef:
         changes = []
         for commit, paragraphs in notes.items():
             path = self._files[commit][1] if commit in self._files else fanout.path_of(commit)
-            changes.append(importing.file_change(path, b"\n\n".join(paragraphs) + b"\n"))
-        return importing.write_commit(self._repo, "Notes added by Surfex", self.tip, changes)
+            changes.append(fast_import.file_change(path, b"\n\n".join(paragraphs) + b"\n"))
+        return fast_import.write_commit(self._repo, "Notes added by Surfex", self.tip, changes)
 
     def _read(self, files: Mapping[str, tuple[str, str]]) -> Notes:
         self._objects.read_ahead([blob for blob, _path in files.values()])

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from surfex import progress
-from surfex.git import copies, history, log, notes, remotes
+from surfex.git import all_pins, copies, history, log, notes, remotes, verifying
+from surfex.git.all_pins import PinChange
 from surfex.git.checkpoints import Checkpoint
-from surfex.git.history import PinChange
 from surfex.git.notes_ref import Notes, NotesRef
 from surfex.git.objects import Objects
 from surfex.git.remotes import Remote
@@ -49,7 +49,7 @@ class _Parcel:
         new = [commit for commit in commits if commit not in self._compared]
         self._compared.update(new)
         self.commits.update(new)
-        self.changes |= history.pin_changes(self._repo, new, network=True)
+        self.changes |= all_pins.pin_changes(self._repo, new, network=True)
         self.pins.update(*(change.added for change in self.changes.values()))
 
 
@@ -104,7 +104,7 @@ def publish_all(remote: Remote, tips: Collection[str]) -> Exchange:
 
 
 def _pins_at(repo: Repo, tips: Iterable[str]) -> set[str]:
-    return {pin for tip in tips for pin in history.pins_at(repo, tip, network=True)}
+    return {pin for tip in tips for pin in all_pins.pins_at(repo, tip, network=True)}
 
 
 def _publish(remote: Remote, parcel: _Parcel) -> Exchange:
@@ -156,7 +156,7 @@ def _offer_recordings(offer: _Offer, remote: Remote, parcel: _Parcel) -> None:
     pins = parcel.pins
     if tip and not copies.are_complete(repo, tip):  # if it was rewritten, put the originals back
         pins = pins | log.restored(repo, tip, set(copies.listed(repo, tip)).difference(known))
-    new, faults = history.verify_each(repo, pins, known)
+    new, faults = verifying.verify_each(repo, pins, known)
     if faults and (fatal := parcel.required() & faults.keys()):
         raise SurfexError(f"cannot publish the log to {remote}: {faults[min(fatal)]}")
     offer.recordings, offer.missing = len(new), sorted(faults)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from surfex import progress
-from surfex.git import copies, history, log, notes, notes_ref, pins
+from surfex.git import all_pins, copies, history, log, notes, notes_ref, pins, verifying
 from surfex.git.notes_ref import NotesRef
 from surfex.git.objects import Objects
 from surfex.git.repo import Repo
@@ -179,7 +179,7 @@ def missing(repo: Repo) -> list[str]:
 
 def whose(repo: Repo, recording_ids: Collection[str]) -> dict[str, str]:
     """Who committed the pins of the first few of these."""
-    paths = history.staged_pin_paths(repo) if recording_ids else {}
+    paths = all_pins.staged_pin_paths(repo) if recording_ids else {}
     first = sorted(paths.keys() & recording_ids)[:_AUTHORS_NAMED]
     return {id: history.author_of(repo, paths[id]) for id in first}
 
@@ -217,11 +217,11 @@ def _fetch_from(remote: Remote) -> Transfer:
 
 def _keep_sound(repo: Repo, unkept: set[str]) -> int:
     """Put back what is pinned and present but off the ref, as after the ref was deleted."""
-    sound, _faults = history.verify_each(repo, unkept)
+    sound, _faults = verifying.verify_each(repo, unkept)
     if sound:
         log.keep(repo, sound)
     return len(sound)
 
 
 def _unkept_pins(repo: Repo) -> set[str]:
-    return history.staged_pins(repo).difference(log.recordings(repo, log.tip(repo)))
+    return all_pins.staged_pins(repo).difference(log.recordings(repo, log.tip(repo)))

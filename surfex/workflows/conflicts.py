@@ -8,7 +8,7 @@ from surfex.engine.advice import Advisor
 from surfex.engine.graph import Graph, Link
 from surfex.engine.record import conflicts
 from surfex.engine.status import describe
-from surfex.git import sides
+from surfex.git import merge_sides
 from surfex.model.entries import Logged
 from surfex.model.errors import SurfexError
 from surfex.model.status import Checks, Relation
@@ -55,7 +55,7 @@ class Conflicts:
         for link in links:
             recordings = frozenset(tip.recording for tip in link.tips)
             if recordings not in merges:
-                merges[recordings] = sides.of(workspace.repo, workspace.prefix, recordings)
+                merges[recordings] = merge_sides.of(workspace.repo, workspace.prefix, recordings)
             if (views := merges[recordings]) is None:
                 raise SurfexError(
                     f"no merge joined the tips of {' '.join(link.key)}, as after a rebase or a "

@@ -8,7 +8,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from surfex.git import committing, history, keys, log, remotes, signers, sshkeys
+from surfex.git import (
+    all_pins,
+    committing,
+    keys,
+    log,
+    remotes,
+    signers,
+    sshkeys,
+)
 from surfex.git.remotes import Remote
 from surfex.git.repo import Repo
 from surfex.model.commands import command, word
@@ -137,5 +145,5 @@ def _published(remote: Remote, pushed_to: bool) -> SetupStep:
 
 def _pinned(repo: Repo, commit: str) -> set[str]:
     with suppress(SurfexError):  # there is no commit yet, or a partial clone lacks its tree
-        return history.pins_at(repo, commit)
+        return all_pins.pins_at(repo, commit)
     return set()

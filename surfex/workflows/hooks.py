@@ -60,21 +60,21 @@ class GitHooks:
 
     def pre_push_input(self) -> str:
         """The lines that git gave pre-push, where a hook manager has kept them."""
-        from surfex.git import pushing
+        from surfex.git import push_hook
 
-        return pushing.hook_input(self._repo)
+        return push_hook.hook_input(self._repo)
 
     def pre_push(self, remote: str, url: str, lines: str) -> list[HookVerdict]:
         """Judge each pushed tip whose own config says `hooks.block = "push"`."""
-        from surfex.git import pushing
+        from surfex.git import push_hook
         from surfex.git.remotes import Remote
         from surfex.workflows.sharing import configs_at
 
-        updates = pushing.updates(lines)
+        updates = push_hook.updates(lines)
         known = [*Remote.at(self._repo, remote, url).tracked().values()]
         known += [update.remote_id for update in updates]
         verdicts = []
-        for tip, update in pushing.tips(self._repo, updates).items():
+        for tip, update in push_hook.tips(self._repo, updates).items():
             configs = configs_at(self._repo, tip)
             gated = [workspace for workspace, config in configs if config.hooks.block == "push"]
             if gated and history.commits(self._repo, [tip], known):  # not a tag of an old commit

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from surfex.git import notes, publishing, pushing, remotes
+from surfex.git import notes, publishing, push_hook, remotes
 from surfex.git.disk import Disk
 from surfex.git.history import file_content
 from surfex.git.objects import object_id
@@ -42,12 +42,12 @@ class Sharing:
 
     def before_push(self, remote: str, url: str, lines: str) -> Exchange:
         """The pre-push hook: publish what the commits that git is about to push pin."""
-        updates = pushing.updates(lines)
+        updates = push_hook.updates(lines)
         for update in updates:
             if update.carries_the_log:
                 raise SurfexError(_refusal(update.remote_ref))
-        tips = pushing.tips(self._repo, updates)
-        if not tips or pushing.is_dry_run():
+        tips = push_hook.tips(self._repo, updates)
+        if not tips or push_hook.is_dry_run():
             return Exchange([])
         as_branches = shares_as_branches(self._repo, tips)
         target = replace(Remote.at(self._repo, remote, url), as_branches=as_branches)

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from unittest.mock import patch
 
 from surfex.engine.recorder import Recorder
-from surfex.git import copies, identity, importing, keys, log, recordings
+from surfex.git import copies, fast_import, identity, keys, log, recordings
 from surfex.git.objects import Objects, object_id
 from surfex.git.snapshots import PINS
 from surfex.workspace.workspace import Workspace
@@ -102,7 +102,7 @@ def with_history(lab, count):
     script = [f"reset {ref}\nfrom {repo.resolve(ref)}\n".encode() for ref in (branch, log.REF)]
     for id in ids:
         script.append(f"commit {branch}\n{who}\ndata 6\nRenew\n".encode())
-        script.append(importing.file_change(PINS + id, id.encode()))
+        script.append(fast_import.file_change(PINS + id, id.encode()))
         script.append(f"commit {log.REF}\n{who}\ndata 5\nKeep\nmerge {id}\n".encode())
         script.append(copy_of[id])
     repo.git("fast-import", "--quiet", input=b"".join(script))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from surfex.git import sides
+from surfex.git import merge_sides
 from surfex.git.repo import Repo
 
 
@@ -111,7 +111,7 @@ def test_a_merge_reports_what_it_leaves_dangling(solo):
 
 
 def sides_of(clone):
-    found = sides.of(Repo.discover(clone.path), "", clone.recordings)
+    found = merge_sides.of(Repo.discover(clone.path), "", clone.recordings)
     return found and [view & set(clone.recordings) for view in found]
 
 

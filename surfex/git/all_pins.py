@@ -1,0 +1,93 @@
+"""The pins of all the projects in a repository, and the commits that added them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec import Struct
+
+from surfex import progress
+from surfex.git import history, log
+from surfex.git.objects import EMPTY_TREE, OBJECT_ID, Objects
+from surfex.git.recordings import Envelope, verified
+from surfex.git.repo import GLOBS, Repo, fields
+from surfex.git.snapshots import PINS
+from surfex.model.entries import Recording
+
+_ANY_PIN = f":(glob)**/{PINS}*"
+# A stray file among the pins is for `status` to report; it names nothing to share.
+_PIN_PATH = re.compile(f"((?:[^\0]*/)?{re.escape(PINS)}([0-9a-f]{{40}}))")
+_LISTED_PIN = re.compile("/([0-9a-f]{40})\0")
+
+
+class PinChange(Struct):
+    """The pins that a commit has and none of its parents has, and the reverse."""
+
+    added: set[str] = set()
+    removed: set[str] = set()
+
+    def envelopes(self, objects: Objects) -> list[Envelope]:
+        """Parents first. What the removed pins saw is not new, as in a pack or its revert."""
+        lost = objects.absent(self.removed) if self.removed else set()  # given up, by this commit
+        before = {found.id for found in log.envelopes(objects, self.removed - lost)}
+        return list(log.envelopes(objects, self.added, before))[::-1]
+
+    def brought_in(self, objects: Objects) -> list[Recording]:
+        return [verified(objects, new) for new in self.envelopes(objects)]
+
+
+def prefixes_with_pins(repo: Repo) -> set[str]:
+    """Those of the projects that have a pin in the index."""
+    return {path.rpartition(PINS)[0] for path in history.paths_matching(repo, [f"**/{PINS}*"])}
+
+
+def pin_changes(
+    repo: Repo, commits: list[str], prefixes: Collection[str] = (), network: bool = False
+) -> dict[str, PinChange]:
+    """Those of the commits that add a pin. A shallow boundary adds all that it has.
+
+    Giving the projects' `prefixes` spares comparing every other folder.
+    """
+    if not commits:
+        return {}
+    diff = ("diff-tree", "--stdin", "--root", "-r", "-c", "-z", "--no-renames", "--name-status")
+    # Newest first, the order in which git stores trees as deltas of one another.
+    asked = "".join(f"{commit}\n" for commit in reversed(commits)).encode()
+    # With no prefixes, a glob would select the pins, but matching it triples git's time.
+    folders = [prefix + PINS for prefix in prefixes]
+    with progress.step("Finding the commits that add pins"):
+        answer = repo.git(*diff, "--", *folders, input=asked, network=network)
+    changes: dict[str, PinChange] = defaultdict(PinChange)
+    words = iter(fields(answer))
+    for word in words:  # COMMIT, then for each path: a letter for each parent, PATH
+        if OBJECT_ID.fullmatch(word):
+            change = changes[word]
+        elif pin := _PIN_PATH.fullmatch(next(words)):
+            if set(word) == {"A"}:
+                change.added.add(pin[2])
+            elif set(word) == {"D"}:
+                change.removed.add(pin[2])
+    return {commit: change for commit, change in changes.items() if change.added}
+
+
+def pins_at(repo: Repo, commit: str, network: bool = False) -> set[str]:
+    """The pins of every project in a commit."""
+    diff = ("diff-tree", "-r", "-z", "--name-only", EMPTY_TREE, commit)
+    return _pins_among(repo.git(*diff, "--", _ANY_PIN, env=GLOBS, network=network))
+
+
+def staged_pins(repo: Repo) -> set[str]:
+    """The pins of every project in the index."""
+    return _pins_among(repo.git("ls-files", "-z", "--", _ANY_PIN, env=GLOBS))
+
+
+def staged_pin_paths(repo: Repo, index: Path | None = None) -> dict[str, str]:
+    """The path of each of `staged_pins`, in the usual index or in another."""
+    env = {**GLOBS, "GIT_INDEX_FILE": str(index)} if index else GLOBS
+    paths = fields(repo.git("ls-files", "-z", "--", _ANY_PIN, env=env))
+    return {pin[2]: pin[1] for pin in map(_PIN_PATH.fullmatch, paths) if pin}
+
+
+def _pins_among(paths: bytes) -> set[str]:
+    return set(_LISTED_PIN.findall(paths.decode("latin-1")))
