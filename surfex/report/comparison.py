@@ -118,9 +118,9 @@ def on_trust(compared: Comparison) -> list[ChangeGroup]:
         ),
         "Inspections": [*map(_inspection, compared.inspections)],
         "Edited tests": [_edited_test(each) for each in compared.edited if not each.reworded],
-        "Proven, and now removed": [_unit(each) for each in compared.units if each.id in withdrawn],
+        "Removed, though proven": [_unit(each) for each in compared.units if each.id in withdrawn],
         "Retired": _relation_lines(filter(_is_on_trust, compared.retired)),
-        "Undone": _relation_lines(compared.undone),
+        "Judgements that were undone": _relation_lines(compared.undone),
         "Deviations": _declared(compared, "deviation"),
         "Markers": _declared(compared, "marker"),
         "Config": _declared(compared, "config"),
@@ -150,7 +150,7 @@ def requirements_and_proofs(compared: Comparison) -> list[ChangeGroup]:
             "Validated", "green", _relation_lines(filterfalse(_is_on_trust, compared.validated))
         ),
         ChangeGroup(
-            "Retired with the source",
+            "Retired because the files changed",
             "blue",
             _relation_lines(filterfalse(_is_on_trust, compared.retired)),
         ),

@@ -38,7 +38,9 @@ def diff_lines(diff: Sequence[str], indent: str) -> Iterator[str]:
 def provenance(relation: Judged) -> str:
     """How the relation was last recorded, by whom and when."""
     if relation.state == "retired":
-        how = "retired by hand" if relation.basis == "judgement" else "retired with its source"
+        how = "retired " + (
+            "by hand" if relation.basis == "judgement" else "because the files changed"
+        )
     else:
         how = "proposed" if not validates(relation.basis) else f"validated by {relation.basis}"
     unlisted = "" if relation.trusted else ", with a key that is not listed"
@@ -68,7 +70,11 @@ def _relation(relation: Judged) -> Iterator[str]:
         yield from (f"  - {first}", *(f"    {line}" for line in rest))
         yield f"    keep it: {style(plain(side.fix), fg='cyan')}"
     if not relation.sides:
-        commit = f"commit {relation.commit[:12]}" if relation.commit else "in no commit here"
+        commit = (
+            f"commit {relation.commit[:12]}"
+            if relation.commit
+            else "not in any commit in this clone"
+        )
         yield dim(f"  {provenance(relation)}; {commit}")
         yield from (dim(f"  by the test {test}") for test in relation.tests)
         if relation.note:
@@ -94,7 +100,7 @@ def _change(change: Change) -> Iterator[str]:
         yield f"  {dim(str(edit.location))}  {plain(edit_caption(change, edit))}"
         yield from diff_lines(edit.diff, "    ")
     if not change.edits:
-        yield "  Its definitions read the same, and are tied together differently."
+        yield "  Its definitions are unchanged, but a name in them now refers to something else."
 
 
 def edit_caption(change: Change, edit: Edit) -> str:

@@ -22,10 +22,10 @@ def merge_text(verdict: HookVerdict) -> str:
     """What the hooks say of one project after a merge or a rebase."""
     if verdict.error:
         cause = plain_lines(verdict.error)
-        return warning(f"cannot judge the result{_in_project(verdict)}: {cause}")
+        return warning(f"cannot work out the new status{_in_project(verdict)}: {cause}")
     if not verdict.status:
         return ""
-    title = warning(f"the result has things to settle{_in_project(verdict)}")
+    title = warning(f"the status now fails{_in_project(verdict)}")
     lines = [title, "", status_text(verdict.status)]
     if any(relation.state == "conflicted" for relation in verdict.status.relations):
         lines.append(f"`{command('resolve')}` takes you through the conflicts.")
@@ -35,15 +35,15 @@ def merge_text(verdict: HookVerdict) -> str:
 def _commit_lines(verdict: HookVerdict) -> Iterator[str]:
     where = _in_project(verdict)
     if verdict.left_out:
-        yield _blocked("it leaves out a staged pin, and with it what you recorded")
+        yield _blocked("it leaves out a staged pin, so what you recorded would be lost")
         yield from (f"  {plain(path)}" for path in verdict.left_out)
-        yield "Include the pin: add it to the paths that you commit, or stage all and give none."
+        yield "Include the pin in the paths that you commit, or stage everything and give no paths."
         yield next_step(f"git commit PATH... {' '.join(map(word, verdict.left_out))}")
     elif verdict.status and verdict.pushed:
         yield _blocked(f"the status of {plain(verdict.pushed)} fails{where}", "push")
         yield from ("", status_text(verdict.status))
     elif verdict.status and verdict.unrecorded:
-        yield _blocked(f"the test runs justify it{where}, but that cannot be recorded from here")
+        yield _blocked(f"the stored runs prove it{where}, but the hook could not record them")
         yield from (plain_lines(verdict.unrecorded), next_step(verdict.repair))
     elif verdict.status and verdict.proved:
         from surfex.model.work import Recorded
@@ -67,7 +67,7 @@ def _passing_lines(verdict: HookVerdict) -> Iterator[str]:
         yield warning(f"what the test runs show{where} is not recorded")
         yield from (plain_lines(verdict.unrecorded), next_step(verdict.repair))
     if verdict.excused:
-        yield warning(f"earlier commits left these to prove{where}; they do not block this one")
+        yield warning(f"earlier commits left these problems{where}; they do not block this one")
         yield from ("", status_text(verdict.excused))
     if verdict.warning:
         yield warning(f"this commit passes{where}, but the unstaged edits would not")

@@ -24,7 +24,8 @@ def verification_text(result: Verification) -> str:
     entries = f"{result.entries:,} {'entry' if result.entries == 1 else 'entries'}"
     lines = [f"Verified {counted(result.recordings, 'recording')} with {entries}."]
     lines += [
-        f"{key} signed some and is not listed: `git surfex status` shows what is untrusted."
+        f"{key} signed some of these recordings, and is not an allowed signer: "
+        "`git surfex status` shows what is untrusted."
         for key in result.unlisted_keys
     ]
     if result.removed:

@@ -70,7 +70,7 @@ def _answers(result: UnitReview) -> Iterator[str]:
     weakest = f"weakest area: {result.weakest_area}" if result.weakest_area else ""
     yield _answer("thoroughness", result.thoroughness, weakest)
     if result.unnoticed:
-        yield f"  no test noticed {len(result.unnoticed)} of {counted(result.mutants, 'change')}:"
+        yield f"  no test noticed {len(result.unnoticed)} of {counted(result.mutants, 'fault')}:"
     for change in result.unnoticed:
         unreached = "" if change.reached else "  (no test runs this line)"
         yield f"  {change.location}: {change.description}{unreached}"

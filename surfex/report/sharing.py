@@ -18,7 +18,8 @@ def exchange_text(exchange: Exchange, verb: str) -> str:
     lines = [transfer_text(transfer, verb) for transfer in exchange.transfers]
     for transfer in exchange.transfers:
         if transfer.notes_refused:
-            title = warning(f"{plain(transfer.remote)} refused the notes; no status needs them")
+            remote = plain(transfer.remote)
+            title = warning(f"{remote} refused Surfex's git notes; no status depends on them")
             lines += [title, plain_lines(transfer.notes_refused)]
     if exchange.missing:
         lines += [

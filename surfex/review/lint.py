@@ -80,7 +80,10 @@ class _Rules:
         cited = [self.state.scan.code[id] for id in dict.fromkeys(self.state.scan.cited_by(unit))]
         if len(cited) > _MOST_FUNCTIONS and len(ids := self._independent(cited)) > _MOST_FUNCTIONS:
             listed = ", ".join(ids[:4]) + ", ..." * (len(ids) > 4)
-            yield unit.line, f"it cites {len(ids)} definitions that can change apart: {listed}"
+            yield (
+                unit.line,
+                f"it cites {len(ids)} definitions that can change independently: {listed}",
+            )
 
     def over_budget(self, unit: Unit) -> _Findings:
         if self.related.has_own_review(unit):
@@ -97,7 +100,10 @@ class _Rules:
         for statement in self._statements(unit):
             for name in _DESCRIBED.findall(statement.text):
                 if len(ids := self._functions.get(name, [])) == 1:
-                    yield statement.location.line, f"`{name}` relates nothing; `{ids[0]}` would"
+                    yield (
+                        statement.location.line,
+                        f"`{name}` is not a citation; `{ids[0]}` would be",
+                    )
                     return
 
     def mention(self, unit: Unit) -> _Findings:
@@ -213,7 +219,7 @@ def _prose_states(prose: str, binding: str) -> bool:
 RULES: dict[str, tuple[Callable[[_Rules, Unit], _Findings], str]] = {
     "vague-word": (_Rules.vague_word, "Say what is returned, refused or left unchanged."),
     "fenced-requirement": (_Rules.fenced_requirement, "State it in a sentence outside the fence."),
-    "many-functions": (_Rules.many_functions, "Give each its own subsection or marked block."),
+    "many-functions": (_Rules.many_functions, "Give each its own subsection or block."),
     "over-budget": (_Rules.over_budget, "Split it into subsections, each with less code."),
     "short-name": (_Rules.short_name, "Write the name in full."),
     "mention": (_Rules.mention, "Test that code here, or leave its name out."),

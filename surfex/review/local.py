@@ -38,7 +38,7 @@ class LocalJudge:
         results = self._try(inputs, chosen)
         sampled = [[fault for fault in each if fault in chosen] for each in matched]
         if any(each and not sample for each, sample in zip(matched, sampled, strict=True)):
-            results.not_judged.append("it has more behaviors than --max-mutants allows changes")
+            results.not_judged.append("it has more behaviors than --max-mutants allows faults")
         reading.behaviors = [
             _behavior(index, text, sampled[index], results, has_faults=bool(matched[index]))
             for index, text in enumerate(inputs.behaviors)
@@ -54,7 +54,7 @@ class LocalJudge:
 
     def _try(self, inputs: ReviewInput, chosen: list[Fault]) -> FaultResults:
         if not chosen:
-            return FaultResults(not_judged=["its code has nothing that can be changed"])
+            return FaultResults(not_judged=["no fault can be made in its code"])
         if not inputs.test_ids:
             return FaultResults(dict.fromkeys(chosen, False), set(chosen))
         seconds = self._settings.unit_seconds
@@ -102,11 +102,11 @@ def _behavior(
 ) -> Behavior:
     share = _share_noticed(tried, results)
     if share is None:
-        reason = "no change was tied to it" if results.noticed and not has_faults else ""
+        reason = "no fault matches its words" if results.noticed and not has_faults else ""
         return Behavior(behavior_id(index), text, None, reason)
     places = sorted({(fault.path, fault.node.lineno) for fault in tried})
     lines = ", ".join(f"{path}:{line}" for path, line in places[:4]) + ", ..." * (len(places) > 4)
-    reason = f"tests noticed {round(share * len(tried))} of {len(tried)} changes at {lines}"
+    reason = f"tests noticed {round(share * len(tried))} of {len(tried)} faults at {lines}"
     return Behavior(behavior_id(index), text, round(share, 2), reason)
 
 

@@ -58,5 +58,5 @@ def _combined(faults: Sequence[Fault], tests: list[Observed]) -> FaultResults:
             results.noticed[fault] = False
             results.unreached.add(fault)
     if untried:
-        results.not_judged.append(f"{untried} changes were untried when time ran out")
+        results.not_judged.append(f"{untried} faults were untried when time ran out")
     return results

@@ -27,7 +27,7 @@ Surfex keeps this project's spec, tests and code aligned, and checks every commi
    `@tag verifies: "ID"` in Elixir.
 3. Run `git surfex prove`. It runs the tests that need it and records what they show.
 4. Answer its questions honestly, one at a time, after reading the diff that it shows. Each answer
-   is a signed claim. If the spec, the test and the code disagree, fix them instead.
+   is signed. If the spec, the test and the code disagree, fix them instead.
 5. Commit, with the pin that it staged.
 
 Never weaken a test, loosen the config, edit `.surfex/` or use `--no-verify` to get a pass.

@@ -164,7 +164,7 @@ def test_a_removed_proof_and_pytests_settings_lead_and_a_test_follows_its_text(h
     author.edit("spec.md", "## Peeking {#peeking}", "**Peeking**")
     author.write({"tests/pytest.ini": "[pytest]\naddopts = -p quiet\n"})
     removed, config = author.surfex("diff", "HEAD").split("\n\n")[:2]
-    assert removed.startswith("Proven, and now removed (1)\n  spec.md#peeking")
+    assert removed.startswith("Removed, though proven (1)\n  spec.md#peeking")
     assert config.endswith("pytest's addopts, in tests/pytest.ini: added\n    now: -p quiet")
 
 

@@ -110,7 +110,7 @@ def test_discard_undoes_what_is_not_committed(repo):
 @pytest.mark.parametrize("form", ["fingerprint", "key", "file"])
 def test_endorsing_a_key_makes_its_recordings_trusted(repo, stranger, form):
     assert repo.flagged("untrusted") == ["spec.md#limits"]
-    assert "is not listed" in repo.surfex("log", "--verify")
+    assert "is not an allowed signer" in repo.surfex("log", "--verify")
     repo.write({"stranger.pub": f"{stranger} a comment\n"})
     typed = {"fingerprint": sshkeys.fingerprint(stranger), "key": stranger, "file": "stranger.pub"}
     endorse = ("log", "--endorse", typed[form], "--note", "read it all")

@@ -197,4 +197,4 @@ def test_a_behavior_that_names_a_function_is_not_judged_by_a_distant_helper(tmp_
     helper = "def _stream(a):\n    return a.buffer\n"
     project = listed(tmp_path, entry, files={"compat.py": helper, "retry.py": DOUBLE})
     [result] = reviewed(project, code=1)
-    assert result["behaviors"][0]["reason"].endswith("changes at retry.py:2")
+    assert result["behaviors"][0]["reason"].endswith("faults at retry.py:2")

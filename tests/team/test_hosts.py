@@ -18,7 +18,7 @@ def test_a_remote_that_refuses_notes_gets_a_warning_and_the_push_goes_through(te
     refuse(team.remote, "^refs/notes/", hook)
     recording = team.ours.land("ab")
 
-    assert "refused the notes" in team.ours.hooked().git("push")
+    assert "refused Surfex's git notes" in team.ours.hooked().git("push")
 
     assert team.remote.kept() == {recording}
     assert team.remote.git("rev-parse", "main") == team.ours.head()

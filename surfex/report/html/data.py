@@ -146,7 +146,7 @@ def _summary(change: Change) -> str:
     if change.since is None and change.kind == "part":
         return f"{happened} since the last green run on record"
     if change.since is None:
-        return f"{happened}; its old text is in no commit here"
+        return f"{happened}; its old text is not in any commit in this clone"
     since = "the index" if change.since == INDEX else f"commit {change.since[:8]}"
     return f"{happened} since {since}"
 

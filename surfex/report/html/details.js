@@ -4,7 +4,7 @@ const STATES = {
   backlog: "It had no test when Surfex was set up. It needs one once it is edited.",
   deferred: "It is not built yet.",
   context: "It is the text around requirements, and is not counted as one.",
-  classed: "It asserts nothing, and needs no test.",
+  classed: "It requires nothing, so it needs no test.",
 };
 
 function part(title, things, render) {

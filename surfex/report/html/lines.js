@@ -27,7 +27,7 @@ function recordedBy({ stamp }) {
   const { recording, by, at } = stamps[stamp];
   const { trusted, commit } = data.recordings[recording];
   return muted(html("bdi", {}, by), `, ${when(at)}, `,
-    commit ? `commit ${commit.slice(0, 8)}` : "in no commit here",
+    commit ? `commit ${commit.slice(0, 8)}` : "not in any commit in this clone",
     !trusted && html("span", { class: "unlisted" }, ", with a key that is not listed"));
 }
 
@@ -39,7 +39,7 @@ function grounds(entry) {
   const meaning = BASES[entry.type]?.[entry.basis];
   let how = `Validated by ${entry.basis}${meaning ? `: ${meaning}` : ""}.`;
   if (entry.basis === "proposed") how = "Proposed, and not validated.";
-  if (entry.op === "retire") how = `Retired ${entry.basis === "judgement" ? "by hand" : "with its source"}.`;
+  if (entry.op === "retire") how = `Retired ${entry.basis === "judgement" ? "by hand" : "because the files changed"}.`;
   const tests = entry.tests.map(idOf).map((id) => link(id, shortName(id)));
   const expected = entry.items.map(idOf).map((name) => html("span", { class: "id" }, name));
   const sentence = (start, things) => things.length && muted(start, joined(things));
