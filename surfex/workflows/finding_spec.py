@@ -27,6 +27,7 @@ _SPEC_NAME = re.compile(
     r"(?<![a-z])(?:spec(?:s|ifications?)?|requirements?|srs|prd)(?![a-z])", re.I
 )
 _FENCE = re.compile(r"^[ \t>]*(```+|~~~+).*?^[ \t>]*\1", re.MULTILINE | re.DOTALL)
+_NOT_A_HEADING = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 _TRACEY = re.compile(r"^(?:> ?)?r\\?\[[\w.+-]+\\?\](?![(\[])", re.MULTILINE)
 _ID_COMMENT = re.compile(r"^[ \t*-]*<!-- *surfex *:", re.MULTILINE)
 _SPEC_KIT = re.compile(r"\bFR-\d|User Stor|Acceptance Scenario")
@@ -68,7 +69,7 @@ def find_spec(files: Collection[str], read: Read) -> FoundSpec:
     found.sources += sorted(matching(pages, [_PAGES])) if by_tools else _usual_places(pages)
     found.sources += _other_pages_with_rules(pages, found.sources, prose)
     if not matching(pages, found.sources) and not found.forms:
-        manual = _in_folders(pages, "doc{,s}/")
+        manual = _in_folders(pages, "doc{,s}/") or _readme(pages, prose)
         # With no pages at all, the spec is yet to be written, so the usual ids should work in it.
         return FoundSpec(manual, ids=[] if manual else _patterns(_USUAL_PREFIXES), is_manual=True)
     texts = [prose(path) for path in matching(pages, found.sources) if "openspec/" not in path]
@@ -111,6 +112,12 @@ def _usual_places(pages: list[str]) -> list[str]:
         if globs := sorted(matching(pages, [page])) + _in_folders(pages, folder):
             return globs
     return []
+
+
+def _readme(pages: list[str], prose: Read) -> list[str]:
+    """The README, unless it is empty or only a title, as `uv init` and forges write it."""
+    readmes = matching(pages, ["{README,Readme,readme}.md"])
+    return [path for path in readmes if _NOT_A_HEADING.search(prose(path))]
 
 
 def _in_folders(pages: list[str], pattern: str) -> list[str]:
