@@ -12,7 +12,6 @@ from tree_sitter import Node, Point
 
 from surfex.scan.files import decode_text
 from surfex.scan.treesitter.dialect import Dialect
-from surfex.scan.treesitter.elixir import forms as elixir
 from surfex.scan.treesitter.syntax import named, text
 
 _OPPOSITE = {
@@ -39,7 +38,7 @@ _STRING_CONTENTS = ("interpreted_string_literal_content", "string_fragment", "qu
 _REMOVABLE = ("expression_statement", "throw_statement", "break_statement", "continue_statement")
 # Types and the wording of errors: no test should have to pin them.
 _INCIDENTAL = ("type_annotation", "type_arguments", "type_alias_declaration", "throw_statement")
-_ELIXIR_INCIDENTAL = (*elixir.DOCUMENTATION, "raise")
+_ELIXIR_INCIDENTAL = ("doc", "moduledoc", "typedoc", "spec", "type", "typep", "impl", "raise")
 _GO_FUNCTIONS = ("function_declaration", "method_declaration")
 _SCRIPT_FUNCTIONS = (
     *("function_declaration", "function_expression", "arrow_function", "method_definition"),
@@ -147,18 +146,23 @@ def _go_zeros(function: Node) -> str:
 
 
 def _empty_elixir_body(node: Node) -> tuple[Node, str] | None:
-    if elixir.called(node) not in ("def", "defp"):
+    if _elixir_call(node) not in ("def", "defp"):
         return None
-    if (block := named(node)[-1]).type == "do_block":
-        return block, "do nil end"
-    for pair in named(elixir.arguments(node)[-1]):
+    if (last := named(node)[-1]).type == "do_block":
+        return last, "do nil end"
+    for pair in named(named(last)[-1]):
         if text(pair.child_by_field_name("key")).strip() == "do:":
             return named(pair)[-1], "nil"
     return None
 
 
+def _elixir_call(node: Node) -> str:
+    """What a call calls. Importing Elixir's scanner for this would need its grammar installed."""
+    return text(node.child_by_field_name("target")) if node.type == "call" else ""
+
+
 def _is_incidental(node: Node) -> bool:
-    return node.type in _INCIDENTAL or elixir.called(node) in _ELIXIR_INCIDENTAL
+    return node.type in _INCIDENTAL or _elixir_call(node) in _ELIXIR_INCIDENTAL
 
 
 def _replacements(node: Node) -> Iterator[str]:
@@ -189,4 +193,4 @@ def _is_condition(node: Node) -> bool:
     if outer.type in ("if_statement", "ternary_expression"):
         return outer.child_by_field_name("condition") == node
     is_first_argument = outer.type == "arguments" and named(outer)[:1] == [node]
-    return is_first_argument and elixir.called(outer.parent or outer) in ("if", "unless")
+    return is_first_argument and _elixir_call(outer.parent or outer) in ("if", "unless")
