@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 note = click.option("--note", metavar="TEXT", help="What you checked, or why. It stays in the log.")
-everything = click.option("--all", "everything", is_flag=True, help="Cut no list short.")
+everything = click.option("--all", "everything", is_flag=True, help="Show long lists in full.")
 accept = click.option("--accept", is_flag=True, help="Record it; without this, only show it.")
 merge = click.option(
     "--merge",

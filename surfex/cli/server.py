@@ -75,9 +75,9 @@ class ReadingTools:
         self._project = project
 
     def work_list(self, evidence: bool = False, offset: int = 0) -> object:
-        """What is out of line, failures first, each with its location and the `fix` to run.
+        """The problems, failures first, each with its location and the `fix` to run.
 
-        With `evidence`, the stored test runs must bear the log out. `offset` skips entries.
+        With `evidence`, each validated test must have a stored pass. `offset` skips entries.
         """
         status = self._project.status(Checks(evidence=evidence))
         work: list[Relation | Finding] = [*status.relations, *status.findings]
@@ -87,7 +87,7 @@ class ReadingTools:
         return {"ok": status.ok, **tallies, "total": len(work), "work": listed}
 
     def explain(self, id: str) -> object:
-        """Why an item's relations stand as they do, with a diff of what changed under them.
+        """An item's relations, who validated them, and a diff of what has changed since.
 
         Read this before you confirm or validate anything.
         """
@@ -153,14 +153,14 @@ class RecordingTools:
         return _brief(self._project.record.suggest(True, note, ids or ()))
 
     def confirm(self, source: str, target: str, type: RelationType, note: str) -> object:
-        """Renew one relation by your judgement, as after a rewording. Code is never confirmed so.
+        """Renew one relation by your judgement, as after a rewording. Not for code.
 
         The note says which claim you checked against what.
         """
         return _brief(self._project.record.confirm(source, target, type, note))
 
     def validate(self, test: str | list[str], unit: str | list[str], note: str) -> object:
-        """Record that you reviewed passing tests against their unit, claim by claim."""
+        """Record that you reviewed passing tests against their unit, sentence by sentence."""
         return _brief(self._project.record.validate(test, unit, note))
 
     def validate_helper(self, name: str | list[str], note: str) -> object:
@@ -183,7 +183,7 @@ class RecordingTools:
         return _brief(self._project.record.relate(source, target, type, note, planned))
 
     def retire(self, source: str | list[str], target: str, type: RelationType, note: str) -> object:
-        """Put a relation to rest for good. Never do this only to make the status pass."""
+        """End a relation for good. Never do this only to make the status pass."""
         return _brief(self._project.record.retire(source, target, type, note))
 
     def move(self, old: str, new: str, note: str | None = None) -> object:
@@ -203,7 +203,7 @@ class RecordingTools:
         return _brief(self._project.conflicts.resolve(picks=[pick], note=note))
 
     def migrate(self, section: str | None = None, note: str | None = None) -> object:
-        """Move implements relations from sections to the blocks and hints in them."""
+        """Move implements relations from sections to the claims in them."""
         return _brief(self._project.record.migrate(section, accept=True, note=note))
 
     def baseline(self, note: str, no_tags: bool = False, partial: bool = False) -> object:

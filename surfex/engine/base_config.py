@@ -36,7 +36,7 @@ def widened(base: Config, now: Config, matches: Callable[[str], bool]) -> Config
 
 
 def _either(base: Sequence[str], now: Sequence[str]) -> tuple[str, ...]:
-    """The patterns of both. One that takes files away counts only if both have it."""
+    """The patterns of both. A `!` pattern excludes files, so it is kept only if both have it."""
     joined = dict.fromkeys((*now, *base))
     return tuple(
         each for each in joined if not each.startswith("!") or (each in base and each in now)

@@ -15,6 +15,7 @@ from surfex.model.comparison import Inspection, UnitChange
 from surfex.model.entries import Logged
 from surfex.model.items import Unit
 from surfex.model.status import Relation
+from surfex.model.work import Event
 
 Differ = Callable[[Unit | None, Unit | None], list[str]]
 
@@ -33,8 +34,13 @@ def judged(relation: Relation, link: Link, commit: str | None = None) -> Judged:
     )
 
 
+def event(entry: Logged, in_force: bool, commit: str | None = None) -> Event:
+    said = (entry.id, entry.op, entry.type, entry.ends, entry.basis, entry.by, entry.at, entry.note)
+    return Event(*said, in_force=in_force, recording=entry.recording, commit=commit)
+
+
 def unit_changes(old: dict[str, Unit], new: dict[str, Unit], diff: Differ) -> Iterator[UnitChange]:
-    """A heading with no text of its own is no requirement."""
+    """The units that were added, reworded, moved or removed, apart from bare headings."""
     old, new = ({id: unit for id, unit in each.items() if unit.has_text} for each in (old, new))
     gone = {end_of(unit) for id, unit in old.items() if id not in new}
     moves = match_moves(gone, [unit for id, unit in new.items() if id not in old])
@@ -58,7 +64,7 @@ def link_changes(old: Graph, new: Graph) -> dict[str, list[Link]]:
     found: dict[str, list[Link]] = {"validated": [], "retired": [], "open": [], "undone": []}
     for key, link in new.links.items():
         before = old.links.get(key)
-        recorded = any(_is_news(tip, old.ledger) for tip in link.tips)
+        recorded = any(_is_absent_from(tip, old.ledger) for tip in link.tips)
         if link.state not in ("current", "retired"):
             if recorded or not before or before.state != link.state:
                 found["open"].append(link)
@@ -71,7 +77,7 @@ def link_changes(old: Graph, new: Graph) -> dict[str, list[Link]]:
         for link in found["retired"]
         if not is_shown_by_runs(link.basis) or _versions(link) not in arrived
     ]
-    found["undone"] = [link for link in old.links.values() if _is_news(link.tip, new.ledger)]
+    found["undone"] = [link for link in old.links.values() if _is_absent_from(link.tip, new.ledger)]
     return found
 
 
@@ -80,7 +86,10 @@ def _versions(link: Link) -> tuple[str | None, ...]:
 
 
 def edited_tests(old: Graph, validated: Iterable[Link]) -> list[tuple[str, str, list[str]]]:
-    """Each that was edited and validated again, its unit if reworded too, and its changed parts."""
+    """The tests that were edited and then validated again.
+
+    Each comes with its unit if that was reworded too (else ""), and its changed helpers and files.
+    """
     found = {}
     for link in validated:
         before = old.links.get(link.key)
@@ -106,32 +115,37 @@ def withdrawn(old: Graph, changes: Iterable[UnitChange]) -> list[str]:
 def new_remarks(old: Graph, new: Graph) -> list[Logged]:
     """What people recorded that is no relation: marks, withdrawals and endorsements."""
     tips = (tip for fact in new.facts.values() for tip in fact.tips)
-    remarks = [tip for tip in tips if tip.op != "observe" and _is_news(tip, old.ledger)]
+    remarks = [tip for tip in tips if tip.op != "observe" and _is_absent_from(tip, old.ledger)]
     return sorted(remarks, key=lambda tip: (tip.at, tip.id))
 
 
 def new_inspections(old: Graph, new: Graph) -> Iterator[Inspection]:
     for tip in new.tips_of("inspection"):
         [unit] = tip.ends
-        if _is_news(tip, old.ledger) and not new.changed(unit):
+        if _is_absent_from(tip, old.ledger) and not new.changed(unit):
             yield Inspection(
                 unit.id, sorted(tip.items), tip.by, tip.at, tip.note, new.location(unit)
             )
 
 
 def new_backlog(old: Graph, new: Graph) -> list[str]:
-    return sorted({tip.ends[0].id for tip in new.tips_of("backlog") if _is_news(tip, old.ledger)})
+    return sorted(
+        {tip.ends[0].id for tip in new.tips_of("backlog") if _is_absent_from(tip, old.ledger)}
+    )
 
 
 def new_conflicts(merged: Graph, *sides: Ledger) -> list[Link]:
-    """The conflicts that only joining the sides makes."""
-    return [
-        link
-        for link in merged.links.values()
-        if link.state == "conflicted"
-        and all(any(_is_news(tip, side) for tip in link.tips) for side in sides)
-    ]
+    """The conflicts of the merged view that no side had by itself."""
+    conflicts = []
+    for link in merged.links.values():
+        if link.state == "conflicted" and not any(_has_every_tip(side, link) for side in sides):
+            conflicts.append(link)
+    return conflicts
 
 
-def _is_news(entry: Logged, to: Ledger) -> bool:
-    return entry.recording not in to.recordings
+def _has_every_tip(ledger: Ledger, link: Link) -> bool:
+    return not any(_is_absent_from(tip, ledger) for tip in link.tips)
+
+
+def _is_absent_from(entry: Logged, ledger: Ledger) -> bool:
+    return entry.recording not in ledger.recordings

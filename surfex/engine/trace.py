@@ -13,7 +13,8 @@ from surfex.model.trace import TEST_FLAGS, Badge, MatrixRow
 _CURRENT: Badge = ("current", "good")
 _TONES = ("fail", "open", "none", "good")
 _STATES = ("conflicted", "orphaned", "dangling", "proposed", "planned")
-_SAID_BETTER = ("new", "deferred")  # by an item's own state, which does not spread to its section
+# These flags are not badges: the item's own state says the same, and does not mark its section.
+_FLAGS_WITHOUT_A_BADGE = ("new", "deferred")
 # A requirement that needs no test, or has none yet, by its standing.
 _WITHOUT_A_TEST: dict[str, Badge] = {
     "inspected": ("inspected", "good"),
@@ -43,7 +44,7 @@ def ties(graph: Graph, item: Item) -> tuple[list[str], list[str], list[str]]:
 
 
 class Badges:
-    """The one word that is shown for an item. A unit's is never better than its triangle."""
+    """The one word that is shown for an item. A unit shows the worst of its triangle's."""
 
     def __init__(self, graph: Graph, status: Status) -> None:
         self._graph = graph
@@ -57,7 +58,7 @@ class Badges:
                 self._of_link[relation.type, source, target] = badge
                 self._note(badge, source, target)
         for finding in status.findings:
-            if finding.fails or finding.flag not in _SAID_BETTER:
+            if finding.fails or finding.flag not in _FLAGS_WITHOUT_A_BADGE:
                 badge = finding.flag, "fail" if finding.fails else "open"
                 self._note(badge, finding.id, finding.other)
 
@@ -124,7 +125,7 @@ def _row(graph: Graph, badges: Badges, item: Item, lacks: list[str]) -> MatrixRo
     row = MatrixRow(item, state, tone, lacks, units, code, tests, bases, sides)
     if isinstance(item, Unit):
         row.standing = badges.requirements.standings.get(item.id)
-        row.code_of = _lender_of_code(graph, item.id)
+        row.code_of = _unit_whose_code_counts(graph, item.id)
         if badges.requirements.standing(item) == "inspected":
             row.inspection = badges.requirements.inspection(item)
             row.bases.append("inspection")
@@ -150,13 +151,13 @@ def _proofs(graph: Graph, item: Item) -> Iterator[Link]:
 
 def _links_of(graph: Graph, unit: str) -> tuple[list[Link], list[Link]]:
     """Its `verifies` and its `implements`. Those of a claim count for the units around it."""
-    inside, lender = _with_claims(graph, unit), _lender_of_code(graph, unit)
-    implements = _into(graph, "implements", [lender] if lender else inside)
+    inside, outer = _with_claims(graph, unit), _unit_whose_code_counts(graph, unit)
+    implements = _into(graph, "implements", [outer] if outer else inside)
     return list(_into(graph, "verifies", inside)), list(implements)
 
 
-def _lender_of_code(graph: Graph, unit: str) -> str | None:
-    """A claim with no code has that of the nearest unit around it."""
+def _unit_whose_code_counts(graph: Graph, unit: str) -> str | None:
+    """For a claim with no code of its own, the nearest unit around it that has some."""
     around = graph.scan.enclosing(graph.scan.units[unit])
     if not around or any(_into(graph, "implements", _with_claims(graph, unit))):
         return None

@@ -28,8 +28,12 @@ class PinChange(Struct):
     removed: set[str] = set()
 
     def envelopes(self, objects: Objects) -> list[Envelope]:
-        """Parents first. What the removed pins saw is not new, as in a pack or its revert."""
-        lost = objects.absent(self.removed) if self.removed else set()  # given up, by this commit
+        """The recordings that the commit brings into view, parents first.
+
+        A pack, or its revert, swaps pins for others that lead to the same recordings. So whatever
+        the removed pins led to is left out.
+        """
+        lost = objects.absent(self.removed) if self.removed else set()
         before = {found.id for found in log.envelopes(objects, self.removed - lost)}
         return list(log.envelopes(objects, self.added, before))[::-1]
 
@@ -38,7 +42,7 @@ class PinChange(Struct):
 
 
 def prefixes_with_pins(repo: Repo) -> set[str]:
-    """Those of the projects that have a pin in the index."""
+    """The prefix of each project that has a pin in the index."""
     return {path.rpartition(PINS)[0] for path in history.paths_matching(repo, [f"**/{PINS}*"])}
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from surfex.git import remotes
+from surfex.git import history, remotes
 from surfex.git.remotes import Remote
 from surfex.git.repo import Repo, complaint, run_git
 from surfex.model.errors import SurfexError
@@ -17,7 +17,7 @@ _FETCH = (
     "--no-recurse-submodules",
     "--refmap=",
 )
-_DEEPER = (16, 256, 4096, 2**30)
+_DEEPEN_BY = (16, 256, 4096, 2**30)  # commits
 
 
 def usual_remote(repo: Repo) -> str | None:
@@ -27,7 +27,7 @@ def usual_remote(repo: Repo) -> str | None:
 def named(repo: Repo, revision: str) -> str:
     """The commit of a user's revision. A branch that the clone lacks is fetched."""
     remote = usual_remote(repo)
-    if not remote or repo.resolve(f"{revision}^{{commit}}"):
+    if not remote or repo.find_commit(revision):
         return repo.commit(revision)
     prefix, _, branch = revision.partition("/")
     if branch and prefix in remotes.names(repo):
@@ -37,7 +37,7 @@ def named(repo: Repo, revision: str) -> str:
 
 def fetched(repo: Repo, remote: str, name: str) -> str:
     """The commit that a ref has on a remote now."""
-    depth = ["--depth=1"] if _is_shallow(repo) else []
+    depth = ["--depth=1"] if history.shallow_boundary(repo) else []
     result = run_git(repo.top, *_FETCH, *depth, "--", remote, f"+{name}:{_REF}", network=True)
     if result.returncode:
         raise SurfexError(
@@ -57,7 +57,7 @@ def default_branch(repo: Repo, remote: str) -> str | None:
 
 
 def fork_point(repo: Repo, target: str, upstream: str | None) -> str:
-    """Where HEAD last met the target. A shallow clone is deepened only as far as that."""
+    """The merge base of HEAD and the target. A shallow clone is deepened only as far as that."""
     head = repo.commit("HEAD")
     deepen_until(repo, [head, target], lambda: repo.merge_base(target, head) is not None, upstream)
     return repo.merge_bases(target)[0]
@@ -68,8 +68,8 @@ def deepen_until(
 ) -> None:
     """Fetch more of a shallow clone's history behind these commits, in growing steps."""
     remote = usual_remote(repo)
-    for commits in _DEEPER:
-        if not remote or not _is_shallow(repo) or is_enough():
+    for commits in _DEEPEN_BY:
+        if not remote or not history.shallow_boundary(repo) or is_enough():
             return
         for tip in tips:
             # A commit may be on either remote, or on neither if it was made in this clone.
@@ -77,7 +77,3 @@ def deepen_until(
                 fetch = (*_FETCH, f"--deepen={commits}", "--", source, tip)
                 if not run_git(repo.top, *fetch, network=True).returncode:
                     break
-
-
-def _is_shallow(repo: Repo) -> bool:
-    return repo.ask("rev-parse", "--is-shallow-repository") == "true"

@@ -11,24 +11,27 @@ from typing import IO
 
 from surfex.git.repo import Repo, start_git
 
-# A snapshot is in a cycle of references, so in a program that lasts it may never be collected.
+# A snapshot is in a cycle of references, so a server may never collect it, nor end its process.
 MOST_RUNNING = 16
 _started: deque[weakref.ref["Batch"]] = deque()  # oldest first
 
 
 class Batch:
-    """It starts with a question, and ends with this object or when many others have started."""
+    """Git starts at the first question.
+
+    It is stopped when this object is collected, or when `MOST_RUNNING` later ones have started.
+    """
 
     def __init__(self, repo: Repo, *args: str) -> None:
         self._repo, self._args = repo, args
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._running: dict[int, subprocess.Popen[bytes]] = {}  # by our pid: a fork needs its own
         weakref.finalize(self, _stop, self._running)
 
     @contextmanager
     def answer(self, line: bytes) -> Iterator[IO[bytes]]:
         """Git's output, which ends early if git dies. Read the whole answer, or raise."""
-        with self._turn:
+        with self._lock:
             if os.getpid() not in self._running:
                 self._make_room()
                 started = start_git(self._repo.top, self._args, stderr=subprocess.DEVNULL)
@@ -48,9 +51,9 @@ class Batch:
     def _make_room(self) -> None:
         _started.append(weakref.ref(self))
         oldest = _started.popleft()() if len(_started) > MOST_RUNNING else None
-        if oldest and oldest._turn.acquire(blocking=False):  # else it is in mid-answer
+        if oldest and oldest._lock.acquire(blocking=False):  # else it is in mid-answer
             _stop(oldest._running)
-            oldest._turn.release()
+            oldest._lock.release()
 
 
 def _stop(running: dict[int, subprocess.Popen[bytes]]) -> None:

@@ -18,7 +18,7 @@ class _Saved(Struct):
 
 
 class Checkpoint:
-    """It holds while the refs that the work went into have only moved forward."""
+    """The commits that a job has dealt with. It is void if one of `refs` has been rewound."""
 
     def __init__(self, repo: Repo, name: str, refs: Iterable[str]) -> None:
         self._repo, self._refs = repo, list(refs)
@@ -36,6 +36,7 @@ class Checkpoint:
         return [commit for commit in self._saved.unfinished if commit not in gone] + new
 
     def save(self, done: Iterable[str], unfinished: Iterable[str]) -> None:
+        """All that `done` reaches is dealt with, except the `unfinished` commits."""
         if history.shallow_boundary(self._repo):  # deepening it would add commits behind `done`
             return
         tips = {ref: tip for ref in self._refs if (tip := self._repo.resolve(ref))}

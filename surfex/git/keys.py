@@ -93,7 +93,7 @@ def _load(path: Path) -> Ed25519PrivateKey:
 
 
 def _terminal() -> BinaryIO:
-    """Unless its input is a terminal, ssh-keygen under DISPLAY asks only through an askpass.
+    """The terminal, as ssh-keygen's input: under DISPLAY it otherwise asks only by an askpass.
 
     Our own input will not do: git gives hooks none, and a server's carries its protocol.
     """
@@ -112,11 +112,11 @@ class _UsersKey:
         is_literal = setting.startswith(("key::", "ssh-"))
         self._literal = setting.removeprefix("key::") if is_literal else None
         self._path = repo.top / os.path.expanduser(setting)
-        with self._blamed():
+        with self._naming_the_key():
             self.public = sshkeys.parse_key(self._literal or self._public_half())
 
     def sign(self, message: bytes, namespace: str = NAMESPACE) -> bytes:
-        with self._blamed(), tempfile.TemporaryDirectory() as folder:
+        with self._naming_the_key(), tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "message")
             file.write_bytes(message)
             key = self._key_options(Path(folder))
@@ -156,7 +156,7 @@ class _UsersKey:
             raise ValueError(f"{self._program}: {complaint(result)}")
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def _naming_the_key(self) -> Iterator[None]:
         try:
             yield
         except (OSError, ValueError) as error:

@@ -36,7 +36,10 @@ def tip(repo: Repo) -> str | None:
 def envelopes(
     objects: Objects, pins: Iterable[str], known: Container[str] = frozenset()
 ) -> Iterator[Envelope]:
-    """The commits of a view, by the parents that they state: no graft or shallow cut applies."""
+    """The commits of a view, down to those in `known`.
+
+    Parents are read from each commit's own bytes, so no graft or shallow clone can hide one.
+    """
     waiting = sorted({id for id in pins if id not in known})
     seen = set(waiting)
     objects.read_ahead(waiting)
@@ -119,8 +122,8 @@ def _uncommitted(repo: Repo, prefix: str) -> frozenset[str]:
 def _record(
     repo: Repo, prefix: str, entries: Sequence[Entry], summary: str, parents: frozenset[str]
 ) -> str:
-    """Staging the pin is the one step that others can see, so it comes last."""
-    closure(repo, parents)  # refuses to draw anything but recordings into the log
+    """Only staging the pin changes the view, so it comes last, and a kill leaves no half."""
+    closure(repo, parents)  # raises if a parent is not a recording
     id = write(repo, entries, summary, parents)
     keep(repo, [id])
     pin_files.replace(repo, prefix, parents, [id])
@@ -130,13 +133,13 @@ def _record(
 def keep(repo: Repo, recording_ids: Iterable[str]) -> None:
     """Make recordings reachable from the ref, which moves only from the tip that was read."""
     ids = set(recording_ids)
-    mend(repo)
+    repair(repo)
     while new := _unkept(repo, ids, old := tip(repo)):
         if _move(repo, old, chain(repo, old, new)):
             break
 
 
-def mend(repo: Repo) -> int:
+def repair(repo: Repo) -> int:
     """Undo a rewrite or a deletion of the log, and give a log from 0.1 its copies.
 
     Returns how many recordings came back.
@@ -206,6 +209,7 @@ def recordings(repo: Repo, tip: str | None) -> Collection[str]:
 
 
 def _recordings(repo: Repo, revisions: list[str]) -> set[str]:
+    """The recordings among the commits that `git rev-list` gives for these revisions."""
     marked = ("--extended-regexp", f"--grep=^{TRAILER}: [0-9]+$")
     asked = "".join(f"{revision}\n" for revision in revisions).encode()
     return set(repo.git("rev-list", *marked, "--stdin", input=asked).decode().split())

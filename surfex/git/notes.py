@@ -96,7 +96,7 @@ def attach_run(repo: Repo, commit: str, data: bytes) -> None:
     from surfex.git.keys import signing_key
 
     commit = repo.commit(commit)
-    signature = signing_key(repo).sign(_bound(commit, data), _RUN_NAMESPACE)
+    signature = signing_key(repo).sign(_signed_message(commit, data), _RUN_NAMESPACE)
     notes_ref.add(repo, RUNS_REF, {commit: [b"run %s\n%s" % (b64encode(data), signature.strip())]})
 
 
@@ -114,7 +114,7 @@ def attached_runs(repo: Repo, commit: str) -> list[tuple[str, bytes]]:
 
 
 def genuine(runs: Notes) -> Notes:
-    """Without whatever is not a signed run, which would spoil a commit's runs for good."""
+    """Only the signed runs. Notes never shrink, so a bad one would fail its commit for good."""
     kept = defaultdict(list)
     for commit, paragraphs in runs.items():
         for paragraph in paragraphs:
@@ -129,10 +129,10 @@ def _run(commit: str, paragraph: bytes) -> tuple[str, bytes]:
 
     line, _, signature = paragraph.partition(b"\n")
     data = b64decode(line.removeprefix(b"run "), validate=True)
-    return sshsig.verify(signature, _bound(commit, data), _RUN_NAMESPACE), data
+    return sshsig.verify(signature, _signed_message(commit, data), _RUN_NAMESPACE), data
 
 
-def _bound(commit: str, data: bytes) -> bytes:
+def _signed_message(commit: str, data: bytes) -> bytes:
     return b"commit %s\n%s" % (commit.encode(), data)
 
 

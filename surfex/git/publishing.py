@@ -75,7 +75,7 @@ def publish_pushed(remote: Remote, tips: Collection[str], known: Iterable[str]) 
     if not (parcel.pins or log.tip(repo) or NotesRef.at(repo, notes.RUNS_REF).read(parcel.commits)):
         return Exchange([])
     remote.refresh()
-    if not remote.tip(log.REF):  # it may be a new home, where what git remembers is of the old
+    if not remote.tip(log.REF):  # if the URL has changed, git's tracking refs are of the old one
         parcel.add(history.commits(repo, tips))
     return _publish(remote, parcel)
 
@@ -109,7 +109,7 @@ def _pins_at(repo: Repo, tips: Iterable[str]) -> set[str]:
 
 def _publish(remote: Remote, parcel: _Parcel) -> Exchange:
     """The notes are only for reading, so a remote that refuses them still gets the log."""
-    log.mend(remote.repo)
+    log.repair(remote.repo)
     transfer = Transfer(str(remote))
     for attempt in range(1, _ATTEMPTS + 1):
         before = [remote.tip(ref) for ref in _REFS]
@@ -121,7 +121,7 @@ def _publish(remote: Remote, parcel: _Parcel) -> Exchange:
         time.sleep(random.uniform(0, 0.02 * attempt))  # so that racers fall out of step
         remote.refresh()
         if before == [remote.tip(ref) for ref in _REFS] and not _LOCKED.search(refusal):
-            _send_log_alone(remote, offer, refusal)  # nobody else moved: the remote means it
+            _send_log_alone(remote, offer, refusal)  # no ref moved, so it was no race
             transfer.notes, transfer.notes_refused = 0, refusal
             break
     else:
@@ -151,7 +151,7 @@ def _offer(remote: Remote, parcel: _Parcel) -> _Offer:
 
 
 def _offer_recordings(offer: _Offer, remote: Remote, parcel: _Parcel) -> None:
-    """Each is verified first: a pin could name any commit, and publish all of its history."""
+    """Each is verified first, or a pin that names an ordinary commit would publish its history."""
     repo, tip, known = remote.repo, remote.tip(log.REF), remote.recordings()
     pins = parcel.pins
     if tip and not copies.are_complete(repo, tip):  # if it was rewritten, put the originals back

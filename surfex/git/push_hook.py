@@ -38,7 +38,7 @@ def updates(text: str) -> list[Update]:
 
 def tips(repo: Repo, updates: Sequence[Update]) -> dict[str, Update]:
     """The update of each pushed commit. A deletion or a tag of a blob has no commit."""
-    peeled = {repo.resolve(f"{each.local_id}^{{commit}}"): each for each in updates}
+    peeled = {repo.find_commit(each.local_id): each for each in updates}
     return {commit: each for commit, each in peeled.items() if commit}
 
 
@@ -48,9 +48,9 @@ def is_dry_run() -> bool:
 
 
 def hook_input(repo: Repo) -> str:
-    """What git gave the hook, for the pre-commit framework, which passes on only the first ref.
+    """The lines that git gave pre-push, rebuilt by repeating the push as a dry run.
 
-    Git names them all when the same push is made again as a dry run.
+    The pre-commit framework reads those lines itself, and passes on only the first ref.
     """
     arguments = _push_arguments()
     if arguments is None:

@@ -47,7 +47,7 @@ class Envelope(Struct):
 
 
 def envelope(objects: Objects, id: str) -> Envelope:
-    with _blamed(id):
+    with _as_corruption_of(id):
         data = objects.read(id, "commit", limits.FILE_BYTES)
     format = _format_of(id, data)
     parts = _COMMIT.match(data)
@@ -97,7 +97,7 @@ def tree_holding(blob: str) -> bytes:
 
 def content(objects: Objects, envelope: Envelope) -> bytes:
     """The bytes of `entries.jsonl`."""
-    with _blamed(envelope.id):
+    with _as_corruption_of(envelope.id):
         return objects.read(entries_blob(objects, envelope.tree), "blob", limits.RECORDING_BYTES)
 
 
@@ -138,7 +138,7 @@ def _format_of(id: str, commit: bytes) -> int:
 
 
 @contextmanager
-def _blamed(id: str) -> Iterator[None]:
+def _as_corruption_of(id: str) -> Iterator[None]:
     try:
         yield
     except Unfit as error:

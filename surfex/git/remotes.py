@@ -59,7 +59,10 @@ class Remote:
         return f"{name}/branches" if self.as_branches else name
 
     def places(self) -> list["Remote"]:
-        """Both are always fetched, so fetching needs no config and outlives a change of it."""
+        """The remote with its log in `refs/surfex/`, and with it in branches.
+
+        Both are always fetched, so a fetch needs no config, and still works when `share` changes.
+        """
         return [replace(self, as_branches=each) for each in (False, True)]
 
     def their(self, ref: str) -> str:
@@ -87,11 +90,11 @@ class Remote:
         ]
         with progress.step(f"Fetching the log from {self}"):
             self._ask(*_FETCH, "--", self.name or self.url, *refspecs)
-            if self._is_hollow():
+            if self._lacks_files():
                 self._ask(*_FETCH, "--refetch", "--", self.name or self.url, *refspecs)
 
-    def _is_hollow(self) -> bool:
-        """A partial clone takes the branches without their files, which a fetch overlooks."""
+    def _lacks_files(self) -> bool:
+        """A partial clone takes the log's branches without their files, and no fetch adds them."""
         if not self.repo.ask("config", "--get-regexp", r"^remote\..*\.promisor$"):
             return False
         branches = f"--glob=refs/surfex/remotes/{replace(self, as_branches=True).folder}"
@@ -153,10 +156,10 @@ def fetch(repo: Repo, remote: str | None = None) -> Exchange:
 
     With none named, the usual remote is asked, then the others while a pinned recording is missing.
     """
-    mended, unkept = log.mend(repo), _unkept_pins(repo)
+    restored, unkept = log.repair(repo), _unkept_pins(repo)
     objects = Objects(repo)
     still_missing = sorted(objects.absent(unkept))
-    kept = mended + _keep_sound(repo, unkept.difference(still_missing))
+    kept = restored + _keep_sound(repo, unkept.difference(still_missing))
     own = [Transfer("this clone's own objects", kept)] if kept else []
     if own and not (remote or names(repo)):
         return Exchange(own, still_missing)
@@ -196,7 +199,7 @@ def take_in(remote: Remote) -> Transfer:
 
 
 def _take_recordings(repo: Repo, theirs: str) -> int:
-    """From a log that was rewritten there, the originals and not what the rewrite made."""
+    """Keep what another log has and ours lacks. If it was rewritten, take the originals."""
     ours = log.tip(repo)
     new = log.restored(repo, theirs, copies.added(repo, ours, theirs))
     if not copies.are_complete(repo, theirs):

@@ -4,8 +4,10 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,12 +18,14 @@ Result = subprocess.CompletedProcess[bytes]
 
 GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}  # for a command whose paths are patterns
 
-# Git reads these relative to where it starts, and we start it at the top of the worktree. It reads
-# GIT_INDEX_FILE relative to that top wherever it starts, so that one stays as it is.
+_BRANCHES = "refs/heads/"
+
+# Git reads these relative to the folder that it starts in, which we change, so we make them
+# absolute. GIT_INDEX_FILE needs no such care: git reads it relative to the top of the worktree.
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE")
 
-_PATIENCE_SECONDS = 3  # how long another git may be in our way before we give up
-_IN_THE_WAY = re.compile(
+_RETRY_SECONDS = 3  # how long to wait for a lock that another git holds
+_WORTH_RETRYING = re.compile(
     rb"\.lock': File exists"
     rb"|cannot lock references"  # reftable's way to say the same
     rb"|unable to create temporary file: No such file"  # gc removed an empty folder of objects
@@ -94,6 +98,7 @@ def fields(output: bytes) -> list[str]:
 
 
 def complaint(result: Result) -> str:
+    """Why a program failed, in its own words."""
     said = result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
     said = said.replace("\t", "    ")  # git indents commands so, and we show a tab as an escape
     if not said and result.returncode < 0:
@@ -101,8 +106,27 @@ def complaint(result: Result) -> str:
     return said
 
 
+@cache
+def repository_variables() -> frozenset[str]:
+    """The environment variables, such as GIT_DIR, by which git points a hook at its repository."""
+    listed = run_git(Path(sys.prefix), "rev-parse", "--local-env-vars")
+    return frozenset(listed.stdout.decode().split())
+
+
+def branch_ref(name: str) -> str:
+    return _BRANCHES + name
+
+
+def branch_name(ref: str) -> str:
+    return ref.removeprefix(_BRANCHES)
+
+
 def _top_for_git_dir(folder: Path) -> Path:
-    """Under GIT_DIR alone, as in a linked worktree's hooks, git takes any folder for the top."""
+    """The top of the worktree that GIT_DIR belongs to, or else the folder itself.
+
+    A linked worktree's hooks get GIT_DIR without GIT_WORK_TREE, and git then takes whatever folder
+    it starts in for the top.
+    """
     if (git_dir := os.getenv("GIT_DIR")) and not os.getenv("GIT_WORK_TREE"):
         for top in (folder.resolve(), *folder.resolve().parents):
             if (top / ".git").exists():
@@ -148,11 +172,11 @@ class Repo(Struct, frozen=True):
         return [_output(result) for result in results]
 
     def change(self, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        """Run a command that writes, trying again while another git is in its way."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        """Run a command that writes, trying again while another git holds its lock."""
+        deadline = time.monotonic() + _RETRY_SECONDS
         # Detached, so that killing our process group does not leave a lock behind.
         while (result := run_git(self.top, *args, input=input, env=env, detached=True)).returncode:
-            if not _IN_THE_WAY.search(result.stderr) or time.monotonic() > deadline:
+            if not _WORTH_RETRYING.search(result.stderr) or time.monotonic() > deadline:
                 break
             time.sleep(0.02)
         return _output(result)
@@ -179,9 +203,12 @@ class Repo(Struct, frozen=True):
     def resolve(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", revision)
 
+    def find_commit(self, revision: str) -> str | None:
+        return self.resolve(f"{revision}^{{commit}}")
+
     def commit(self, revision: str) -> str:
         """The commit that a user's revision names."""
-        if id := self.resolve(f"{revision}^{{commit}}"):
+        if id := self.find_commit(revision):
             return id
         raise SurfexError(f"{revision!r} is not a commit in this repository")
 
@@ -198,7 +225,7 @@ class Repo(Struct, frozen=True):
         return self.ask("merge-base", first, second)
 
     def merge_bases(self, revision: str, other: str | None = None) -> list[str]:
-        """Where a revision last met another, or else the next commit's parents."""
+        """Those of a revision and `other`, which defaults to the next commit's parents."""
         parents = (other,) if other else ("HEAD", *self.merge_heads())
         if bases := self.ask("merge-base", "--all", self.commit(revision), *parents):
             return bases.split()

@@ -5,8 +5,10 @@ from fnmatch import fnmatchcase
 
 from surfex.git import identity, pins, sshkeys, staging
 from surfex.git.disk import Disk
+from surfex.git.objects import Objects
 from surfex.git.repo import Repo
 from surfex.git.snapshots import FOLDER, index_blobs
+from surfex.model import limits
 from surfex.model.errors import SurfexError
 from surfex.model.ports import Snapshot
 
@@ -19,7 +21,7 @@ allowed_signers merge=union
 # A pin is checked out byte for byte.
 pins/* -text -filter -ident !working-tree-encoding
 """
-_FOLDED = b"""\
+_GENERATED = b"""\
 # GitHub and GitLab fold these away in a pull request.
 pins/* linguist-generated gitlab-generated
 """
@@ -50,11 +52,11 @@ def enrol(repo: Repo, prefix: str) -> bool:
         current = {path: _content(repo, prefix, path, tracked) for path in (FILE, _ATTRIBUTES_FILE)}
         wanted = {
             FILE: _with_key(current[FILE] or _HEADER, key, identity.email(repo)),
-            _ATTRIBUTES_FILE: _with_folding(current[_ATTRIBUTES_FILE] or _ATTRIBUTES),
+            _ATTRIBUTES_FILE: _with_pins_marked_generated(current[_ATTRIBUTES_FILE] or _ATTRIBUTES),
         }
-        due = {p: data for p, data in wanted.items() if p not in tracked or data != current[p]}
-        if due:
-            staging.stage(repo, prefix, due)
+        outdated = [path for path in wanted if path not in tracked or wanted[path] != current[path]]
+        if outdated:
+            staging.stage(repo, prefix, {path: wanted[path] for path in outdated})
     return wanted[FILE] != current[FILE]
 
 
@@ -63,13 +65,13 @@ def _content(repo: Repo, prefix: str, path: str, tracked: dict[str, str]) -> byt
     disk = Disk(repo.top / prefix)
     if disk.exists(path):
         return disk.read(path)
-    return repo.git("cat-file", "blob", tracked[path]) if path in tracked else b""
+    return Objects(repo).read(tracked[path], "blob", limits.FILE_BYTES) if path in tracked else b""
 
 
-def _with_folding(attributes: bytes) -> bytes:
+def _with_pins_marked_generated(attributes: bytes) -> bytes:
     if b"linguist-generated" in attributes:
         return attributes
-    return b"\n".join([*attributes.splitlines(), _FOLDED])
+    return b"\n".join([*attributes.splitlines(), _GENERATED])
 
 
 def _with_key(data: bytes, key: str, email: str) -> bytes:

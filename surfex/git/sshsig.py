@@ -70,7 +70,7 @@ def verify(armoured: bytes, message: bytes, namespace: str = NAMESPACE) -> str:
     """The key that signed the message."""
     signature = Signature.parse(armoured)
     if signature.namespace != namespace:
-        raise ValueError("it was made for another purpose")
+        raise ValueError(f"its namespace is not `{namespace}`")
     try:
         _check(signature, signed_data(message, signature.hash, namespace))
     except InvalidSignature:

@@ -54,9 +54,11 @@ def delete_leftovers(repo: Repo) -> None:
 
 
 def _is_provisional() -> bool:
-    """`git commit -a` and `git commit PATH` drop the hook's index if the commit is given up.
+    """Whether the index is a temporary one, as under `git commit -a` or `git commit PATH`.
 
-    The old index then needs its files again, so none is deleted until `delete_leftovers`.
+
+    Git drops it if the commit is given up. The old index then needs its files again, so none is
+    deleted until `delete_leftovers`.
     """
     return os.getenv("GIT_INDEX_FILE", "").endswith(".lock")
 

@@ -27,18 +27,18 @@ from surfex.workflows.status import check
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 ALLOW_LOOSER = command("ci", options="--allow-looser")
-_THIS_RUN = "this run"  # stands in for the key of each recording that CI's runs bear out
+_THIS_RUN = "this run"  # stands in for the key of each recording that CI's runs reproduce
 
 
 @dataclass(frozen=True)
 class Base:
     name: str
     target: str  # the tip of the branch that the change is for
-    fork: str  # where the change last met it
+    fork: str  # the merge base of the change and that branch
 
 
 class _Vouched(ProjectSnapshot):
-    """A state in which some recordings count as signed by this run."""
+    """A snapshot in which the recordings that this run reproduced count as signed by it."""
 
     def __init__(self, state: ProjectSnapshot, recordings: set[str]) -> None:
         vars(self).update(vars(state))  # with all that it has already read
@@ -69,11 +69,11 @@ class ChangeCheck:
         except SurfexError as error:
             self._unreadable = str(error)
         self._vouched: set[str] = set()
-        self._thinned: set[str] = set()  # the keys of footprints that leave out what a test ran
+        self._keys_omitting_parts: set[str] = set()  # their footprints leave out what a test ran
         self.reproduced = 0
 
     def reproduce(self, progress: ShowProgress) -> list[Unreproduced]:
-        """Checks the change's evidence. From then on, what it bore out needs no listed key."""
+        """Run the change's reds again. A recording that is reproduced then needs no listed key."""
         at_base = self._old.ledger.recordings.keys()
         links = to_reproduce(self._signed, at_base)
         unlisted = self._signed.untrusted - at_base
@@ -98,7 +98,7 @@ class ChangeCheck:
                 self.reproduced += 1
             elif latest.green or latest.failing or not self._checks.partial:
                 otherwise = (
-                    "no trial shows it" if latest.green else f"it {evidence.shortfall(test)}"
+                    "no trial reproduced it" if latest.green else f"it {evidence.shortfall(test)}"
                 )
                 why = reasons.get((test.id, link.target)) or otherwise
                 unreproduced.append(Unreproduced(test.id, link.target, why, test.location))
@@ -111,7 +111,7 @@ class ChangeCheck:
         """What fails only under the base's config."""
         state = self._state
         if self._unreadable:
-            message = f"the change can't be held against its base: {self._unreadable}"
+            message = f"the change cannot be compared with its base: {self._unreadable}"
             yield Finding("looser", self._base.name, True, message, ALLOW_LOOSER, None)
         if self._unreadable or not self._before.is_project:
             return
@@ -130,13 +130,15 @@ class ChangeCheck:
         yield from (_as_looser(problem) for problem in problems if problem.fails)
 
     def newcomers(self) -> Iterator[Finding]:
-        # The status lets these pass, as this run renews them. After the merge they would stand.
-        for key in sorted(self._thinned):
-            message = "this unlisted key recorded a footprint without a part that its test runs"
+        """The findings about keys that the base does not list."""
+        # The status passes an incomplete footprint, because this run renews it. But this run is
+        # not recorded, so after the merge an edit to the omitted code would make no test due.
+        for key in sorted(self._keys_omitting_parts):
+            message = "an unlisted key recorded a footprint that omits code which the test runs"
             endorse = command("log", options=f"--endorse {word(key)} {NOTE}")
             yield Finding("untrusted", sshkeys.fingerprint(key), True, message, endorse, None)
         for key in sorted({self._signed.ledger.recordings[id].key for id in self._vouched}):
-            message = "the base does not list this key, but this run bears out what it recorded"
+            message = "the base does not list this key, but this run reproduced what it recorded"
             fix = None
             if key not in self._state.signers:
                 message += "; after the merge, `status` fails until it is listed or endorsed"
@@ -151,6 +153,7 @@ class ChangeCheck:
         return compare.between(before, after, ok, self._base.target, self._base.fork)
 
     def _vouch_for(self, unlisted: set[str], reproduction: Reproduction) -> None:
+        """Trust each unlisted recording all of whose entries in force this run reproduced."""
         state, known = self._state, self._old.ledger.recordings.keys()
         recordings = list(log.read(state.workspace.repo, state.pins, known)) if unlisted else []
         superseded = {id for each in recordings for entry in each.entries for id in entry.parents}
@@ -161,7 +164,7 @@ class ChangeCheck:
             if recording.id in unlisted and not doubted:
                 self._vouched.add(recording.id)
             elif recording.id in unlisted and any(each.type == "footprint" for each in doubted):
-                self._thinned.add(recording.key)
+                self._keys_omitting_parts.add(recording.key)
         self._state = _Vouched(state, self._vouched)
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from surfex.engine.evidence import Evidence
 from surfex.engine.status import SCHEMA
 from surfex.git import base_fetch, log, pins, remotes, reverts
+from surfex.git.repo import branch_name
 from surfex.git.snapshots import PINS
 from surfex.model.audit import Removed
 from surfex.model.ci import CiResult, Forge
@@ -43,7 +44,7 @@ def check_change(
     _fetch_log(workspace, forge)
     jobs = [exported(file) for file in merge]
     state = workspace.worktree()
-    state.cache = NoCache()  # a job that reuses its checkout may have been left one
+    state.cache = NoCache()  # an earlier job in this checkout may have left a forged cache
     verification = LogTasks(workspace.root).verify(found.fork if found else None)
     failures: list[Finding] = []
     if not merge:
@@ -51,7 +52,7 @@ def check_change(
         jobs.append(job)
     checks = Checks(evidence=True, partial=partial)
     if not found:
-        status = _with(check(state, checks, jobs), failures)
+        status = _with_findings(check(state, checks, jobs), failures)
         return CiResult(SCHEMA, status.ok, status, None, 0, [], forge.name)
 
     change = ChangeCheck(state, found, checks, jobs)
@@ -61,7 +62,7 @@ def check_change(
     looser = [*change.looser(status), *(_removed(each, is_revert) for each in verification.removed)]
     if allow_looser:
         looser = [replace(finding, fails=False, fix=None) for finding in looser]
-    status = _with(status, [*failures, *looser, *change.newcomers()])
+    status = _with_findings(status, [*failures, *looser, *change.newcomers()])
     changes = change.comparison(status.ok)
     return CiResult(SCHEMA, status.ok, status, changes, change.reproduced, unreproduced, forge.name)
 
@@ -105,19 +106,25 @@ def _find_base(workspace: Workspace, forge: Forge, given: str | None) -> Base | 
     target = base_fetch.fetched(repo, remote, ref)
     fork = base_fetch.fork_point(repo, target, forge.upstream)
     is_merged = fork == repo.head()
-    return None if is_merged else Base(ref.removeprefix("refs/heads/"), target, fork)
+    return None if is_merged else Base(branch_name(ref), target, fork)
 
 
 def _fetch_log(workspace: Workspace, forge: Forge) -> None:
     """A remote that can't be read, such as a private fork, matters only if something is missing."""
     repo, errors = workspace.repo, []
-    sources: list[str | None] = [None] if remotes.names(repo) else []
-    for source in [*sources, *filter(None, (forge.upstream, forge.fork))]:
-        if source != forge.fork or source is None or remotes.missing(repo):
-            try:
-                Sharing(workspace.root).fetch(source)
-            except SurfexError as error:
-                errors.append(error)
+
+    def fetch(source: str | None) -> None:
+        try:
+            Sharing(workspace.root).fetch(source)
+        except SurfexError as error:
+            errors.append(error)
+
+    if remotes.names(repo):
+        fetch(None)
+    if forge.upstream:
+        fetch(forge.upstream)
+    if forge.fork and remotes.missing(repo):
+        fetch(forge.fork)
     if errors and remotes.missing(repo):
         raise errors[-1]
 
@@ -147,11 +154,11 @@ def _run_tests(state: ProjectSnapshot, quiet: bool) -> tuple[Job, list[Finding]]
         )
         for test in failing
     ]
-    why = runs[0].void or "the runner ended with a failure that belongs to no one test"
+    why = runs[0].void or "the runner ended with a failure outside any test"
     return job, findings or [Finding("failed", "the tests", True, why, command("test"), None)]
 
 
-def _with(status: Status, findings: list[Finding]) -> Status:
+def _with_findings(status: Status, findings: list[Finding]) -> Status:
     known = {(finding.flag, finding.id) for finding in status.findings}
     findings = [*status.findings, *(f for f in findings if (f.flag, f.id) not in known)]
     findings.sort(key=lambda finding: (not finding.fails, finding.flag))

@@ -12,12 +12,10 @@ from surfex.engine.status import SCHEMA, beyond, describe, judge
 from surfex.git import pins, signers, snapshots, sshkeys
 from surfex.model.changes import WORKTREE, Judged
 from surfex.model.comparison import Comparison, Declaration, EditedTest
-from surfex.model.entries import Logged
 from surfex.model.errors import SurfexError
 from surfex.model.items import Location, Named
 from surfex.model.scan import Scan
 from surfex.model.status import Checks, Relation
-from surfex.model.work import Event
 from surfex.scan.python.settings import written_settings
 from surfex.scan.python.store import PYTEST_FILES
 from surfex.workflows.texts import Texts, diff
@@ -34,17 +32,12 @@ class ComparedRevision(NamedTuple):
 
 
 def compare(workspace: Workspace, first: str, second: str | None) -> Comparison:
-    """From one revision to another, or to the worktree. `A...B` starts where the two last met."""
+    """From one revision to another, or to the worktree. `A...B` starts at their merge base."""
     first, second, from_fork = _sides(first, second)
     repo = workspace.repo
     ours, theirs = repo.commit(second or "HEAD"), repo.commit(first)
     fork = repo.merge_base(ours, theirs)
-    start = fork if from_fork else theirs
-    if start is None:
-        raise SurfexError(
-            f"{first} and {second} have no commit in common here: "
-            "in a shallow clone, run `git fetch --unshallow`"
-        )
+    start = repo.merge_bases(first, second)[0] if from_fork else theirs
     before, after = _at(workspace, start), _at(workspace, ours) if second else workspace.worktree()
     names = f"where {first} forked" if from_fork else first, second or WORKTREE
     with _reading(names[1]):
@@ -69,7 +62,7 @@ def compare(workspace: Workspace, first: str, second: str | None) -> Comparison:
 def between(
     before: ComparedRevision, after: ComparedRevision, ok: bool, other: str, fork: str | None
 ) -> Comparison:
-    """`other` is the commit that a merge would bring in, and `fork` where the two last met."""
+    """`other` is the commit that a merge would bring in, and `fork` the merge base with it."""
     old, new = before.graph, after.graph
     links = comparison.link_changes(old, new)
     differ = _differ(before.state, after.state)
@@ -86,7 +79,9 @@ def between(
         retired=_judged(new, links["retired"]),
         open=_judged(new, links["open"]),
         undone=_judged(old, links["undone"]),
-        remarks=[_event(entry) for entry in comparison.new_remarks(old, new)],
+        remarks=[
+            comparison.event(entry, in_force=True) for entry in comparison.new_remarks(old, new)
+        ],
         findings=[],
         conflicts=_conflicts(after.state, new, other, fork),
         declarations=[
@@ -116,7 +111,7 @@ def _edited_tests(
 
 
 def _pytest_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
-    """They decide what a run shows: `addopts` can load a plugin that hides failures."""
+    """pytest's settings are shown because `addopts` can load a plugin that hides failures."""
     paths = {*before.snapshot, *after.snapshot}
     for path in sorted(path for path in paths if path.rpartition("/")[2] in PYTEST_FILES):
         was, now = (written_settings(each.snapshot, path) for each in (before, after))
@@ -130,17 +125,21 @@ def _pytest_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator
 def _signer_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
     for key in sorted(before.signers ^ after.signers):
         state = after if key in after.signers else before
-        lines = state.snapshot.read(signers.FILE).decode(errors="replace").split("\n")
-        number, line = next(
-            each
-            for each in enumerate(lines, 1)
-            if key.split()[1] in each[1] and not each[1].lstrip().startswith("#")
-        )
+        number, line = _line_listing(state, key)
         who, id = line.split()[0], sshkeys.fingerprint(key)
         if state is after:
             yield Declaration("signer", id, None, who, Location(signers.FILE, number, number))
         else:
             yield Declaration("signer", id, who, None, None)
+
+
+def _line_listing(state: ProjectSnapshot, key: str) -> tuple[int, str]:
+    """The number and the text of the line that lists a key in the signers file."""
+    lines = state.snapshot.read(signers.FILE).decode(errors="replace").split("\n")
+    for number, line in enumerate(lines, 1):
+        if key.split()[1] in line and not line.lstrip().startswith("#"):
+            return number, line
+    raise AssertionError(f"{key} is not listed")
 
 
 @contextmanager
@@ -182,20 +181,16 @@ def _judged(graph: Graph, links: Iterable[Link]) -> list[Judged]:
     return [comparison.judged(describe(advisor, link, Checks()), link) for link in ordered]
 
 
-def _event(entry: Logged) -> Event:
-    said = (entry.id, entry.op, entry.type, entry.ends, entry.basis, entry.by, entry.at, entry.note)
-    return Event(*said, in_force=True, recording=entry.recording, commit=None)
-
-
 def _conflicts(
     state: ProjectSnapshot, graph: Graph, commit: str, fork: str | None
 ) -> list[Relation]:
-    """Those of the view that merging a commit would give: git merges the pins as files."""
+    """The conflicts that merging a commit would bring."""
     workspace = state.workspace
     repo, cache = workspace.repo, ReadOnlyCache(workspace.cache)
     theirs = pins.at(repo, commit, workspace.prefix)
     shared = pins.at(repo, fork, workspace.prefix) if fork else frozenset()
-    merged = (state.pins | theirs) - (shared - (state.pins & theirs))
+    removed = shared - (state.pins & theirs)  # a merge keeps either side's deletion of a pin
+    merged = (state.pins | theirs) - removed
     if merged in (state.pins, theirs):
         return []
     ledger = load_ledger(repo, merged, state.log_tip, cache)

@@ -18,7 +18,7 @@ from surfex.git import (
     sshkeys,
 )
 from surfex.git.remotes import Remote
-from surfex.git.repo import Repo
+from surfex.git.repo import Repo, branch_name
 from surfex.model.commands import command, word
 from surfex.model.errors import SurfexError
 from surfex.model.team import SetupStep
@@ -81,7 +81,7 @@ def _signer(workspace: Workspace, key: str) -> SetupStep:
 
 
 def _has_python_tests(workspace: Workspace) -> bool:
-    """Or none yet, and so may come to."""
+    """True also of a project that has no test yet, since its first may be in Python."""
     with suppress(SurfexError):  # the config's step says why
         tests = workspace.worktree().scan.tests.values()
         return not tests or any(test.observed for test in tests)
@@ -89,13 +89,13 @@ def _has_python_tests(workspace: Workspace) -> bool:
 
 
 def _pytest(workspace: Workspace) -> SetupStep:
-    """The one that `prove` would start, asked in an empty folder so that it loads no conftest."""
+    """Checks the pytest that `prove` would start, in an empty folder so as to load no conftest."""
     configured = None
     with suppress(SurfexError):  # the config's step says why
         configured = workspace.worktree().config.runners.get("python")
     pytest = pytest_command(workspace.root, configured)
     shown = " ".join(map(word, pytest))
-    if configured:  # it may do anything, and `doctor` changes nothing
+    if configured:  # not started, as the user's command might change something
         if shutil.which(pytest[0]):
             return SetupStep("pytest", f"`runners.python` is {shown}")
         return SetupStep(
@@ -110,8 +110,10 @@ def _pytest(workspace: Workspace) -> SetupStep:
         repair = "python -m pip install --upgrade pytest  # in the project's environment"
         return SetupStep("pytest", f"{shown} {cause}", "problem", repair)
     if " surfex-" in said:
-        return SetupStep("pytest", f"{shown} has Surfex, so any run of it leaves evidence")
-    return SetupStep("pytest", f"{shown} leaves evidence when `git surfex test` or `prove` runs it")
+        return SetupStep("pytest", f"{shown} has Surfex, so every run of it is stored")
+    return SetupStep(
+        "pytest", f"runs of {shown} are stored only when `git surfex test` or `prove` starts them"
+    )
 
 
 def _view(workspace: Workspace) -> Iterator[SetupStep]:
@@ -121,19 +123,19 @@ def _view(workspace: Workspace) -> Iterator[SetupStep]:
     except SurfexError as error:
         yield SetupStep("log", f"{where}{error}", "problem")
         return
-    yield SetupStep("log", f"{where}the recordings in view are all here and sound: {count:,}")
+    yield SetupStep("log", f"{where}all pinned recordings are fetched and verified: {count:,}")
     for path in committing.loose_pins(workspace.repo, workspace.prefix, workspace.worktree().pins):
         add = f"git add {word(str(workspace.repo.top / path))}"
-        yield SetupStep("log", "a pin is not staged, so its recording is out of view", "note", add)
+        yield SetupStep("log", "a pin is not staged, so its recording does not count", "note", add)
 
 
 def _published(remote: Remote, pushed_to: bool) -> SetupStep:
-    """By what was last seen of the remote."""
+    """Whether the remote lacked any pinned recording when it was last fetched from or pushed to."""
     repo = remote.repo
     if only_here := set(log.recordings(repo, log.tip(repo))).difference(remote.recordings()):
         for ref, commit in remote.tracked().items():
             if only_here & _pinned(repo, commit):
-                branch = f"{remote}/{ref.removeprefix('refs/heads/')}"
+                branch = f"{remote}/{branch_name(ref)}"
                 # It names the branch, because the default, HEAD, may be private.
                 push = command("push", str(remote), branch)
                 message = f"{branch} pins recordings that were not seen on {remote}"

@@ -1,4 +1,4 @@
-"""Why one item stands as it does, and what a requirement is tied to."""
+"""`explain`: an item's relations and what has changed under them, and a requirement's texts."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -33,7 +33,7 @@ def explain(state: ProjectSnapshot, typed: str) -> Explanation:
         change_since(state, history, end, tip) for end, tip in outdated_ends(graph, links).items()
     ]
     tests = {link.source for link in links if link.type == "verifies" and link.state != "retired"}
-    changes += _beyond(changes, part_changes(state, history, graph, tests).values())
+    changes += _not_yet_shown(changes, part_changes(state, history, graph, tests).values())
     findings = [
         each
         for each in status.findings
@@ -46,10 +46,15 @@ def explain(state: ProjectSnapshot, typed: str) -> Explanation:
     return Explanation(SCHEMA, *said, footprint=footprint, standing=standing)
 
 
-def _beyond(shown: list[Change], of_parts: Iterable[Change]) -> list[Change]:
+def _not_yet_shown(shown: list[Change], of_parts: Iterable[Change]) -> list[Change]:
     """A changed function is both an item and a part, and one diff of it is enough."""
     seen = {line for change in shown for line in _changed_lines(change)}
-    return [each for each in of_parts if not (lines := _changed_lines(each)) or lines - seen]
+    new = []
+    for change in of_parts:
+        lines = _changed_lines(change)
+        if not lines or lines - seen:
+            new.append(change)
+    return new
 
 
 def _changed_lines(change: Change) -> set[tuple[str, str]]:
@@ -60,7 +65,7 @@ def _changed_lines(change: Change) -> set[tuple[str, str]]:
 def _judged(
     graph: Graph, links: list[Link], status: Status, commits: Mapping[str, str]
 ) -> Iterator[Judged]:
-    """Advice looks further than this graph does, so it comes from the status."""
+    """A failing relation's advice depends on other items too, so it is taken from the status."""
     advised = {(each.type, each.ends[0].id, each.ends[1].id): each for each in status.relations}
     for link in links:
         relation = advised.get(link.key) or describe(Advisor(graph), link, Checks())

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from surfex.git.repo import branch_ref
 from surfex.model.ci import Forge
 from surfex.model.errors import SurfexError
 
@@ -51,7 +52,7 @@ def _github(variables: Mapping[str, str]) -> Forge:
         ) from None
     if pull := event.pull_request:
         fork = pull.head.repo.clone_url if pull.head.repo else None
-        return Forge(name="github", base=f"refs/heads/{pull.base.ref}", fork=fork)
+        return Forge(name="github", base=branch_ref(pull.base.ref), fork=fork)
     if event.merge_group:
         return Forge(name="github", base=event.merge_group.base_sha)
     branch = (
@@ -69,7 +70,10 @@ def _gitlab(variables: Mapping[str, str]) -> Forge:
         return _of_branch(Forge(name="gitlab"), branch, default)
 
     def url_unless_ours(key: str) -> str | None:
-        """A fork's pipeline may run in either project. The job's own URL holds its token."""
+        """A fork's pipeline may run in either project.
+
+        The other's URL is made from the job's own, which holds the job's token.
+        """
         ours, path = variables.get("CI_PROJECT_PATH"), variables.get(key)
         if not path or path == ours:
             return None
@@ -77,7 +81,7 @@ def _gitlab(variables: Mapping[str, str]) -> Forge:
 
     return Forge(
         name="gitlab",
-        base=f"refs/heads/{target}",
+        base=branch_ref(target),
         upstream=url_unless_ours("CI_MERGE_REQUEST_PROJECT_PATH"),
         fork=url_unless_ours("CI_MERGE_REQUEST_SOURCE_PROJECT_PATH"),
     )
@@ -86,4 +90,4 @@ def _gitlab(variables: Mapping[str, str]) -> Forge:
 def _of_branch(forge: Forge, branch: str | None, default: str) -> Forge:
     if not branch or branch == default:
         return msgspec.structs.replace(forge, has_base=False)
-    return msgspec.structs.replace(forge, base=f"refs/heads/{default}" if default else None)
+    return msgspec.structs.replace(forge, base=branch_ref(default) if default else None)

@@ -1,4 +1,4 @@
-"""Looking back: an item's entries, and the snapshot in which it had a recorded version."""
+"""An item's entries, and the one search for the snapshot in which it had a recorded version."""
 
 import re
 from collections import ChainMap
@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from surfex.engine import ids
+from surfex.engine.comparison import event
 from surfex.engine.ledger import key_of
 from surfex.git import snapshots
 from surfex.git.history import before_edits
@@ -39,7 +40,7 @@ class OldVersion(NamedTuple):
 
 
 class History:
-    """The past of one snapshot. Keep it for a batch: each commit is scanned only once."""
+    """The past of one snapshot. Reuse it for many questions, as it scans each commit only once."""
 
     def __init__(self, present: ProjectSnapshot) -> None:
         self._present, self._workspace = present, present.workspace
@@ -68,9 +69,10 @@ class History:
         return self._first_with(end, self._newest_first(end), _WHOLE)
 
     def as_recorded(self, end: End, tip: Logged, files: Collection[str]) -> OldVersion | None:
-        """Where an entry saw this version. Only the item is sure to be as it was then.
+        """A snapshot in which an item has the version that `tip` recorded.
 
-        Rewinding `files` alone, which are the item's own, is tried before a whole commit.
+        It may be today's snapshot with only `files`, the item's own, as they were then. That is
+        quicker to scan than a whole commit, and is enough for a diff.
         """
         return self._first_with(end, self._recorded_first(end, tip), frozenset(files))
 
@@ -87,6 +89,7 @@ class History:
         return None
 
     def _newest_first(self, end: End) -> Iterator[str]:
+        """The revisions that may have this version."""
         yield INDEX
         if head := self._repo.head():
             yield from (head, *self._repo.merge_heads())
@@ -97,6 +100,7 @@ class History:
             yield from recorded[:1]
 
     def _recorded_first(self, end: End, tip: Logged) -> Iterator[str]:
+        """The revisions that may have this version, starting where `tip` was recorded."""
         yield self.commits.get(tip.recording, INDEX)
         if tip.commit:
             yield tip.commit
@@ -165,7 +169,7 @@ class _ItemsByVersion:
         self._by_kind: dict[str, dict[str, list[Item]]] = {}
 
     def find(self, end: End) -> Item | None:
-        """A moved relation keeps a version from under another id."""
+        """By version and not by id: after a move, the item had this version under its old id."""
         if end.kind not in self._by_kind:
             by_version = self._by_kind[end.kind] = {}
             with suppress(SurfexError):  # not every commit can be read
@@ -192,14 +196,7 @@ def history(state: ProjectSnapshot, typed: str) -> list[Event]:
     graph, past = state.graph(), History(state)
     entries = past.entries_about(ids.logged_end(graph, typed).id)
     tips = {tip.id for key in map(key_of, entries) for tip in graph.tips_at(key)}
-    return [
-        Event(
-            *(entry.id, entry.op, entry.type, entry.ends, entry.basis),
-            *(entry.by, entry.at, entry.note, entry.id in tips),
-            *(entry.recording, past.commits.get(entry.recording)),
-        )
-        for entry in entries
-    ]
+    return [event(entry, entry.id in tips, past.commits.get(entry.recording)) for entry in entries]
 
 
 def oldest_first(entries: dict[str, Logged]) -> list[Logged]:

@@ -21,7 +21,7 @@ def install_hooks(repo: Repo) -> list[SetupStep]:
 
 
 def add_to_husky(repo: Repo) -> list[SetupStep]:
-    """Its scripts are tracked, so this is done only when asked for by `hooks install`."""
+    """husky's scripts are tracked, so only `hooks install` edits them, and `init` does not."""
     folder = HookFolder.of(repo)
     if not folder.is_huskys:
         return []
@@ -59,7 +59,7 @@ def uninstall_hooks(repo: Repo) -> list[SetupStep]:
     folders = {active, HookFolder.usual(repo)}
     removed = [name for folder in folders if folder.private for name in folder.uninstall()]
     left = [
-        SetupStep("hooks", f"{file} is yours: take Surfex's lines out of it", "note")
+        SetupStep("hooks", f"Surfex did not write {file}: remove the lines that call it", "note")
         for file in dict.fromkeys(filter(None, map(active.caller_of, HOOKS)))
     ]
     return [SetupStep("hooks", f"removed {', '.join(removed) or 'none'}"), *left]
@@ -75,13 +75,13 @@ def check_hooks(repo: Repo) -> list[SetupStep]:
     if not idle:
         return [SetupStep("hooks", f"all call Surfex, in {folder.path}")]
     message = f"Surfex is not run by {', '.join(idle)}"
-    is_chosen = folder.caller_of("pre-commit") == folder.pre_commit_config
-    is_harmless = is_chosen and set(idle).isdisjoint(_ESSENTIAL)
+    by_framework = folder.caller_of("pre-commit") == folder.pre_commit_config
+    is_harmless = by_framework and set(idle).isdisjoint(_ESSENTIAL)
     return [SetupStep("hooks", message, "note" if is_harmless else "problem", _INSTALL)]
 
 
 def _steps_by_hand(folder: HookFolder) -> list[SetupStep]:
-    """Git runs hooks from a folder that is tracked or shared, and so not ours to write in."""
+    """What the user must add, where the hooks are in a tracked or shared folder."""
     idle = [name for name in HOOKS if not folder.caller_of(name)]
     if idle and folder.is_huskys:
         message = f"git runs husky's hooks, and Surfex is not in {', '.join(idle)}"

@@ -40,7 +40,7 @@ class GitHooks:
 
         staging.delete_leftovers(self._repo)
         if self._repo.is_rebasing():
-            return []  # post-rewrite sees the commits that last
+            return []  # post-rewrite does the work once, when the rebase is over
         head = self._repo.commit("HEAD")
         parents = history.parents(self._repo, head)
         if len(parents) > 1 or self._repo.replayed():
@@ -49,7 +49,7 @@ class GitHooks:
         return []
 
     def post_merge(self) -> list[HookVerdict]:
-        """Fetch what is missing, write the notes, and find what the merge has unsettled."""
+        """Fetch what is missing, write the notes, and find what the merge left failing."""
         return self._after_joining(["ORIG_HEAD"])
 
     def post_rewrite(self, cause: str, rewritten: str) -> list[HookVerdict]:
@@ -59,7 +59,7 @@ class GitHooks:
         return self._after_joining([line.partition(" ")[0] for line in rewritten.splitlines()])
 
     def pre_push_input(self) -> str:
-        """The lines that git gave pre-push, where a hook manager has kept them."""
+        """The lines that git gave pre-push, for a hook manager that does not pass them on."""
         from surfex.git import push_hook
 
         return push_hook.hook_input(self._repo)
@@ -84,6 +84,7 @@ class GitHooks:
         return verdicts
 
     def _after_joining(self, earlier: list[str]) -> list[HookVerdict]:
+        """After a merge, a rebase or a cherry-pick. `earlier` commits have their notes already."""
         from surfex.git import notes
 
         verdicts = [_judge_merge(workspace) for workspace in Workspace.every(self._repo)]
@@ -92,7 +93,7 @@ class GitHooks:
 
 
 def _judge_tip(state: ProjectSnapshot, base: str | None) -> HookVerdict:
-    """`base` is the part of its history that the remote has, whose failures may be excused."""
+    """`base` is the tip's newest ancestor that the remote has. Its failures may be excused."""
     status = check(state, Checks())
     blocking = gate(state, status, base)[0] if may_block(status) else status
     return HookVerdict(state.workspace.prefix, None if blocking.ok else blocking)

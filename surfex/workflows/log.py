@@ -57,11 +57,11 @@ class LogTasks:
         return sorted(log.discard(self._repo, self._prefix))
 
     def endorse(self, key: str, note: str | None) -> Recorded:
-        """Countersign the recordings in view that one key signed."""
+        """Endorse the recordings in view that one key signed."""
         with recording(self._workspace, "log --endorse", note) as (state, recorder):
             recorder.require_note("why you vouch for what this key recorded")
             key = self._key_named(key, {each.key for each in state.ledger.recordings.values()})
-            _require_standing(state, key)
+            _require_listed_endorser(state, key)
             for id in _unendorsed(recorder.graph, key):
                 ends = End("key", key), End("recording", id)
                 recorder.add("endorse", "signer", ends, "judgement", why=None)
@@ -118,7 +118,7 @@ def _listed(
     )
 
 
-def _require_standing(state: ProjectSnapshot, endorsed: str) -> None:
+def _require_listed_endorser(state: ProjectSnapshot, endorsed: str) -> None:
     from surfex.git.keys import signing_key
 
     own = signing_key(state.workspace.repo).public

@@ -24,7 +24,7 @@ from surfex.workflows.history import History, oldest_first
 from surfex.workflows.texts import Texts
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
-_DIFFS = 200  # each may need an old commit to be scanned; the page names the rest
+_MOST_DIFFS = 200  # each may need an old commit to be scanned; the page names the rest
 
 _Pending = tuple[ReportedChange, Callable[[], Change]]  # with the way to find its diff
 
@@ -88,7 +88,7 @@ def _changes(state: ProjectSnapshot, history: History, graph: Graph) -> list[Rep
     by_diff: dict[tuple[str, ...], ReportedChange] = {}
     found = chain(_changed_items(state, history, graph), _changed_parts(state, history, graph))
     for number, (reported, look_up) in enumerate(found):
-        reported.change = look_up() if number < _DIFFS else None
+        reported.change = look_up() if number < _MOST_DIFFS else None
         edits = reported.change.edits if reported.change else []
         diffs = [(edit.location.file, *edit.diff) for edit in edits]
         if reported.due and diffs and diffs[0] in by_diff:

@@ -37,12 +37,12 @@ class Setup:
             yield _enrol(workspace)
         yield from hook_setup.install_hooks(self._repo)
         yield from self._fetch()
-        problems = list(_unusable(self._repo, workspaces))
+        problems = list(_problems(self._repo, workspaces))
         yield from problems
         if not problems:
             for workspace in workspaces:
                 yield from _register_markers(workspace)
-                yield from _take_stock(workspace)
+                yield from _count_requirements(workspace)
             yield _next_step(workspaces[0])
 
     def install_hooks(self) -> list[SetupStep]:
@@ -127,7 +127,7 @@ def _projects_within(workspace: Workspace) -> list[str]:
 
 
 def _is_scanned_from_above(workspace: Workspace) -> bool:
-    """A project around this one would take its tags and citations for broken ones."""
+    """If so, the outer project reports the inner one's tags and citations as broken."""
     with suppress(SurfexError):  # that project's own status reports it
         if outer := workspace.prefix and Workspace.find(workspace.root.parent):
             chosen = outer.worktree().tree.selection
@@ -155,7 +155,7 @@ def _enrol(workspace: Workspace) -> SetupStep:
     return SetupStep("key", f"yours is in {file}")
 
 
-def _unusable(repo: Repo, workspaces: list[Workspace]) -> Iterator[SetupStep]:
+def _problems(repo: Repo, workspaces: list[Workspace]) -> Iterator[SetupStep]:
     if lacking := remotes.missing(repo):
         yield SetupStep("log", str(log.MissingRecordings(lacking)), "problem", "git surfex fetch")
         return
@@ -175,10 +175,12 @@ def _register_markers(workspace: Workspace) -> Iterator[SetupStep]:
     if file := register_markers(workspace.root, repo.top):
         path = file.relative_to(repo.top).as_posix()
         # Not staged, as the file may hold other edits of the user's.
-        yield SetupStep("pytest", f"registered the markers in {path}: commit that too")
+        yield SetupStep(
+            "pytest", f"registered `verifies` and `deviation` in {path}: commit that too"
+        )
 
 
-def _take_stock(workspace: Workspace) -> Iterator[SetupStep]:
+def _count_requirements(workspace: Workspace) -> Iterator[SetupStep]:
     """Say what the spec holds. When the gate is new, what has no test becomes the backlog."""
     state = workspace.worktree()
     graph = state.graph()
@@ -202,7 +204,9 @@ def _take_stock(workspace: Workspace) -> Iterator[SetupStep]:
             record_backlog(recorder)
             count = len(recorder.entries)
         if count:
-            message = f"recorded {count:,} without a test: they block nothing until they are edited"
+            message = (
+                f"put {count:,} without a test in the backlog: they block nothing until edited"
+            )
             yield SetupStep("backlog", message)
 
 

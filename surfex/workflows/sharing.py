@@ -93,7 +93,7 @@ def shares_as_branches(repo: Repo, commits: Iterable[str] = ()) -> bool:
 
 def _refusal(ref: str) -> str:
     return (
-        f"this push would set or delete {ref} as it stands here, which can publish the work of "
+        f"this push would overwrite or delete the remote's {ref}. That can publish the work of "
         "unpushed branches, or a rewritten log, or lose a teammate's work. Push only your own "
         "branches and tags: their recordings go with them, or by `git surfex push`"
     )

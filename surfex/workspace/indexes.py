@@ -1,6 +1,6 @@
-"""Two cached indexes of the log, so that a look back costs the same however long the history is.
+"""Two cached indexes of the log, so that `explain`, `history` and `report` need not read all of it.
 
-Each is brought up to date from what was added since it was stored. No verdict reads them.
+Each is extended with what was added since it was stored. No verdict reads them.
 """
 
 from collections.abc import Collection, Iterable, Iterator
@@ -28,7 +28,7 @@ def commits_by_recording(repo: Repo, prefix: str, cache: Cache) -> dict[str, str
     head = repo.head()
     if head is None:
         return {}
-    if history.shallow_boundary(repo):  # only the notes know of what is past the cut
+    if history.shallow_boundary(repo):  # only the notes name the commits that it lacks
         commits = [*history.commits(repo, [head]), *notes.noted_commits(repo)]
         brought = notes.brought_in(repo, prefix, commits)
     else:
@@ -41,7 +41,7 @@ def _updated(repo: Repo, prefix: str, head: str, cache: Cache) -> dict[str, list
     if stored and stored.head == head and None not in stored.recordings.values():
         return stored.recordings
     brought, known = {}, []
-    if stored and repo.resolve(f"{stored.head}^{{commit}}"):
+    if stored and repo.find_commit(stored.head):
         brought, known = stored.recordings, [stored.head]
         for left_behind in history.commits(repo, known, [head]):
             brought.pop(left_behind, None)
@@ -69,7 +69,7 @@ class EntryIndex:
             cache.store("entries", self._index)
 
     def naming(self, name: str) -> list[Logged]:
-        """The entries in view that name it. Their recordings are verified."""
+        """The entries in view that have this id or version. Their recordings are verified."""
         ids = (self._index.recordings[at] for at in self._index.positions.get(name, ()))
         entries = self._entries(id for id in ids if id in self._view)
         return [entry for entry in entries if name in _names(entry)]

@@ -42,7 +42,7 @@ def assert_verifies_only_its_message(signature, public):
     assert sshsig.verify(signature, MESSAGE) == public
     with pytest.raises(ValueError, match="does not match"):
         sshsig.verify(signature, MESSAGE + b"!")
-    with pytest.raises(ValueError, match="another purpose"):
+    with pytest.raises(ValueError, match="its namespace is not"):
         sshsig.verify(signature, MESSAGE, "file")
 
 

@@ -15,7 +15,7 @@ def project(solo, monkeypatch):
 def test_a_pytest_without_surfex_is_no_problem(project):
     project.hook("python", f'exec {sys.executable} "$@" -p no:surfex', ".venv/bin")
 
-    assert ".venv/bin/python -m pytest leaves evidence when" in project.surfex("doctor")
+    assert ".venv/bin/python -m pytest are stored only when" in project.surfex("doctor")
 
 
 def test_an_environment_without_pytest_is_a_problem(project):

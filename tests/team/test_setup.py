@@ -53,7 +53,7 @@ def test_init_is_not_ready_over_a_spec_that_cannot_be_read_and_then_takes_the_ba
     assert "spec.md:4: the id 'FR-1' is already used on line 3" in output
     assert "ok      ready" not in output
     repo.edit("spec.md", "1**: y", "2**: y")
-    assert "recorded 2 without a test" in repo.surfex("init")
+    assert "put 2 without a test in the backlog" in repo.surfex("init")
 
 
 def test_init_does_not_overwrite_a_spec_that_git_ignores(repo):

@@ -6,7 +6,7 @@ from surfex.project import Project
 
 @click.command()
 @options.note
-@click.option("--no-tags", is_flag=True, help="Adopt test versions although none has a tag.")
+@click.option("--no-tags", is_flag=True, help="Take the baseline even though no test has a tag.")
 @click.option("--partial", is_flag=True, help="Leave out the tests that have not run.")
 @options.everything
 @click.pass_obj

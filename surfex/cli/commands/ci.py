@@ -16,8 +16,12 @@ _GITLAB_ANNOTATIONS = "surfex-code-quality.json"
 
 
 @click.command()
-@click.option("--base", metavar="REV", help="What the change is for. Found by itself if left out.")
-@click.option("--partial", is_flag=True, help="Tests that this job skips may pass.")
+@click.option(
+    "--base",
+    metavar="REV",
+    help="The branch that the change will be merged into. Detected if left out.",
+)
+@click.option("--partial", is_flag=True, help="Do not fail on tests that did not run.")
 @click.option(
     "--merge",
     multiple=True,

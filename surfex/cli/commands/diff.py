@@ -15,10 +15,10 @@ from surfex.report.json import json_text
 def command(
     project: Project, first: str, second: str | None, everything: bool, format: str
 ) -> None:
-    """Compare two revisions' requirements and judgements, and foresee conflicts.
+    """Compare two revisions' requirements and judgements, and list a merge's conflicts.
 
-    B is the worktree unless given. A...B starts from the commit where the two last met, as a pull
-    request does. Either form lists the relations that merging A and B would leave conflicted.
+    B is the worktree unless given. A...B starts from their merge base, as a pull request does.
+    Either form lists the relations that merging A and B would leave conflicted.
 
     \b
     Examples:

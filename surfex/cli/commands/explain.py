@@ -11,7 +11,7 @@ from surfex.report.json import json_text
 @options.formats()
 @click.pass_obj
 def command(project: Project, id: str, format: str) -> None:
-    """Show why an item's relations stand as they do, and what changed.
+    """Show an item's relations, who validated them, and what has changed since.
 
     Read this before you confirm or validate anything. For each changed end it prints a diff
     against the version that was recorded, and names the helper or constant behind the change.

@@ -8,7 +8,7 @@ from surfex.report.sharing import exchange_text
 @click.argument("remote", required=False)
 @click.pass_obj
 def command(project: Project, remote: str | None) -> None:
-    """Add a remote's recordings and notes to this clone.
+    """Add a remote's recordings and git notes to this clone.
 
     REMOTE is a name or a URL. Without it, the branch's remote is asked, and then the others while
     a pinned recording is missing. Nothing here is replaced, and no key is needed.

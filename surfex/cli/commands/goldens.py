@@ -11,7 +11,7 @@ _DIFF_LINES = 40
 @click.option("--write", is_flag=True, help="Bring the pages up to date.")
 @click.pass_obj
 def command(project: Project, write: bool) -> None:
-    """Check that RELATIONS.md and COMPLETENESS.md say what is true.
+    """Check that RELATIONS.md and COMPLETENESS.md are up to date.
 
     \b
     Example:

@@ -52,7 +52,7 @@ def pre_commit(project: Project) -> None:
 @run.command("post-commit")
 @click.pass_obj
 def post_commit(project: Project) -> None:
-    """Write the commit's note; after a merge, do post-merge's work."""
+    """Write the commit's git note; after a merge, do post-merge's work."""
     fast_path.post_commit(project)
 
 
@@ -78,7 +78,7 @@ def post_rewrite(project: Project, cause: str) -> None:
 @click.option("--ask-git", is_flag=True, help="Find the pushed refs without git's input.")
 @click.pass_obj
 def pre_push(project: Project, remote: str, url: str, ask_git: bool) -> None:
-    """Publish the recordings and notes of the commits being pushed."""
+    """Publish the recordings and git notes of the commits being pushed."""
     lines = project.hooks.pre_push_input() if ask_git else _input()
     verdicts = project.hooks.pre_push(remote, url, lines)
     _say(map(commit_text, verdicts))

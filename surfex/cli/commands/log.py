@@ -10,12 +10,16 @@ from surfex.report.json import json_text
 @click.option("--verify", is_flag=True, help="Recheck every id, signature and entry in view.")
 @click.option("--since", metavar="REV", help="Also fail if a recording has left the view since.")
 @click.option("--allow-removed", is_flag=True, help="List those recordings, but do not fail.")
-@click.option("--pack", metavar="REV", help="Fold into one the pins that REV has, or BASE.. adds.")
+@click.option(
+    "--pack",
+    metavar="REV",
+    help="Replace REV's pins with one. With BASE.., only those added since BASE.",
+)
 @click.option("--discard", is_flag=True, help="Unstage the pins that are not committed yet.")
 @click.option(
     "--endorse",
     metavar="KEY",
-    help="Countersign a key's recordings: a SHA256: fingerprint, a public key or a .pub file.",
+    help="Vouch for what a key has recorded: a SHA256: fingerprint, a public key or a .pub file.",
 )
 @options.note
 @options.everything

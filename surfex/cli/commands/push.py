@@ -9,7 +9,7 @@ from surfex.report.sharing import exchange_text
 @click.argument("revisions", metavar="[REV]...", nargs=-1)
 @click.pass_obj
 def command(project: Project, remote: str | None, revisions: tuple[str, ...]) -> None:
-    """Publish the recordings and notes of some commits.
+    """Publish the recordings and git notes of some commits.
 
     The pre-push hook does this with every `git push`. By hand it publishes those of each REV (by
     default HEAD), and restores any that the remote's own commits lack. Other branches' work stays

@@ -15,7 +15,7 @@ from surfex.project import Project
 def command(
     project: Project, source: str, target: str, type: RelationType, planned: bool, note: str | None
 ) -> None:
-    """Relate two items by hand. An implements or a verifies is only proposed.
+    """Relate two items by hand. An `implements` or `verifies` stays proposed until validated.
 
     \b
     Example:

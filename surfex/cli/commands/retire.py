@@ -14,7 +14,7 @@ from surfex.project import Project
 def command(
     project: Project, sources: tuple[str, ...], target: str, type: RelationType, note: str | None
 ) -> None:
-    """Put a relation to rest, so that it is never proposed again.
+    """End a relation, so that it is never proposed again.
 
     \b
     Example:

@@ -12,15 +12,21 @@ from surfex.report.text import status_text
 @click.command()
 @click.option("--staged", is_flag=True, help="Judge the index, as the pre-commit hook does.")
 @click.option("--rev", "revision", metavar="REV", help="Judge a commit or a tree.")
-@click.option("--all", is_flag=True, help="List current relations too, and cut no list short.")
+@click.option(
+    "--all", is_flag=True, help="List current relations too, and show long lists in full."
+)
 @options.formats("text", "json", "markdown", "sarif")
 @click.option("--verify", is_flag=True, help="Check every signature again, using no cache.")
 @click.option("--signers-from", metavar="REV", help="Take the list of signers from this revision.")
-@click.option("--evidence", is_flag=True, help="Fail unless the test runs bear the log out.")
-@click.option("--partial", is_flag=True, help="With --evidence: tests that did not run may pass.")
+@click.option(
+    "--evidence", is_flag=True, help="Fail unless each validated test passed its stored run."
+)
+@click.option("--partial", is_flag=True, help="With --evidence: allow tests that did not run.")
 @options.merge
 @options.from_notes
-@click.option("--validated", is_flag=True, help="Fail on a relation that is unvalidated.")
+@click.option(
+    "--validated", is_flag=True, help="Fail on a baseline that `adoption` no longer trusts."
+)
 @click.option("--no-planned", is_flag=True, help="Fail on a planned relation.")
 @click.option("--no-marks", is_flag=True, help="Fail on an open mark.")
 @click.option("--no-baseline", is_flag=True, help="Fail on a relation that rests on the baseline.")
@@ -38,7 +44,7 @@ def command(
     from_notes: bool,
     **asked: bool,
 ) -> None:
-    """Say what is out of line, where, and what to run next.
+    """List each problem, where it is, and what to run next.
 
     \b
     Examples:

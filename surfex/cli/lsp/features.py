@@ -26,7 +26,7 @@ def add_features(server: EditorServer) -> None:
         server.feature(method, options)(_about_a_document(server, answer))
 
     def actions(project: ProjectDocuments, path: str, params: types.CodeActionParams) -> object:
-        operations = server.can("workspace.workspace_edit.resource_operations") or ()
+        operations = server.capability("workspace.workspace_edit.resource_operations") or ()
         return _actions(project, path, params, types.ResourceOperationKind.Create in operations)
 
     add(types.TEXT_DOCUMENT_HOVER, _hover)

@@ -61,7 +61,7 @@ async def _run(root: Path, unit: str) -> tuple[bool, str]:
 
 @asynccontextmanager
 async def _progress(server: EditorServer, title: str) -> AsyncIterator[None]:
-    if not server.can("window.work_done_progress"):
+    if not server.capability("window.work_done_progress"):
         yield
         return
     token, progress = str(uuid4()), server.work_done_progress

@@ -44,7 +44,7 @@ class EditorServer(LanguageServer):
         else:
             super().report_server_error(error, source)
 
-    def can(self, capability: str) -> Any:
+    def capability(self, capability: str) -> Any:
         """What the client said of a dotted name, such as `window.work_done_progress`."""
         found: Any = self.client_capabilities
         for name in capability.split("."):
@@ -124,7 +124,7 @@ class EditorServer(LanguageServer):
                 self._publish_changes(project, edited)
             except Exception:
                 self._report_fault()
-        if self.can("workspace.code_lens.refresh_support"):
+        if self.capability("workspace.code_lens.refresh_support"):
             self.workspace_code_lens_refresh(None)
         gc.collect()  # automatic collection is off, as it would slow each check down
 
