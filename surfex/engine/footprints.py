@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from msgspec import Raw
-
 from surfex.engine.footprint_table import FootprintTable, PartRecord
 from surfex.model.entries import Logged, TestOutcome
 from surfex.model.footprints import ABSENT, missing_name
@@ -19,10 +17,17 @@ def is_ci_only(test: Test, globs: Iterable[str]) -> bool:
 
 class Footprints:
     def __init__(
-        self, packed: Raw, scan: Scan, untrusted: Collection[str], ci_only: Iterable[str]
+        self,
+        table: FootprintTable,
+        scan: Scan,
+        untrusted: Collection[str],
+        ci_only: Iterable[str],
+        suspects: Iterable[str] | None = None,
     ) -> None:
-        self.table = FootprintTable(packed)
+        """With `suspects`, every other part is known to have its recorded version."""
+        self.table = table
         self._scan, self._untrusted, self._ci_only = scan, untrusted, tuple(ci_only)
+        self._suspects = suspects
 
     def add(self, entry: Logged) -> None:
         """Take in an entry that is being recorded."""
@@ -46,6 +51,8 @@ class Footprints:
         """The parts that some test has not run at today's version, each with the set of those."""
         if self._untrusted:
             return self._stale_among(self.table.part_names())
+        if self._suspects is not None:
+            return self._stale_among(self._suspects)
         version_of, versions = self._scan.part_version, self.table.versions.items()
         return self._stale_among([p for p, then in versions if not then or then != version_of(p)])
 

@@ -27,7 +27,9 @@ class Graph:
         config: Config,
         signers: frozenset[str],
         trusted_files: frozenset[str],
+        footprints: Footprints | None = None,
     ) -> None:
+        """`footprints` takes the place of the ledger's own."""
         self.scan, self.ledger, self.config = scan, ledger, config
         self.trusted_files = trusted_files
         self._items = scan.by_kind
@@ -37,7 +39,9 @@ class Graph:
         }
         self.facts = {(fact.type, fact.source, fact.target): fact for fact in ledger.facts()}
         self.untrusted = self._untrusted_recordings(signers)
-        self.footprints = Footprints(ledger.packed_footprints, scan, self.untrusted, config.ci_only)
+        self.footprints = footprints or Footprints(
+            ledger.footprints(), scan, self.untrusted, config.ci_only
+        )
         self._indexes: dict[tuple[str, bool], _Index] = {}
         self._by_type: dict[str, list[Link]] = {type: [] for type in RELATION_TYPES}
         for link in links:

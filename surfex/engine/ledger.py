@@ -72,22 +72,36 @@ class Signed(Struct, array_like=True, gc=False):
 
 
 class Ledger(Struct, gc=False):
+    """The entries in force in a view. Each reader gets objects of its own, and may change them."""
+
     recordings: dict[str, Signed]
-    packed_links: Raw
-    packed_facts: Raw  # marks, observations and endorsements
-    packed_footprints: Raw
-    superseded: bytes  # the first 64 bits of every id named as a parent
+    _links: Raw  # both lists are in the order of their keys
+    _facts: Raw
+    _footprints: Raw
+    _superseded: bytes  # the first 64 bits of every id named as a parent
 
     def links(self) -> list[Link]:
-        return msgpack.decode(self.packed_links, type=list[Link])
+        return msgpack.decode(self._links, type=list[Link])
 
     def facts(self) -> list[TipSet]:
-        return msgpack.decode(self.packed_facts, type=list[TipSet])
+        """The marks, observations and endorsements."""
+        return msgpack.decode(self._facts, type=list[TipSet])
+
+    def footprints(self) -> FootprintTable:
+        return FootprintTable(self._footprints)
 
     def about(self, ids: Collection[str]) -> "Ledger":
         """With only these items' relations."""
         links = [link for link in self.links() if link.source in ids or link.target in ids]
-        return replace(self, packed_links=Raw(_pack(links)))
+        return replace(self, _links=Raw(_pack(links)))
+
+    def only(self, tip_sets: Iterable[TipSet]) -> "Ledger":
+        """With these relations and facts in place of its own, and none of them judged."""
+        by_key = {each.key: tip_set_of(each.key, each.tips) for each in tip_sets}
+        ordered = [by_key[key] for key in sorted(by_key)]
+        links = [each for each in ordered if isinstance(each, Link)]
+        facts = [each for each in ordered if not isinstance(each, Link)]
+        return replace(self, _links=Raw(_pack(links)), _facts=Raw(_pack(facts)))
 
     @property
     def tips(self) -> list[Logged]:
@@ -114,33 +128,58 @@ def tip_set_of(key: Key, tips: list[Logged]) -> TipSet:
     return Link(tip.type, *key[1:], packed, None, tip.basis, tip.tests, holds_at)
 
 
-def fold(recordings: Iterable[Recording]) -> Ledger:
-    nothing = Raw(_pack([]))
-    return _folded(Ledger({}, nothing, nothing, NO_FOOTPRINTS, b""), recordings)
+def fold(recordings: Iterable[Recording], onto: Ledger | None = None) -> Ledger:
+    """`onto` must be a ledger that `can_extend` by these recordings."""
+    ledger = onto or Ledger({}, Raw(_pack([])), Raw(_pack([])), NO_FOOTPRINTS, b"")
+    signed = dict(ledger.recordings)
+    arrived: dict[Key, list[Logged]] = {}
+    superseded = array("Q", ledger._superseded)
+    for recording in recordings:
+        signed[recording.id] = Signed(recording.key, recording.parents, recording.format)
+        for entry in recording.entries:
+            arrived.setdefault(key_of(entry), []).append(entry)
+            superseded.extend(map(_short, entry.parents))
+    footprints = ledger._footprints
+    if entries := arrived.pop(("footprint", "", ""), None):
+        table = ledger.footprints()
+        table.add(entries)
+        footprints = table.packed()
+    links = {key: arrived.pop(key) for key in list(arrived) if key[0] in RELATION_TYPES}
+    return Ledger(
+        signed,
+        _merged(ledger._links, links),
+        _merged(ledger._facts, arrived),
+        footprints,
+        superseded.tobytes(),
+    )
+
+
+def can_extend(ledger: Ledger, new: list[Recording], pins: Collection[str]) -> bool:
+    """Whether the ledger of `pins` is this one with the new recordings folded onto it.
+
+    It is not if `pins` no longer lead to one of its recordings, or if a new entry is the parent of
+    an old one: the ledger has dropped the old entry's list of parents.
+    """
+    unreached = {*ledger.recordings, *(recording.id for recording in new)}.difference(pins)
+    # No recording is its own ancestor. So if each is pinned or is a parent, pins lead to them all.
+    unreached.difference_update(*[recording.parents for recording in new])
+    if unreached:
+        unreached.difference_update(*[signed.parents for signed in ledger.recordings.values()])
+    arriving = {_short(entry.id) for recording in new for entry in recording.entries}
+    return not unreached and arriving.isdisjoint(array("Q", ledger._superseded))
 
 
 def extend(ledger: Ledger, new: list[Recording], pins: Collection[str]) -> Ledger | None:
-    """The ledger of `pins`, if it is this one plus the new recordings, and that is safe to say."""
-    parents = {id: signed.parents for id, signed in ledger.recordings.items()}
-    parents |= {recording.id: recording.parents for recording in new}
-    unreached, stack = set(parents), list(pins)
-    while stack:
-        if (id := stack.pop()) in unreached:
-            unreached.remove(id)
-            stack += parents[id]
-    arriving = {_short(entry.id) for recording in new for entry in recording.entries}
-    if unreached or not arriving.isdisjoint(array("Q", ledger.superseded)):
-        return None
-    return _folded(ledger, new)
+    return fold(new, ledger) if can_extend(ledger, new, pins) else None
 
 
 def rewritten(ledger: Ledger, rewrite: Callable[[Logged], Logged]) -> Ledger:
     """With each tip rewritten, which may change its key."""
-    superseded = set(array("Q", ledger.superseded))
+    superseded = set(array("Q", ledger._superseded))
     return replace(
         ledger,
-        packed_links=_rewritten(ledger.links(), rewrite, superseded),
-        packed_facts=_rewritten(ledger.facts(), rewrite, superseded),
+        _links=_rewritten(ledger.links(), rewrite, superseded),
+        _facts=_rewritten(ledger.facts(), rewrite, superseded),
     )
 
 
@@ -162,30 +201,6 @@ def _rewritten(
     for key, tips in changed.items():
         kept[key] = tip_set_of(key, tips + (kept[key].tips if key in kept else []))
     return Raw(_pack([kept[key] for key in sorted(kept)]))
-
-
-def _folded(ledger: Ledger, recordings: Iterable[Recording]) -> Ledger:
-    signed = dict(ledger.recordings)
-    arrived: dict[Key, list[Logged]] = {}
-    for recording in recordings:
-        signed[recording.id] = Signed(recording.key, recording.parents, recording.format)
-        for entry in recording.entries:
-            arrived.setdefault(key_of(entry), []).append(entry)
-    parents = (parent for entries in arrived.values() for e in entries for parent in e.parents)
-    superseded = ledger.superseded + array("Q", map(_short, parents)).tobytes()
-    footprints = ledger.packed_footprints
-    if entries := arrived.pop(("footprint", "", ""), None):
-        table = FootprintTable(footprints)
-        table.add(entries)
-        footprints = table.packed()
-    links = {key: arrived.pop(key) for key in list(arrived) if key[0] in RELATION_TYPES}
-    return Ledger(
-        signed,
-        _merged(ledger.packed_links, links),
-        _merged(ledger.packed_facts, arrived),
-        footprints,
-        superseded,
-    )
 
 
 def _merged(packed: Raw, arrived: dict[Key, list[Logged]]) -> Raw:

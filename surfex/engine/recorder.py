@@ -37,6 +37,7 @@ class Recorder:
         # Reports print "…" where a note belongs, and a pasted placeholder says nothing.
         self.note = note.strip() if note and note.strip(". …\t\n") else None
         self.entries: list[Entry] = []
+        self.logged: list[Logged] = []  # the same, as the graph has them
         self.moving: set[str] = set()  # units that nothing may be said of until they are moved
         self.result = Recorded([], [], [])
 
@@ -77,7 +78,8 @@ class Recorder:
         except UnicodeError:
             raise SurfexError(f"cannot record {key_of(entry)!a}: it is not valid text") from None
         self.entries.append(entry)
-        self.graph.add(logged(entry, id, recording=""))
+        self.logged.append(logged(entry, id, recording=""))
+        self.graph.add(self.logged[-1])
         if why is not None:
             ids = tuple([end.id for end in ends])
             self.result.steps.append(Step(op, type, ids, basis, why, is_renewal))

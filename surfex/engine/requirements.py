@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 
-from surfex.engine import outline, support
+from surfex.engine import outline, support, totals
 from surfex.engine.graph import Graph, Link
 from surfex.model.config import GATE
 from surfex.model.entries import Logged
@@ -37,15 +37,7 @@ class Requirements:
         return {unit.id: self.standing(unit) for unit in requirements_in(self._graph.scan.units)}
 
     def tally(self) -> Tally:
-        counts = Counter(self.standings.values())
-        return Tally(
-            total=len(self.standings) - counts["classed"],
-            proven=counts["proven"],
-            inspected=counts["inspected"],
-            backlog=counts["backlog"],
-            deferred=counts["deferred"],
-            classed=counts["classed"],
-        )
+        return totals.tally(totals.count((), self.standings.values()))
 
     def standing(self, unit: Unit) -> Standing:
         kind = unit.marker.kind if unit.marker else None

@@ -1,46 +1,65 @@
 """The verdict: a pure function of the items, the entries, the config and, if asked, the runs."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from surfex.engine import support, tags
+from surfex.engine import support, tags, totals
 from surfex.engine.advice import Advisor
 from surfex.engine.flags import due, open_work, policy, sources, standing
 from surfex.engine.graph import Graph, Link
 from surfex.engine.requirements import Requirements
 from surfex.model.commands import PROVE, command, on_relation
+from surfex.model.config import Config
 from surfex.model.entries import RELATION_TYPES, End, Logged
 from surfex.model.items import Code
+from surfex.model.requirements import Standing
 from surfex.model.runs import Job
+from surfex.model.scan import Scan
 from surfex.model.status import Checks, Finding, Relation, RelationEnd, Side, Status
 
 SCHEMA = 1
 
 
+class Assessment(NamedTuple):
+    """What was found in a graph, before it is summed up as a status."""
+
+    relations: list[Relation]
+    findings: list[Finding]
+    totals: totals.Totals
+    standings: Mapping[str, Standing]  # by requirement
+
+
 def judge(graph: Graph, checks: Checks, jobs: Sequence[Job] = ()) -> Status:
-    advisor = Advisor(graph)
-    listed = [
-        link
-        for link in graph.links.values()
-        if checks.all or link.state not in ("current", "retired")
-    ]
-    relations = [describe(advisor, link, checks) for link in sorted(listed, key=_key)]
-    requirements = Requirements(graph)
-    findings = sorted(_findings(advisor, requirements, checks, jobs), key=_reading_order)
+    return sum_up(assess(graph, checks, jobs), graph.scan, graph.config, checks)
+
+
+def assess(graph: Graph, checks: Checks, jobs: Sequence[Job] = ()) -> Assessment:
+    advisor, requirements = Advisor(graph), Requirements(graph)
+    links = graph.links.values()
+    listed = [link for link in links if checks.all or link.state not in ("current", "retired")]
+    return Assessment(
+        [describe(advisor, link, checks) for link in sorted(listed, key=_key)],
+        list(_findings(advisor, requirements, checks, jobs)),
+        totals.count(links, requirements.standings.values()),
+        requirements.standings,
+    )
+
+
+def sum_up(found: Assessment, scan: Scan, config: Config, checks: Checks) -> Status:
+    relations = found.relations
+    findings = [*found.findings, *totals.notes(found.totals, config, checks)]
+    findings.sort(key=_reading_order)
     if _needs_prove(findings) or _needs_prove(relations):
         # Runs come before a person's word, and `prove` then asks with the diff.
         for relation in relations:
             if relation.type in ("verifies", "implements") and _is_judgement(relation.fix):
                 relation.fix = PROVE
-    counts: dict[str, dict[str, int]] = {}
-    for type in RELATION_TYPES:
-        if tally := Counter([link.state for link in graph.of_type(type)]):
-            counts[type] = dict(sorted(tally.items()))
-    items = {kind: len(found) for kind, found in graph.scan.by_kind.items()}
+    counts = totals.by_type_and_state(found.totals)
+    items = {kind: len(of_kind) for kind, of_kind in scan.by_kind.items()}
     ok = _passes(relations, findings)
-    return Status(SCHEMA, ok, counts, items, relations, findings, requirements.tally())
+    return Status(SCHEMA, ok, counts, items, relations, findings, totals.tally(found.totals))
 
 
 def _needs_prove(found: Sequence[Relation | Finding]) -> bool:

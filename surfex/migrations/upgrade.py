@@ -52,6 +52,11 @@ class Upgrade:
             self._cache.store("upgrade-by-text", known)
         return known.ledger
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether the log's own tables translate all of it, so that no text changes the ledger."""
+        return not self._untranslated
+
     def record(self, recorder: Recorder) -> None:
         """Adds the table to the recording. With no other entry, only if it changes the verdict."""
         if self._new_rows and (recorder.entries or self._new_rows != self._rows_from_tree):

@@ -8,7 +8,14 @@ there.
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from surfex.model.footprints import ABSENT, ALL_CODE, EXISTS, definition_part, split_part
+from surfex.model.footprints import (
+    ABSENT,
+    ALL_CODE,
+    EXISTS,
+    definition_part,
+    missing_name,
+    split_part,
+)
 from surfex.model.ports import Snapshot
 from surfex.scan.digest import digest
 from surfex.scan.language import Scanner, whole_version
@@ -77,10 +84,21 @@ class PartVersions(dict[str, str | None]):
 
     @cached_property
     def _all_code(self) -> str:
-        return digest(*(f"{path} {self._whole(path)}" for path in self._code))[:_CHARACTERS]
+        return digest(*(f"{path} {self.of_file(path)}" for path in self._code))[:_CHARACTERS]
 
-    def _whole(self, path: str) -> str:
-        if stored := getattr(self._scanner(path), "whole_version", None):
+    def of_file(self, path: str) -> str:
+        """A version that changes whenever that of any definition in a file does."""
+        if path not in self._files:
+            return ABSENT
+        scanner = None if path.endswith(_SETTINGS) else self._scanner(path)
+        if stored := getattr(scanner, "whole_version", None):
             return str(stored(path))
         definitions = self._definitions(path)
         return whole_version(definitions) if definitions else self._files[path]
+
+
+def defining_file(part: str) -> str | None:
+    """For a part that is a definition, its file. `PartVersions.of_file` covers such parts."""
+    path, name = split_part(part)
+    is_definition = part != ALL_CODE and not missing_name(part) and name not in (None, EXISTS)
+    return path if is_definition else None

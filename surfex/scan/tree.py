@@ -63,18 +63,26 @@ class TreeScanner:
         return _by_id(scanner.code() for scanner in (*self.scanners.values(), self.whole_files))
 
     @cached_property
+    def _tests(self) -> dict[str, Test]:
+        return _by_id(scanner.tests() for scanner in self.scanners.values())
+
+    @cached_property
     def whole_files(self) -> FileScanner:
         return FileScanner(self._snapshot, self.selection.files, self._config.files, self._cache)
+
+    @cached_property
+    def parts(self) -> PartVersions:
+        return PartVersions(self._snapshot, self.scanners, self.selection.code)
 
     def scan(self, tied_to: Callable[[Test], Collection[str]] = lambda _: ()) -> Scan:
         config_text = decode_text(self._config_file, self._snapshot.read(self._config_file))
         return Scan(
             units=self.units(),
             code=self.code,
-            tests=_by_id(scanner.tests() for scanner in self.scanners.values()),
+            tests=self._tests,
             classes=read_classes(self._config, self._config_file, config_text),
             lookup=cache(self._lookup),
-            part_version=PartVersions(self._snapshot, self.scanners, self.selection.code).version,
+            part_version=self.parts.version,
             tied_to=tied_to,
             unreadable=self._unreadable(),
         )

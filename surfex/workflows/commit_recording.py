@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from surfex.engine.evidence import Evidence
-from surfex.engine.status import judge
 from surfex.git import identity, pins, signers, staging
 from surfex.model.commands import command
 from surfex.model.errors import SurfexError
@@ -14,6 +13,7 @@ from surfex.model.status import Checks, Status
 from surfex.model.team import HookVerdict
 from surfex.workflows.runs import gather
 from surfex.workflows.status import check
+from surfex.workspace.judging import judge_unsigned
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 Gate = Callable[[ProjectSnapshot, Status], HookVerdict]
@@ -33,14 +33,14 @@ def _settled(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVer
     if before.status and _awaits_a_run(state, before.status, jobs):
         return before
     from surfex.workflows.recording import append, tally
-    from surfex.workflows.settling import settle_quickly
+    from surfex.workflows.settling import last_run, settle_quickly
 
-    with state.recorder(identity.stamp(workspace.repo)) as recorder:
+    with state.recorder(identity.stamp(workspace.repo), runs_of=last_run(jobs)) as recorder:
         settle_quickly(state, recorder, jobs)
     if not recorder.entries:
         return before
     # Judged before it is signed, so that a commit which stays blocked costs no prompt.
-    expected = gate(state, judge(recorder.graph, Checks()))
+    expected = gate(state, judge_unsigned(state, recorder))
     if expected.blocks:
         return expected
     if objection := _objection_to_key(state):
@@ -90,8 +90,7 @@ def _objection_to_key(state: ProjectSnapshot) -> str:
 
 def _judged_or_undone(earlier: ProjectSnapshot, gate: Gate, recorded: str) -> HookVerdict:
     """The last word is the status of what is now staged, as any other clone would judge it."""
-    workspace = earlier.workspace
-    state = workspace.staged()
+    state = earlier.with_pins_of(earlier.workspace.staged())
     verdict = gate(state, check(state, Checks()))
     if not verdict.blocks:
         return replace(verdict, recorded=recorded)

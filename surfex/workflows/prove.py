@@ -54,9 +54,10 @@ def prove(
     if against is not None:
         bases(workspace.repo, against)  # refuses a wrong one before any test runs
     remarks: list[str] = []
+    runs_of = None if units or everything else ()  # no tests but those in doubt
     with ExitStack() as stack:
         while True:
-            with recording(workspace, "prove") as (state, recorder):
+            with recording(workspace, "prove", runs_of=runs_of) as (state, recorder):
                 rewritten = [] if remarks else rewrite_outdated(state, recorder.graph)
                 if not rewritten:
                     follow_renames(state, recorder)
@@ -82,7 +83,7 @@ def prove(
     failing = _failing(graph, ran)
     questions = _questions(earlier, graph, [d for d in doubts if not scope or d.unit in scope])
     asked.forget(state)
-    status = check_recorded(state, recorder)
+    status = check_recorded(state)
     if not status.ok:
         asked.remember(state, _advice(questions, failing), is_whole=not scope)
         status = asked.with_answers(workspace.worktree(), status)

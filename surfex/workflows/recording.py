@@ -1,7 +1,7 @@
 """The frame around every command that records: whole, or not at all."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from surfex.engine.recorder import Recorder
@@ -14,39 +14,55 @@ from surfex.workspace.workspace import Workspace
 
 @contextmanager
 def recording(
-    workspace: Workspace, summary: str, note: str | None = None, dry_run: bool = False
+    workspace: Workspace,
+    summary: str,
+    note: str | None = None,
+    dry_run: bool = False,
+    runs_of: Collection[str] | None = None,
 ) -> Iterator[tuple[ProjectSnapshot, Recorder]]:
-    """Append what the body adds to the recorder, unless it raises."""
+    """Append what the body adds to the recorder, unless it raises.
+
+    `runs_of` is as for `ProjectSnapshot.recorder`.
+    """
     if dry_run:
         state = workspace.worktree()
         yield state, Recorder(state.graph(), Stamp("", "", None), note)
         return
     repo = workspace.repo
     with pins.lock(repo):
-        state = _with_whole_view(workspace)
-        with state.recorder(identity.stamp(repo), note) as recorder:
+        state = _with_whole_view(workspace, may_be_in_reach=runs_of is not None)
+        with state.recorder(identity.stamp(repo), note, runs_of) as recorder:
             if missing := state.workspace.ignored_pins:
                 recorder.result.remarks.append(str(log.MissingRecordings(missing)))
             yield state, recorder
         if recorder.entries:
             _warn_of_unlisted_key(state, recorder)
             append(state.workspace, recorder, summary)
+            if runs_of is None:  # or else a status follows at once
+                _verify_new_recording(state.workspace)
 
 
 def append(workspace: Workspace, recorder: Recorder, summary: str) -> None:
     """Sign and keep the recorder's entries, and stage their pin."""
-    repo, prefix = workspace.repo, workspace.prefix
     message = f"{summary}: {tally(recorder.entries)}"
-    recorder.result.recording = log.append(repo, prefix, recorder.entries, message)
-    # Verified now, while cryptography is loaded, so that the commit's hook need not.
-    staged = pins.staged(repo, prefix).difference(workspace.ignored_pins)
+    recorder.result.recording = log.append(
+        workspace.repo, workspace.prefix, recorder.entries, message
+    )
+
+
+def _verify_new_recording(workspace: Workspace) -> None:
+    """Now, while cryptography is loaded, so that the commit's hook finds it in the cache."""
+    repo = workspace.repo
+    staged = pins.staged(repo, workspace.prefix).difference(workspace.ignored_pins)
     load_ledger(repo, staged, log.tip(repo), workspace.cache)
 
 
-def _with_whole_view(workspace: Workspace) -> ProjectSnapshot:
+def _with_whole_view(workspace: Workspace, may_be_in_reach: bool) -> ProjectSnapshot:
+    """The worktree, after a fetch if a pinned recording is missing."""
     state = workspace.worktree()
     try:
-        state.ledger  # noqa: B018 (reading it finds what is missing)
+        if not (may_be_in_reach and state.reach):
+            state.ledger  # noqa: B018 (reading either finds what is missing)
     except log.MissingRecordings:
         from surfex.git import remotes
 

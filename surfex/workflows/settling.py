@@ -21,9 +21,13 @@ def settle(state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]) -> l
 def settle_quickly(state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]) -> list[Doubt]:
     """For a commit: of the tests that are in no doubt, only the last run's are looked through."""
     follow_renames(state, recorder)
-    last = [result.test for job in jobs for run in job[-1:] for result in run.results]
-    evidence = Evidence(state.scan, jobs, {*tests_in_doubt(recorder.graph), *last})
+    evidence = Evidence(state.scan, jobs, {*tests_in_doubt(recorder.graph), *last_run(jobs)})
     return suggest.confirm_evidence(recorder, evidence, EarlierVersions(state, evidence))
+
+
+def last_run(jobs: Sequence[Job]) -> list[str]:
+    """The tests of each job's last run."""
+    return [result.test for job in jobs for run in job[-1:] for result in run.results]
 
 
 def settle_with(earlier: EarlierVersions, recorder: Recorder) -> list[Doubt]:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from surfex.git.snapshots import PINS
 from surfex.model.status import Checks, Status
 from surfex.workspace.memo import remembered
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 if TYPE_CHECKING:
     from surfex.engine.graph import Graph
-    from surfex.engine.recorder import Recorder
     from surfex.model.runs import Job
 
 
@@ -26,55 +24,25 @@ def check(
 
     def work() -> Status:
         from surfex.engine.status import judge
+        from surfex.workspace.judging import judge_snapshot
 
-        return judge(
-            _renewed(state, jobs, signers) if checks.evidence else state.graph(signers),
-            checks,
-            jobs,
-        )
+        if checks.evidence:
+            return judge(_renewed(state, jobs, signers), checks, jobs)
+        if checks != Checks() or signers is not None:
+            return judge(state.graph(signers), checks)
+        return judge_snapshot(state, may_keep=state.cache is state.workspace.cache)[1]
 
     if checks.evidence or checks.all or signers is not None:
         status = work()
     else:
-        status = _remembered(state, checks, work)
+        question = f"{checks} {state.log_tip} {state.pin_files}"
+        status = remembered("status", Status, question, work, state.snapshot, state.cache)
     return _with_answers(state, status)
 
 
-def check_recorded(state: ProjectSnapshot, recorder: Recorder) -> Status:
-    """The status after a recording, from the recorder's graph. The hook then finds it cached."""
-    from surfex.engine.status import judge
-
-    now, graph = state.workspace.worktree(), recorder.graph
-    if not (_has_same_files(state, now) and _adds_only(recorder.result.recording, state, now)):
-        return check(now, Checks())
-
-    def work() -> Status:
-        status = judge(graph, Checks())
-        now.snapshot.seen.update(path for path in state.snapshot.seen if path in now.snapshot)
-        return status
-
-    return _with_answers(now, _remembered(now, Checks(), work))
-
-
-def _has_same_files(then: ProjectSnapshot, now: ProjectSnapshot) -> bool:
-    read = [path for path in then.snapshot.seen if not path.startswith(PINS)]
-    if any(now.snapshot.get(path) != then.snapshot.get(path) for path in read):
-        return False
-    return all(path.startswith(PINS) for path in {*now.snapshot} ^ {*then.snapshot})
-
-
-def _adds_only(recording: str | None, then: ProjectSnapshot, now: ProjectSnapshot) -> bool:
-    """A recorder's graph trusts its own entries, which is right only if their key is listed."""
-    if recording is None:
-        return now.pins == then.pins
-    recordings = now.ledger.recordings
-    is_only_news = recordings.keys() == {*then.ledger.recordings, recording}
-    return is_only_news and recordings[recording].key in now.signers
-
-
-def _remembered(state: ProjectSnapshot, checks: Checks, work: Callable[[], Status]) -> Status:
-    question = f"{checks} {state.log_tip}"
-    return remembered("status", Status, question, work, state.snapshot, state.cache)
+def check_recorded(state: ProjectSnapshot) -> Status:
+    """The worktree's status after a recording in `state`. The hook then finds it cached."""
+    return check(state.with_pins_of(state.workspace.worktree()), Checks())
 
 
 def _with_answers(state: ProjectSnapshot, status: Status) -> Status:

@@ -55,6 +55,7 @@ def keep_what_was_seen(state: ProjectSnapshot, recorder: Recorder) -> None:
     head = workspace.repo.head()
     then = snapshots.at(workspace.repo, head, workspace.prefix).files if head else {}
     paths = {*now.seen, *(split_part(part)[0] for each in validated for part in each.items)}
+    paths.update(snapshots.PINS + pin for pin in state.pins)
     changed = [path for path in paths if path in now and now[path] != then.get(path)]
     files = {path: (now[path], now.read(path)) for path in changed}
     data = msgspec.msgpack.encode(_Saved(head, files, [path for path in then if path not in now]))

@@ -1,11 +1,13 @@
 """Remembers a result for as long as the files that it was worked out from are unchanged."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
 from hashlib import sha256
 from typing import TypeVar
 
 from msgspec import Raw
 
+from surfex.git.snapshots import PINS
 from surfex.model.ports import Cache, Snapshot
 
 T = TypeVar("T")
@@ -42,12 +44,21 @@ class TracedSnapshot(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self._files)
 
+    @cached_property
+    def _paths(self) -> list[str]:
+        """Without the pins, which whoever reads them accounts for."""
+        return sorted([path for path in self._files if not path.startswith(PINS)])
+
     def fingerprint(self, seen: Collection[str], question: str) -> bytes:
         """Covers every path, since a new file can matter, and the content of those seen."""
         blobs = [self._files.get(path, "") for path in seen]
         untracked = [path for path in seen if path in self.untracked]  # a scanner excuses these
-        text = "\0".join((question, *sorted(self._files), *blobs, *untracked))
+        text = "\0".join((question, *self._paths, *blobs, *untracked))
         return sha256(text.encode(errors="surrogateescape")).digest()
+
+    def is_like(self, other: "TracedSnapshot") -> bool:
+        """Whether all that has been worked out from this snapshot holds for the other."""
+        return self.fingerprint(self.seen, "") == other.fingerprint(self.seen, "")
 
 
 def remembered(

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from surfex.git import log, pins, signers
+from surfex.git import log, pins, signers, snapshots
 from surfex.model.config import CONFIG_FILE, Config, read_config
 from surfex.model.errors import SurfexError
 from surfex.model.ports import Cache, Snapshot
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from surfex.model.scan import Scan
     from surfex.scan.language import Scanner
     from surfex.scan.tree import TreeScanner
+    from surfex.workspace.reach.changes import ScanChanges
+    from surfex.workspace.reach.edit_reach import EditReach
     from surfex.workspace.workspace import Workspace
 
 
@@ -35,6 +37,7 @@ class ProjectSnapshot:
         self.workspace = workspace
         self.snapshot = TracedSnapshot(snapshot)
         self.cache = cache or workspace.cache
+        self._pinned = snapshot  # not traced: a long history has thousands of pins
 
     @cached_property
     def _configured(self) -> tuple[str, Config] | None:
@@ -65,6 +68,14 @@ class ProjectSnapshot:
         other = ProjectSnapshot(self.workspace, self.snapshot, self.cache)
         other._configured = (self.config_file, config)
         return other
+
+    def with_pins_of(self, newer: ProjectSnapshot) -> ProjectSnapshot:
+        """A newer snapshot, which takes over this one's scan if only its pins differ."""
+        if "scan" in vars(self) and self.snapshot.is_like(newer.snapshot):
+            newer.snapshot, newer._configured = self.snapshot, self._configured
+            newer.tree, newer._changes = self.tree, self._changes
+            newer.scan.names = self.scan.names
+        return newer
 
     @cached_property
     def tree(self) -> TreeScanner:
@@ -110,7 +121,13 @@ class ProjectSnapshot:
 
     @cached_property
     def pins(self) -> frozenset[str]:
-        return pins.of(self.snapshot)
+        return pins.of(self._pinned)
+
+    @property
+    def pin_files(self) -> str:
+        """Text that changes whenever the pins do, and is quicker to get."""
+        files = self._pinned.files
+        return " ".join([path + files[path] for path in files if path.startswith(snapshots.PINS)])
 
     @cached_property
     def signers(self) -> frozenset[str]:
@@ -144,16 +161,66 @@ class ProjectSnapshot:
         """With the spec versions that 0.1 recorded in today's form."""
         return self._upgrade.ledger if self._upgrade else self._stored_ledger
 
+    @property
+    def ledger_depends_on_text(self) -> bool:
+        """Whether some of 0.1's spec versions are still translated by reading this snapshot."""
+        return self._upgrade is not None and not self._upgrade.is_complete
+
+    @cached_property
+    def _changes(self) -> ScanChanges | None:
+        from surfex.workspace.reach.last_verdict import OutOfReach, StoredVerdict
+
+        stored = StoredVerdict.load(self.cache)
+        if stored and stored.verdict.config == repr(self.config):
+            from surfex.workspace.reach.changes import ScanChanges
+
+            scan = self.scan
+            with suppress(OutOfReach, SurfexError):  # it may ask about a file that nothing needs
+                return ScanChanges(stored, scan, self.tree.parts)
+        return None
+
+    @cached_property
+    def reach(self) -> EditReach | None:
+        """What has changed since the last whole verdict, if there is one to start from."""
+        from surfex.workspace.reach.last_verdict import OutOfReach
+
+        if self._changes:
+            from surfex.workspace.reach.edit_reach import EditReach
+
+            with suppress(OutOfReach):
+                return EditReach(self, self._changes)
+        return None
+
+    def forget_reach(self) -> None:
+        """For when a newer whole verdict has been cached."""
+        del self._changes, self.reach
+
     @contextmanager
-    def recorder(self, stamp: Stamp, note: str | None = None) -> Iterator[Recorder]:
-        """For one command's entries. The first after 0.1 also records the upgrade."""
+    def recorder(
+        self, stamp: Stamp, note: str | None = None, runs_of: Collection[str] | None = None
+    ) -> Iterator[Recorder]:
+        """For one command's entries. The first after 0.1 also records the upgrade.
+
+        `runs_of` says that it records only the runs of those tests and of the tests in doubt. Its
+        graph may then hold only a part of the project.
+        """
         from surfex.engine.recorder import Recorder
 
+        if graph := None if runs_of is None else self._graph_in_reach(runs_of):
+            yield Recorder(graph, stamp, note)
+            return
         self._upgrade = self._upgrade_with(head=lambda: self.workspace.at("HEAD").tree)
         recorder = Recorder(self.graph(), stamp, note)
         yield recorder
         if self._upgrade:
             self._upgrade.record(recorder)
+
+    def _graph_in_reach(self, tests: Collection[str]) -> Graph | None:
+        from surfex.workspace.reach.last_verdict import OutOfReach
+
+        with suppress(OutOfReach):
+            return self.reach.graph_to_record(tests) if self.reach else None
+        return None
 
     def graph(self, signers: frozenset[str] | None = None) -> Graph:
         """The view judged against the scan. Each call makes a new one, as recording changes it."""

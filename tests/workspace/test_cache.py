@@ -11,6 +11,7 @@ import pytest
 import surfex
 from tests.faults.size import scaled
 from tests.recipes import CODE, HINT, LIMITS, MODULE, RECEIVING, RECV, SEND, SENDING, TEST_FILE
+from tests.workspace.shop import judge_in_parts
 
 NOTE = "--note=checked"
 QUESTIONS = [(), (), ("--all",), ("--staged",), ("--rev=HEAD",), ("--no-marks",), ("--evidence",)]
@@ -111,7 +112,11 @@ ACTIONS = [edit, edit, edit, add_or_remove, record, record, record, commit, move
 
 
 @pytest.mark.parametrize("seed", range(scaled(2, 25)))
-def test_cached_and_uncached_agree_after_edits_recordings_commits_and_switches(wren, seed):
+def test_cached_and_uncached_agree_after_edits_recordings_commits_and_switches(
+    wren, seed, monkeypatch
+):
+    if seed % 2:
+        judge_in_parts(monkeypatch)
     random, exits = Random(seed), Counter()
     wren.commit("Leave something to revert, other than the whole project")
     wren.git("branch", "side")

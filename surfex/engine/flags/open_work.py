@@ -63,7 +63,7 @@ def triangle_gaps(graph: Graph) -> Iterator[tuple[str, str | None, str]]:
 
 
 def _impacted(graph: Graph) -> Iterator[Finding]:
-    if not any(link.ends_exist for link in graph.of_type("depends_on")):
+    if not graph.of_type("depends_on"):
         return
     unsettled = [link for link in graph.links.values() if link.state not in ("current", "retired")]
     queue = sorted({id for link in unsettled for id in _troubled_ends(link.key)})

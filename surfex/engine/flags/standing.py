@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from surfex.engine import support
+from surfex.engine import support, totals
 from surfex.engine.advice import Advisor
 from surfex.engine.graph import Graph, Link
-from surfex.model.basis import can_lapse
 from surfex.model.commands import NOTE, PROVE, command, word
 from surfex.model.entries import Logged
 from surfex.model.status import Checks, Finding, Flag
@@ -14,23 +13,23 @@ from surfex.model.status import Checks, Finding, Flag
 def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding]:
     if graph.untrusted:
         yield from (_untrusted(graph, entry) for entry in _in_force(graph))
-    code, tests = (
-        [link for link in graph.of_type(type) if link.state == "current"]
-        for type in ("implements", "verifies")
-    )
+    code = graph.of_type("implements")
     for link in code:
-        if not support.is_supported(graph, link):
+        if link.state == "current" and not support.is_supported(graph, link):
             message = f"no validated test of {link.target} is left that exercises it"
-            yield about(
-                graph, link, "unsupported", True, message, advisor.for_code(*link.key[1:])[1]
-            )
-    baselined = [link for link in (*code, *tests) if can_lapse(link.basis)]
-    for link in () if graph.trusts_all_tests else baselined:
+            _, fix = advisor.for_code(link.source, link.target)
+            yield about(graph, link, "unsupported", True, message, fix)
+    is_refused = totals.refuses_baseline(graph.config, checks)
+    if graph.trusts_all_tests and not is_refused:
+        return
+    for link in totals.on_baseline([*code, *graph.of_type("verifies")]):
         if support.on_lapsed_trust(graph, link):
             message = f"it {link.type} {link.target} by a baseline that is no longer trusted"
             fix = _review(advisor, link)
             yield about(graph, link, "unvalidated", checks.validated, message, fix)
-    yield from _baseline(graph, advisor, baselined, checks)
+        if is_refused:
+            message = f"it {link.type} {link.target} only by the baseline"
+            yield about(graph, link, "baseline", True, message, _review(advisor, link))
 
 
 def about(graph: Graph, link: Link, flag: Flag, fails: bool, message: str, fix: str) -> Finding:
@@ -80,20 +79,3 @@ def _review(advisor: Advisor, link: Link) -> str:
         if verifies.source in supporters:
             return advisor.review(verifies.source, verifies.target)
     return PROVE
-
-
-def _baseline(
-    graph: Graph, advisor: Advisor, links: list[Link], checks: Checks
-) -> Iterator[Finding]:
-    if checks.no_baseline or graph.config.baseline == "fail":
-        for link in links:
-            message = f"it {link.type} {link.target} only by the baseline"
-            yield about(graph, link, "baseline", True, message, _review(advisor, link))
-    elif links:
-        mode = graph.config.adoption if isinstance(graph.config.adoption, str) else "by area"
-        message = (
-            f"relations that rest on trust, not on evidence: {len(links):,} (adoption: {mode})"
-        )
-        yield Finding(
-            "baseline", "adoption", False, message, "git surfex status --no-baseline", None
-        )

@@ -1,4 +1,4 @@
-"""Requirements that no test proves: the gate, the backlog, the markers and missing includes."""
+"""Requirements that no test proves: the gate, the markers and missing includes."""
 
 from collections.abc import Iterator
 
@@ -18,9 +18,6 @@ def findings(graph: Graph, advisor: Advisor, requirements: Requirements) -> Iter
         yield from _gate(graph, advisor, untested)
     for unit in (units[id] for id, standing in standings.items() if standing == "unproven"):
         yield from _reworded(graph, requirements, unit)
-    if backlog := requirements.tally().backlog:
-        message = f"requirements that had no test at the start, and have none yet: {backlog:,}"
-        yield Finding("backlog", "spec", False, message, command("completeness"), None)
     deferred: dict[tuple[str, int], list[Unit]] = {}  # by the place of their marker
     for unit in units.values():
         if unit.broken_includes:

@@ -8,7 +8,7 @@ from msgspec import msgpack
 
 from surfex.model.items import Code, Item, Location, Named, Part, Test
 from surfex.scan.digest import digest
-from surfex.scan.language import Scanner, Sources
+from surfex.scan.language import Scanner, Sources, whole_version
 from surfex.scan.python.garbage import without_gc
 from surfex.scan.python.store import Store, layout_digest
 
@@ -59,8 +59,11 @@ class PythonScanner:
         return stored[1]
 
     def whole_version(self, path: str) -> str:
-        """Of all the parts of a code file, without decoding them."""
-        return self._store.records[path].whole_version
+        """Of all the parts of a file. Those of code and tests need not be decoded for it."""
+        record = self._store.records.get(path)
+        if record and record.kind:
+            return record.whole_version
+        return whole_version(self.part_versions(path))
 
     def part_locations(self, path: str) -> Mapping[str, Location]:
         return self._queries.part_locations(path)

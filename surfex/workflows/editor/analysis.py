@@ -9,7 +9,7 @@ from surfex.engine.trace import Badges
 from surfex.model.editor import LINE_END, Span
 from surfex.model.footprints import definition_part, split_part
 from surfex.model.items import Item, Location, Unit
-from surfex.model.status import Checks
+from surfex.model.status import Checks, Status
 from surfex.scan.languages import language_of
 from surfex.workflows.editor.overlay import Overlay, encoding_of
 from surfex.workflows.texts import Texts
@@ -33,13 +33,15 @@ class Analysis:
     """The scan is always whole. The graph may hold only the open files and what edits reach."""
 
     def __init__(
-        self, overlay: Overlay, state: ProjectSnapshot, graph: Graph | None = None
+        self, overlay: Overlay, state: ProjectSnapshot, judged: tuple[Graph, Status] | None = None
     ) -> None:
         self.overlay, self.state = overlay, state
-        self.is_whole = graph is None
-        self.graph = graph or state.graph()
+        if judged is None:
+            graph = state.graph()
+            judged = graph, judge(graph, Checks())
+        self.graph, self.status = judged
         self.scan = state.scan
-        self.status = judge(self.graph, Checks())
+        self.is_whole = self.graph.scan is self.scan
         self.texts = Texts(state)
         self._lines: dict[str, list[str]] = {}
         self._items: dict[str, list[Item]] = {}

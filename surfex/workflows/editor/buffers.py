@@ -10,7 +10,7 @@ from surfex.model.editor import LINE_END
 from surfex.model.errors import SurfexError
 from surfex.workflows.editor.analysis import Analysis
 from surfex.workflows.editor.overlay import MemoryCache, Overlay, encoding_of
-from surfex.workflows.editor.reach import EditReach
+from surfex.workspace.judging import judge_snapshot
 from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.workspace import Workspace
 
@@ -26,7 +26,6 @@ class Buffers:
         self._seen: set[str] = set()  # the files that were read on the way to an error
         self._last_good: Analysis | None = None
         self._covered: set[str] = set()  # the files that were open when it was made
-        self._reach: EditReach | None = None
         self._errors: list[SurfexError] = []
         self._is_outdated = True
 
@@ -49,7 +48,6 @@ class Buffers:
         if same_files and log_tip == self._log_tip:
             return False
         self._disk, self._log_tip, self._is_outdated = disk, log_tip, True
-        self._reach = None
         for path in self.lines:
             self._compare_with_disk(path)
         return True
@@ -133,13 +131,13 @@ class Buffers:
                 overlay, error
             ):
                 raise SurfexError(error, path, line)
-        graph = self._reach.graph_for(state, self.lines) if self._reach else None
-        self._keep(Analysis(overlay, state, graph))
+        in_open_files = [item.id for item in state.scan.items() if item.file in self.lines]
+        self._keep(
+            Analysis(overlay, state, judge_snapshot(state, may_keep=True, also=in_open_files))
+        )
 
     def _keep(self, analysis: Analysis) -> None:
         self._last_good, self._covered = analysis, set(self.lines)
-        if analysis.is_whole and analysis.overlay.base is self._disk:
-            self._reach = EditReach(analysis.state, analysis.graph, analysis.status)
 
     def _earlier(self) -> Overlay:
         return self._last_good.overlay if self._last_good else Overlay(self._disk, {})

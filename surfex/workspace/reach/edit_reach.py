@@ -1,0 +1,201 @@
+"""Follows the ties from what has changed, and has the engine judge only the items in reach."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from surfex.engine import tags, totals
+from surfex.engine.footprints import Footprints
+from surfex.engine.graph import Graph
+from surfex.engine.ledger import Link, can_extend, fold
+from surfex.engine.status import assess, sum_up
+from surfex.model.entries import RELATION_TYPES, End, Logged, Recording
+from surfex.model.items import Item
+from surfex.model.status import Checks, Status
+from surfex.workspace.reach import last_verdict, ties
+from surfex.workspace.reach.changes import ScanChanges
+from surfex.workspace.reach.last_verdict import OutOfReach, Ties
+from surfex.workspace.view import RecentRecordings
+
+if TYPE_CHECKING:
+    from surfex.workspace.project_snapshot import ProjectSnapshot
+
+ItemT = TypeVar("ItemT", bound=Item)
+
+# An entry of another type, such as an endorsement, can change the verdict on any item.
+_LOCAL_TYPES = {*RELATION_TYPES, "footprint", "red_green", "baseline", "needs_update", "inspection"}
+
+
+class EditReach:
+    def __init__(self, state: ProjectSnapshot, changes: ScanChanges) -> None:
+        self._state, self._scan, self._changes = state, state.scan, changes
+        self._stored, self._last = changes.stored, changes.stored.verdict
+        self.recordings = self._recordings_since()
+        self._entries = [entry for recording in self.recordings for entry in recording.entries]
+
+    def judge(
+        self, also: Iterable[str] = (), unsigned: Sequence[Logged] = ()
+    ) -> tuple[Graph, Status]:
+        """The graph of the items in reach and in `also`, and the status of the whole project.
+
+        `unsigned` has entries that are about to be recorded.
+        """
+        reached = self._reached([*also, *_named_in(unsigned)], unsigned)
+        links = [link for tied in reached.values() for link in tied.links]
+        graph = self._graph(reached, links, self._borrowed(reached, links))
+        if unsigned:
+            del self._footprints  # the entries will change them
+        for entry in unsigned:
+            graph.add(entry)
+        found = assess(graph, Checks())
+        # Borrowed code seems to lack the relations that are not in reach.
+        findings = [f for f in found.findings if f.id in reached or f.flag not in ("new", "unmet")]
+        findings += [note for note in self._last.notes if note.id not in reached]
+        counted = Counter(self._last.totals)
+        counted.subtract(totals.count(links, filter(None, (t.standing for t in reached.values()))))
+        counted.update(found.totals)
+        whole = found._replace(findings=findings, totals=counted)
+        return graph, sum_up(whole, self._scan, graph.config, Checks())
+
+    def graph_to_record(self, tests: Iterable[str]) -> Graph:
+        """For recording what runs of the tests in doubt, and of these tests, show of changed code.
+
+        The rules for a tag that is not settled, and for a rename, ask about the relations of any
+        code at all. So they need the whole graph.
+        """
+        reached = self._reached(tests)
+        links = [link for tied in reached.values() for link in tied.links]
+        # A run can show any code to implement a unit, and its excuse must then be retired.
+        graph = self._graph(reached, links + self._stored.excuses(), code=None)
+        states = {link.state for link in graph.links.values()}
+        if states & {"orphaned", "planned", "conflicted"} or any(tags.open_tags(graph)):
+            raise OutOfReach
+        del self._footprints  # the recorder will change them
+        return graph
+
+    def _recordings_since(self) -> list[Recording]:
+        state, ledger = self._state, self._last.ledger
+        if not state.log_tip or state.signers != self._last.signers:
+            raise OutOfReach
+        recent = RecentRecordings(state.workspace.repo, state.log_tip, state.cache)
+        if not recent.log_still_has(self._last.log_tip):
+            raise OutOfReach
+        new = recent.beyond(ledger.recordings, state.pins)
+        if not can_extend(ledger, new, state.pins):
+            raise OutOfReach
+        entries = [entry for recording in new for entry in recording.entries]
+        if any(each.key not in state.signers or each.format == 1 for each in new):
+            raise OutOfReach
+        if entries and any(each.format == 1 for each in ledger.recordings.values()):
+            from surfex.migrations.entries import need_translating
+
+            if need_translating(entries):
+                raise OutOfReach
+        return new
+
+    @cached_property
+    def _footprints(self) -> Footprints:
+        """Those of every test, held against the whole scan."""
+        table = self._last.ledger.footprints()
+        entries = [entry for entry in self._entries if entry.type == "footprint"]
+        table.add(entries)
+        suspects = {*self._last.suspects}
+        suspects.update(part for entry in entries for part, _, _ in entry.parts)
+        if prefixes := self._changes.part_prefixes:
+            suspects.update([part for part in table.versions if part.startswith(prefixes)])
+        return Footprints(table, self._scan, (), self._state.config.ci_only, suspects)
+
+    def _reached(self, also: Iterable[str], unsigned: Sequence[Logged] = ()) -> dict[str, Ties]:
+        entries = [*self._entries, *unsigned]
+        if not _LOCAL_TYPES.issuperset(entry.type for entry in entries):
+            raise OutOfReach
+        reached: dict[str, Ties] = {}
+        self._follow([*also, *self._changes.touched, *_named_in(self._entries)], reached)
+        footprints = self._footprints
+        self._follow([*footprints.outdated, *footprints.changed, *footprints.skipping()], reached)
+        for items in (self._scan.units, self._scan.tests):
+            if items.keys().isdisjoint(reached):  # advice asks whether a kind has any items left
+                self._follow(islice(items, 1), reached)
+        # What was recorded under one id may have moved to any item that has its version.
+        ends = [end for entry in (*entries, *self._searched_tips) for end in entry.ends]
+        while True:
+            ends += (end for tied in reached.values() for end in _recorded_ends(tied))
+            lost = {end.version for end in ends if self._may_have_moved(end)}
+            alike = {item.id for item in self._scan.items() if item.version in lost} if lost else ()
+            if all(id in reached for id in alike):
+                return reached
+            self._follow(alike, reached)
+
+    def _follow(self, names: Iterable[str], reached: dict[str, Ties]) -> None:
+        pending, most = set(names), last_verdict.most_reached(self._scan)
+        while pending := {name for name in pending if name not in reached}:
+            if len(reached) + len(pending) > most:
+                raise OutOfReach
+            reached.update({name: self._stored.ties(name) for name in pending})
+            pending = {other for name in pending for other in reached[name].others}
+
+    @cached_property
+    def _searched_tips(self) -> list[Logged]:
+        facts = self._last.ledger.facts()
+        return [tip for fact in facts if fact.type not in ties.FACTS_BY_ITEM for tip in fact.tips]
+
+    def _may_have_moved(self, end: End) -> bool:
+        items = self._scan.by_kind.get(end.kind)
+        if items is None or end.version is None:
+            return False
+        item = items.get(end.id)
+        return item is None or (end.kind == "spec" and item.version != end.version)
+
+    def _borrowed(self, reached: Collection[str], links: list[Link]) -> set[str]:
+        """The code that the items in reach refer to."""
+        scan = self._scan
+        ids = {id for link in links for id in (link.source, link.target)}
+        for id in scan.units.keys() & reached:
+            ids.update(citation.name for citation in scan.units[id].citations)
+        return ids.union(islice(scan.code, 1))
+
+    def _graph(self, reached: dict[str, Ties], links: list[Link], code: set[str] | None) -> Graph:
+        """It has the code that is in reach or in `code`. For None, it has all the code."""
+        state, scan, stored = self._state, self._scan, self._last.ledger
+        facts = [fact for tied in reached.values() for fact in tied.facts]
+        news = [_without_footprints(recording) for recording in self.recordings]
+        ledger = fold(news, stored.only([*stored.facts(), *facts, *links]))
+        part = replace(
+            scan,
+            units=_only(scan.units, reached),
+            tests=_only(scan.tests, reached),
+            code=scan.code if code is None else _only(scan.code, code.union(reached)),
+        )
+        part.names = scan.names  # a tag is told apart from the names of every unit
+        trusted = state.tree.selection.trusted
+        return Graph(part, ledger, state.config, state.signers, trusted, self._footprints)
+
+
+def _named_in(entries: Iterable[Logged]) -> Iterator[str]:
+    for entry in entries:
+        yield from (end.id for end in entry.ends)
+        if entry.type == "footprint":
+            yield from (*entry.tests, *entry.outcomes)
+        elif entry.type == "inspection":
+            yield from entry.items
+
+
+def _recorded_ends(tied: Ties) -> Iterator[End]:
+    for link in tied.links:
+        for tip in link.tips if link.state != "retired" else ():
+            yield from tip.ends
+
+
+def _without_footprints(recording: Recording) -> Recording:
+    return replace(recording, entries=[e for e in recording.entries if e.type != "footprint"])
+
+
+def _only(items: dict[str, ItemT], ids: Collection[str]) -> dict[str, ItemT]:
+    """In the order of the scan, which decides between units that have one text."""
+    return {id: items[id] for id in filter(ids.__contains__, items)}
