@@ -1,4 +1,4 @@
-"""The one door into Surfex, for the command line, the hooks and other programs.
+"""The entry point of Surfex, for the command line, the hooks and other programs.
 
 Each job is imported when it is first used, so that a status pays only for itself.
 """

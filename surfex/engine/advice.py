@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from surfex.engine import rules, support, tags
+from surfex.engine import class_rules, support, tags
 from surfex.engine.graph import Graph, Link
 from surfex.engine.moves import find_moves
 from surfex.model.commands import NOTE, PROVE, command, on_relation
@@ -32,7 +32,7 @@ class Advisor:
 
     def advise(self, link: Link) -> NextStep:
         if link.state == "conflicted":
-            return "parallel branches judged it differently", self._settle(link)
+            return "two branches judged it differently", self._settle(link)
         if link.state == "orphaned":
             return self._orphaned(link)
         if link.state == "planned":
@@ -57,8 +57,8 @@ class Advisor:
             return self.for_code(link.source, link.target)
         if link.type == "verifies":
             return self._for_test(link)
-        if link.type == "excuses" and rules.staleness(self.graph, link):
-            return "the rules no longer excuse it", PROVE
+        if link.type == "excuses" and class_rules.why_stale(self.graph, link):
+            return "the config's `class_rules` no longer excuse it", PROVE
         is_claim = link.type == "refines" and self.graph.scan.units[link.source].within
         if link.type == "tests" or is_claim:
             return "", PROVE
@@ -69,7 +69,7 @@ class Advisor:
         inside = (unit, *graph.claims.get(unit, ()))
         tagged = [(test.id, id) for id in inside for test in graph.tagging.get(id, ())]
         if not tagged and not any(tags.dropped_tags(graph, id) for id in inside):
-            remedy = "tag a test with the unit or, if it does not implement that, say so"
+            remedy = "tag a test with the unit, or retire this if the code does not implement it"
             return remedy, on_relation("retire", ("implements", code, unit))
         if tagged and all(tags.tag_change(graph, *tag) == "reworded" for tag in tagged):
             return "", command("confirm", unit, options=NOTE)
@@ -79,12 +79,12 @@ class Advisor:
         if link.target not in self.graph.declared.get(link.source, ()):
             return "the test does not tag the unit", PROVE
         if support.only_spec_changed(self.graph, link):
-            remedy = "if its tests still check it, say so (`git surfex prove` shows the diff)"
+            remedy = "confirm it if its tests still check it (`prove` shows the diff)"
             return remedy, self.for_text(link.target)
         return "", PROVE
 
     def for_text(self, unit: str) -> str:
-        """Runs come first while one of the unit's tests has changed, so that one judgement does."""
+        """`confirm`, unless a test changed too. Then `prove` goes first, for one answer in all."""
         tests = self.graph.tagging.get(unit, ())
         if any(tags.tag_change(self.graph, test.id, unit) == "rewritten" for test in tests):
             return PROVE
@@ -106,7 +106,7 @@ class Advisor:
             return f"{gone.id} is now {new.id}", PROVE
         if not self.graph.scan.by_kind[gone.kind] and gone.kind != "class":
             message = (
-                f"{gone.id} is gone, with all of its kind: check the config's globs, or say so"
+                f"{gone.id} is gone, like all of its kind: check the config's globs, or retire it"
             )
             return message, on_relation("retire", link.key)
         return f"{gone.id} is gone", PROVE

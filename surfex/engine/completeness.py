@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from surfex.engine import rules
+from surfex.engine import class_rules
 from surfex.engine.flags.open_work import deviation_text
 from surfex.engine.graph import Graph
 from surfex.engine.requirements import Requirements
@@ -77,7 +77,7 @@ def _test_lacks(graph: Graph, _: Requirements, test: Item) -> Iterator[str]:
     links = [link for link in graph.out_of("verifies", test.id) if link.ends_exist]
     units = [link.target for link in links if validated(graph, link)]
     if not units:
-        yield "its verifies is not validated" if links else "verifies no unit"
+        yield "its tag is not validated" if links else "verifies no unit"
     elif not any(link.ends_exist for link in graph.out_of("tests", test.id)) and any(
         link.ends_exist
         for unit in graph.with_enclosing(units)
@@ -90,12 +90,16 @@ def _code_lacks(graph: Graph, requirements: Requirements, code: Item) -> Iterato
     if code.id in requirements.inspected_items:
         return
     excuses = graph.into("excuses", code.id)
-    if any(validated(graph, link) and not rules.staleness(graph, link) for link in excuses):
+    if any(validated(graph, link) and not class_rules.why_stale(graph, link) for link in excuses):
         return
     links = [link for link in graph.out_of("implements", code.id) if link.ends_exist]
     units = [link.target for link in links if validated(graph, link)]
     if not units:
-        yield "its implements is not validated" if links else "neither described nor excused"
+        yield (
+            "its relation to the spec is not validated"
+            if links
+            else "neither described nor excused"
+        )
     elif not any(
         exercises(graph, test, code.id) for unit in units for test in _validated_tests(graph, unit)
     ):

@@ -14,7 +14,7 @@ _Ran = tuple[Run, Result]
 
 
 class LatestResult(Struct, gc=False):
-    """The last word on a test at its present version."""
+    """The newest result of a test at its present version."""
 
     outcome: str  # a result's outcome, "partial" or "absent"
     fresh: bool = False  # nothing that it ran has changed since
@@ -91,10 +91,10 @@ class Evidence:
 
     def latest_result(self, test: Test) -> LatestResult:
         if test.id not in self._latest:
-            self._latest[test.id] = self._weigh(test)
+            self._latest[test.id] = self._find_latest(test)
         return self._latest[test.id]
 
-    def shortfall(self, test: Test) -> str:
+    def why_not_green(self, test: Test) -> str:
         """Why a test is not green, as the rest of a sentence about it."""
         latest = self.latest_result(test)
         if latest.outcome == "skipped":
@@ -104,7 +104,7 @@ class Evidence:
         if latest.failing:
             return "failed" if latest.outcome == "failed" else "ended in an error"
         if self.void:
-            return f"has no run that counts, as the last is void: {self.void}"
+            return f"has no run that counts, since the last run is void: {self.void}"
         return "has not run" if latest.outcome == "absent" else "has not run since the code changed"
 
     def was_skipped(self, test: Test) -> bool:
@@ -131,7 +131,7 @@ class Evidence:
         return not is_file and run.fingerprint == self._scan.code_fingerprint
 
     def reds(self, test: Test, unit: Unit) -> Iterator[Red]:
-        """Its reds with this tag and text, newest first, less those that it passed on again."""
+        """Its reds with this tag and text, newest first, but none that a plain rerun cured."""
         lineage = self._scan.lineage(unit)
         for history in self._histories(test):
             green: _Ran | None = None
@@ -162,16 +162,16 @@ class Evidence:
             if test.id in job
         ]
 
-    def _weigh(self, test: Test) -> LatestResult:
+    def _find_latest(self, test: Test) -> LatestResult:
         fresh: list[_Ran] = []
         stale: list[_Ran] = []
         for history in self._histories(test):
-            for is_fresh, ran in self._last_words(test, history):
+            for is_fresh, ran in self._results_in_force(test, history):
                 (fresh if is_fresh else stale).append(ran)
         return _combined(fresh or stale, bool(fresh))
 
-    def _last_words(self, test: Test, history: list[_Ran]) -> Iterator[tuple[bool, _Ran]]:
-        """A job's last result, and those that a skip or a partial pass leaves standing."""
+    def _results_in_force(self, test: Test, history: list[_Ran]) -> Iterator[tuple[bool, _Ran]]:
+        """A job's last result for a test and, after a skip or a partial pass, earlier ones."""
         passes = []
         for run, result in reversed(history):
             is_fresh = self._is_fresh(test, run, result)
@@ -245,7 +245,7 @@ def _cover_all_cases(passes: Iterable[Result]) -> bool:
 
 
 def _same_code(red: Red, run: Run, green: Result) -> bool:
-    """Whether all that a green ran was the same at the red, as far as the red can tell."""
+    """Whether the code that a green ran had the same versions in the red, where that has them."""
     if any(name not in red.code for name in green.exercised) and red.has_every_id:
         return False
     if any(then is None for then in red.code.values()):

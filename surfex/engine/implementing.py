@@ -25,7 +25,7 @@ def code_behind(
 
 
 def code_checked_by(graph: Graph, verifies: Logged) -> list[str]:
-    """The code that a validated test stood for, whatever today's version of it runs."""
+    """The code that the validated version of a test checked, even if today's does not run it."""
     test, unit = (end.id for end in verifies.ends)
     tested = {link.target for link in graph.out_of("tests", test) if link.state != "retired"}
     links = [

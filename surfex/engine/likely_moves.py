@@ -1,4 +1,7 @@
-"""Renames that came with an edit, so that no version gives them away. A move validates nothing."""
+"""Guesses the renames that came with an edit, where the version changed along with the id.
+
+A wrong guess does no harm, since a move validates nothing.
+"""
 
 from collections import Counter
 from collections.abc import Collection

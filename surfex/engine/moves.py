@@ -78,7 +78,7 @@ def _links_of(graph: Graph, unit: str) -> list[Link]:
 
 
 def _related(graph: Graph, items: list[Item]) -> set[str]:
-    """Those that were there before with this version, and so are nothing's new name."""
+    """The items that the log already has at this version. They cannot be the end of a move."""
     others = [item.id for item in items if not isinstance(item, Unit)]
     related = graph.related_ids().intersection(others) if others else set()
     for unit in items:
@@ -118,7 +118,7 @@ def _in_natural_order(id: str) -> str:
 
 
 def _is_likely(graph: Graph, old: str, new: Item) -> bool:
-    """A lone value, or no text at all, is too common a version to tell an identity by."""
+    """Many constants and empty sections share a version, so their moves need a second sign."""
     scan = graph.scan
     if _own_name(old) == _own_name(new.id) or new.role == "rule":
         return True

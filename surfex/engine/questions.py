@@ -78,7 +78,7 @@ def _conflict(doubt: Doubt) -> Question:
 
 
 def _adoption(doubts: list[Doubt]) -> Question:
-    text = "These tests are older than the log. Do you take the suite on trust, as it stands?"
+    text = "These tests were written before Surfex was set up. Do you trust them as they are?"
     return Question("baseline", text, doubts, f"git surfex test && git surfex baseline {NOTE}")
 
 
@@ -87,7 +87,7 @@ def _helpers(helpers: dict[Doubt, Sequence[str]], edited: list[Doubt]) -> Questi
     names = sorted({name for each in helpers.values() for name in each})
     options = " ".join([*(f"--helper {word(name)}" for name in names), NOTE])
     tests, units = _tests_and_units(edited)
-    text = "What these tests share has changed. Do they still check their text?"
+    text = "A helper or file that these tests share has changed. Do they still check their text?"
     fix = command("validate", *tests, *units, options=options)
     return Question("helper", text, [*edited, *helpers], fix, units, names, tests)
 
@@ -140,7 +140,7 @@ def _removals(doubts: Iterable[Doubt]) -> list[Question]:
 
 
 def _code(doubt: Doubt) -> Question:
-    text = "No test ties this code to the text. Is it right to untie them?"
+    text = "No test shows that this code implements the text. Should that relation be retired?"
     fix = on_relation("retire", ("implements", doubt.source, doubt.unit))
     return Question("code", text, [doubt], fix, [doubt.unit])
 

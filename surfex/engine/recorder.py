@@ -22,7 +22,7 @@ from surfex.model.entries import (
 from surfex.model.errors import SurfexError
 from surfex.model.grammar import fault
 from surfex.model.items import Item
-from surfex.model.work import Held, Recorded, Step
+from surfex.model.work import HeldBack, Recorded, Step
 
 _DETAILS = ("around", "red", "tests", "cited", "items")
 
@@ -116,4 +116,4 @@ class Recorder:
         self.add(again.op, again.type, again.ends, again.basis, why, note=again.note, **details)
 
     def hold(self, type: str, ids: Sequence[str], why: str, fix: str | None = None) -> None:
-        self.result.held.append(Held(type, tuple(ids), why, fix))
+        self.result.held.append(HeldBack(type, tuple(ids), why, fix))

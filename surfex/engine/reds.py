@@ -5,7 +5,7 @@ from functools import cached_property
 
 from surfex.engine.evidence import Evidence, Red
 from surfex.engine.graph import Graph, Link
-from surfex.engine.past import Past
+from surfex.engine.history_queries import HistoryQueries
 from surfex.model.basis import validates
 from surfex.model.footprints import missing_name
 from surfex.model.items import Test, Unit
@@ -14,10 +14,14 @@ Versions = Callable[[str], str | None]  # of code ids and parts
 
 
 class RedsOfTest:
-    def __init__(self, graph: Graph, evidence: Evidence, past: Past, test: Test) -> None:
-        self._graph, self._evidence, self._past, self._test = graph, evidence, past, test
+    def __init__(
+        self, graph: Graph, evidence: Evidence, history: HistoryQueries, test: Test
+    ) -> None:
+        self._graph, self._evidence, self._history, self._test = graph, evidence, history, test
 
-    def put_right(self, unit: Unit, rewritten: bool = False) -> Iterator[tuple[Red, list[str]]]:
+    def fixed_by_the_change(
+        self, unit: Unit, rewritten: bool = False
+    ) -> Iterator[tuple[Red, list[str]]]:
         """Each red on the code from before the change, with what has changed since.
 
         Breaking the code and restoring it gives a red too, but on code that never was.
@@ -43,17 +47,17 @@ class RedsOfTest:
         return sorted(changed)
 
     def came_before_the_code(self, red: Red) -> bool:
-        """Whether today's red is for want of code. If it runs new code, it is a failing test."""
+        """Whether the test fails because its code is not written, rather than on new code."""
         if red.lacked_code:
             return True
-        scan, bases = self._graph.scan, self._past.bases
+        scan, bases = self._graph.scan, self._history.bases
         for id in self._evidence.latest_result(self._test).exercised:
             version = scan.code[id].version
             is_old = any(base.code_versions.get(id) == version for base in bases)
             is_old = is_old or any(
                 self._is_validated(link) for link in self._graph.out_of("implements", id)
             )
-            if not is_old and scan.code[id].role != "module" and not self._past.is_stub(id):
+            if not is_old and scan.code[id].role != "module" and not self._history.is_stub(id):
                 return False
         return True
 
@@ -67,14 +71,17 @@ class RedsOfTest:
     def _was_before(self, red: Red, changed: list[str], rewritten: bool) -> bool:
         if rewritten and self._footprint:
             return self.ran_on_validated_code(red)
-        now, bases = self._graph.scan.version_of, [base.version_of for base in self._past.bases]
+        now, bases = self._graph.scan.version_of, [base.version_of for base in self._history.bases]
         for base in bases:
             if any(now(name) != base(name) for name in changed) and self._ran_on(red, base):
                 return True
         return not bases
 
     def _ran_on(self, red: Red, before: Versions) -> bool:
-        """Each part was as it had been, as it is now, or as it was when the tests last passed."""
+        """Whether each part in the red had a version that is known not to be a deliberate break.
+
+        That is its version in `before`, today's, or one with which tests have passed.
+        """
         now = self._graph.scan.part_version
         for part in red.footprint:
             then = red.code.get(part)
@@ -110,7 +117,7 @@ class RedsOfTest:
             # The footprint follows each later red, while the entry keeps the first.
             code = {part: self._footprint[part] for part in parts}
             code.update(dict.fromkeys(filter(None, map(missing_name, self._footprint))))
-        committed = self._past.is_committed(recording)
+        committed = self._history.is_committed(recording)
         red = Red(code, tuple(code), tuple(parts), lacked_code, False, committed)
         if not self._evidence.passed_on_code_of(self._test, red):
             yield red

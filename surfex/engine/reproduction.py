@@ -1,4 +1,4 @@
-"""Holds what a change recorded against what CI's own runs and trials would have recorded."""
+"""Compares what a change recorded with what CI's own runs and trials would have recorded."""
 
 from collections.abc import Collection, Sequence
 

@@ -19,10 +19,10 @@ def validated(graph: Graph, link: Link) -> bool:
     return link.state == "current" and link.trusted and not on_lapsed_trust(graph, link)
 
 
-def carriers(graph: Graph, unit: str) -> list[Link]:
-    """The `verifies` relations whose tests can speak for code against this unit.
+def validated_tags(graph: Graph, unit: str) -> list[Link]:
+    """The validated tags of this unit and of its claims. Their tests can validate its code.
 
-    A claim's test speaks for the section only at the text that it saw.
+    A claim's tag counts only if the unit had today's text when the tag was validated.
     """
     version = graph.scan.units[unit].version
     return [
@@ -119,7 +119,7 @@ def has_only_failed(graph: Graph, test: Test) -> bool:
 
 
 def basis_for_code(graph: Graph, verifies: Link) -> Basis | None:
-    """What a green run of a validated test is worth to the code that it exercises."""
+    """The basis that a green run of this validated test gives to the code that it exercises."""
     test = graph.scan.tests[verifies.source]
     proven = graph.proven_by(test)
     if proven == "evidence":

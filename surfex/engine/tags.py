@@ -54,9 +54,9 @@ def text_changed(graph: Graph, verifies: Link) -> bool:
 
 
 def reworded_around(graph: Graph, verifies: Link) -> list[Unit]:
-    """The units around a claim whose new text waits for this test, innermost first.
+    """The reworded units around a claim that rely on this test for their proof, innermost first.
 
-    Other text around it, such as the introduction to a list of rules, asks nothing of its test.
+    Rewording other text, such as the introduction to a list of rules, asks no question.
     """
     claim = graph.scan.units[verifies.target]
     if not claim.within:
@@ -72,7 +72,7 @@ def _code_waits(graph: Graph, unit: Unit) -> bool:
 
 
 def _proof_waits(graph: Graph, outer: Unit) -> bool:
-    """Whether it is a requirement with only its claims' tests, none of which has seen this text."""
+    """Whether it is a requirement that only its claims' tests prove, and for an earlier text."""
     is_gated = (
         GATE in graph.config.require
         and not outer.is_around_rules

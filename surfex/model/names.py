@@ -47,7 +47,7 @@ class UnitNames:
         return self._found[tag]
 
     @cached_property
-    def sole_bearers(self) -> dict[str, str]:
+    def by_unique_name(self) -> dict[str, str]:
         """What `find` gives for each name that only one unit has, which is what most tags are."""
         ids: dict[str, str] = {}
         shared = set()

@@ -1,4 +1,4 @@
-"""What `prove` could not settle by runs, and what it comes to."""
+"""The result of `prove`, and the questions that runs could not answer."""
 
 from typing import Literal
 

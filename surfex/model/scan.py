@@ -119,10 +119,10 @@ class Scan(Struct, dict=True):
     def declared(self, test: Test) -> list[str]:
         """The ids of the units that a test's sound tags name."""
         units: list[str] = []
-        sole_bearers = self.names.sole_bearers
+        by_unique_name = self.names.by_unique_name
         for tag in test.tags:
-            if tag in sole_bearers:
-                units.append(sole_bearers[tag])
+            if tag in by_unique_name:
+                units.append(by_unique_name[tag])
             elif len(found := self.units_tagged(tag, test)) == 1:
                 units += found
         return units

@@ -1,4 +1,4 @@
-"""What recording commands did, and work that is handed on."""
+"""The results of recording commands, `history`, `runs`, `draft`, `goldens` and `demo`."""
 
 from typing import Literal
 
@@ -20,7 +20,7 @@ class Step(Struct, gc=False):
     is_renewal: bool = False  # the relation had been validated before, at other versions
 
 
-class Held(Struct, gc=False):
+class HeldBack(Struct, gc=False):
     """Something that could not be recorded yet."""
 
     type: str
@@ -31,7 +31,7 @@ class Held(Struct, gc=False):
 
 class Recorded(Struct):
     steps: list[Step]
-    held: list[Held]
+    held: list[HeldBack]
     remarks: list[str]
     recording: str | None = None  # none for a dry run, or when there was nothing to record
 

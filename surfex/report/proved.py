@@ -23,7 +23,7 @@ def proved_text(proved: Proved, with_questions: bool = True) -> str:
     """What needs doing comes last, where a terminal leaves it in sight."""
     blocks = [steps_text(_news(proved.recorded)), _done(proved)]
     for fails, title, colour in (
-        (False, "Red, with code to come", "yellow"),
+        (False, "Failing, until their code is written", "yellow"),
         (True, "Not passing", "red"),
     ):
         if tests := [each for each in proved.failing if each.fails == fails]:
@@ -73,7 +73,7 @@ def _failing(title: str, colour: str, tests: list[FailingTest]) -> Iterator[str]
             )
     yield from more(tests, SHOWN, hint="")
     if tests[0].fails:
-        yield f"  Put the code or the test right, then run `{PROVE}` again."
+        yield f"  Fix the code or the test, then run `{PROVE}` again."
 
 
 def _unanswered(proved: Proved) -> Status:
@@ -119,5 +119,5 @@ def question_text(question: Question, number: int, total: int) -> str:
         lines.append(f"  {dim(str(edit.location))}  {plain(edit.name)} ({edit.change})")
         lines += diff_lines(edit.diff[:_LINES_SHOWN], "    ")
         lines += more(edit.diff, _LINES_SHOWN, hint="")
-    lines.append("  If so, say what you checked. If not, put the text, the test or the code right.")
+    lines.append("  If so, say what you checked. If not, correct the text, the test or the code.")
     return "\n".join(lines)

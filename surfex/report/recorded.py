@@ -5,7 +5,7 @@ from itertools import groupby
 
 from surfex.model.basis import validates
 from surfex.model.text import plain
-from surfex.model.work import Held, Recorded, Step
+from surfex.model.work import HeldBack, Recorded, Step
 from surfex.report.terminal import SHOWN, dim, heading, more, with_next_steps
 
 _TITLES = {"move": "Move", "retire": "Retire", "observe": "Observe", "mark": "Mark"}
@@ -29,21 +29,21 @@ def steps_text(result: Recorded, limit: int | None = SHOWN) -> str:
 
 def _title(step: Step) -> str:
     if step.type == "footprint":
-        return "Record the run of"
+        return "Footprints"
     if step.action == "relate" and step.basis:
-        return f"Relate by {step.basis}" if validates(step.basis) else "Propose"
+        return f"Validate by {step.basis}" if validates(step.basis) else "Propose"
     return _TITLES.get(step.action, step.action.capitalize())
 
 
 def _steps(title: str, steps: Sequence[Step], limit: int | None) -> Iterator[str]:
-    yield heading(title, len(steps), "green" if title.startswith("Relate") else "yellow")
+    yield heading(title, len(steps), "green" if title.startswith("Validate") else "yellow")
     for step in steps[:limit]:
         subject = _subject("move" if step.action == "move" else step.type, step.ids)
         yield f"  {subject}  {dim(step.why)}" if step.why else f"  {subject}"
     yield from more(steps, limit)
 
 
-def _held(held: Sequence[Held], limit: int | None) -> Iterator[str]:
+def _held(held: Sequence[HeldBack], limit: int | None) -> Iterator[str]:
     yield heading("Held back", len(held), "red")
     yield from with_next_steps(
         [

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from markdown_it.token import Token
 
 from surfex.engine.graph import Graph
-from surfex.engine.record.claims import is_open
+from surfex.engine.record.implied import is_open
 from surfex.model.errors import SurfexError
 from surfex.model.items import Code, Location, Unit
 from surfex.model.review import Advice, Settings

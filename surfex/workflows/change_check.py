@@ -98,7 +98,9 @@ class ChangeCheck:
                 self.reproduced += 1
             elif latest.green or latest.failing or not self._checks.partial:
                 otherwise = (
-                    "no trial reproduced it" if latest.green else f"it {evidence.shortfall(test)}"
+                    "no trial reproduced it"
+                    if latest.green
+                    else f"it {evidence.why_not_green(test)}"
                 )
                 why = reasons.get((test.id, link.target)) or otherwise
                 unreproduced.append(Unreproduced(test.id, link.target, why, test.location))

@@ -148,7 +148,7 @@ def _run_tests(state: ProjectSnapshot, quiet: bool) -> tuple[Job, list[Finding]]
             "failed",
             test.id,
             True,
-            f"it {evidence.shortfall(test)}",
+            f"it {evidence.why_not_green(test)}",
             command("test"),
             test.location,
         )

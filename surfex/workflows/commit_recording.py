@@ -33,10 +33,10 @@ def _settled(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVer
     if before.status and _awaits_a_run(state, before.status, jobs):
         return before
     from surfex.workflows.recording import append, tally
-    from surfex.workflows.settling import last_run, settle_quickly
+    from surfex.workflows.run_recording import last_run, record_runs_for_commit
 
     with state.recorder(identity.stamp(workspace.repo), runs_of=last_run(jobs)) as recorder:
-        settle_quickly(state, recorder, jobs)
+        record_runs_for_commit(state, recorder, jobs)
     if not recorder.entries:
         return before
     # Judged before it is signed, so that a commit which stays blocked costs no prompt.

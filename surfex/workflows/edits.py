@@ -24,7 +24,7 @@ class _Version:
             parts = state.scanner_of(item).parts(item)
         else:
             parts = {item.id: Part(item.version, item.location)}
-        # Its own comes first and has no name, as a moved item had another.
+        # The item's own part is named "", since a moved item had another id.
         self.parts = {"": parts[item.id]} | {n: part for n, part in parts.items() if n != item.id}
 
     def lines(self, name: str) -> Numbered:

@@ -8,7 +8,7 @@ from surfex.model.basis import validates
 from surfex.model.errors import SurfexError
 from surfex.model.footprints import describe_part
 from surfex.model.items import Part
-from surfex.workflows.earlier import EarlierVersions
+from surfex.workflows.earlier_versions import EarlierVersions
 
 
 class ChangedHelpers:

@@ -19,7 +19,7 @@ from surfex.model.trials import ShowProgress, TrialProgress
 from surfex.runs.launch import run_tests
 from surfex.runs.python.standby import StandbyPytest
 from surfex.runs.trials import Trials
-from surfex.workflows import asked
+from surfex.workflows import last_questions
 from surfex.workflows.hook_setup import displacement
 from surfex.workflows.recording import recording
 from surfex.workflows.renaming import follow_renames
@@ -27,7 +27,7 @@ from surfex.workflows.runs import gather
 from surfex.workflows.runs_seen import note_runs_seen
 from surfex.workflows.status import check_recorded
 from surfex.workflows.tags import rewrite_outdated
-from surfex.workflows.trying import TriedVersions, within_budget
+from surfex.workflows.tried_versions import TriedVersions, within_budget
 from surfex.workflows.uncommitted import keep_what_was_seen
 from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.workspace import Workspace
@@ -82,11 +82,11 @@ def prove(
     graph = recorder.graph
     failing = _failing(graph, ran)
     questions = _questions(earlier, graph, [d for d in doubts if not scope or d.unit in scope])
-    asked.forget(state)
+    last_questions.forget(state)
     status = check_recorded(state)
     if not status.ok:
-        asked.remember(state, _advice(questions, failing), is_whole=not scope)
-        status = asked.with_answers(workspace.worktree(), status)
+        last_questions.remember(state, _advice(questions, failing), is_whole=not scope)
+        status = last_questions.with_answers(workspace.worktree(), status)
     ok = status.ok and not any(each.fails for each in failing)
     if ok and not scope:
         note_runs_seen(workspace)
@@ -152,7 +152,7 @@ def _failing(graph: Graph, ran: _Ran) -> list[FailingTest]:
         fails = not (latest.red and graph.footprints.awaits_code(test))
         message = ran.messages.get(test.id, "")
         failing.append(
-            FailingTest(test.id, test.location, evidence.shortfall(test), message, fails)
+            FailingTest(test.id, test.location, evidence.why_not_green(test), message, fails)
         )
     return failing
 
@@ -160,19 +160,22 @@ def _failing(graph: Graph, ran: _Ran) -> list[FailingTest]:
 def _questions(earlier: TriedVersions, graph: Graph, doubts: list[Doubt]) -> list[Question]:
     if not doubts:
         return []
-    from surfex.workflows.asking import ask
+    from surfex.workflows.question_diffs import ask
 
     return ask(earlier, graph, doubts)
 
 
-def _advice(questions: list[Question], failing: list[FailingTest]) -> list[asked.KnownAnswer]:
+def _advice(
+    questions: list[Question], failing: list[FailingTest]
+) -> list[last_questions.KnownAnswer]:
     advice = [
-        asked.KnownAnswer(each.test, None, f"it {each.outcome}: put that right first", PROVE)
+        last_questions.KnownAnswer(each.test, None, f"it {each.outcome}: fix that first", PROVE)
         for each in failing
         if each.fails
     ]
     for question in questions:
         advice += [
-            asked.KnownAnswer(it.source, it.unit, it.why, question.fix) for it in question.doubts
+            last_questions.KnownAnswer(it.source, it.unit, it.why, question.fix)
+            for it in question.doubts
         ]
     return advice

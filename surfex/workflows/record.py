@@ -18,10 +18,10 @@ from surfex.model.items import Item
 from surfex.model.proving import Question
 from surfex.model.work import Recorded
 from surfex.workflows import renaming
-from surfex.workflows.earlier import EarlierVersions
+from surfex.workflows.earlier_versions import EarlierVersions
 from surfex.workflows.recording import recording
+from surfex.workflows.run_recording import record_runs
 from surfex.workflows.runs import gather
-from surfex.workflows.settling import settle_with
 from surfex.workflows.uncommitted import keep_what_was_seen
 from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.workspace import Workspace
@@ -43,7 +43,7 @@ class Record:
             yield earlier, recorder
             if recorder.entries:
                 held, recorder.note = len(recorder.result.held), None
-                settle_with(earlier, recorder)
+                record_runs(earlier, recorder)
                 if len(recorder.result.held) > held:
                     recorder.result.remarks.append(f"More is left to run or to answer: {PROVE}")
                 del recorder.result.held[held:]
@@ -72,7 +72,7 @@ class Record:
         """Validate whatever the test runs and the source justify."""
         with recording(self._workspace, "confirm --evidence", note) as (state, recorder):
             jobs = gather(state, merge, "HEAD" if from_notes else None, state.signers)
-            doubts = settle_with(EarlierVersions(state, Evidence(state.scan, jobs)), recorder)
+            doubts = record_runs(EarlierVersions(state, Evidence(state.scan, jobs)), recorder)
             for question in questions(recorder.graph, doubts):
                 for doubt in question.doubts:
                     type = "implements" if doubt.kind == "code" else "verifies"
@@ -237,7 +237,7 @@ def _validate_helpers(
     reviews.validate_helpers(recorder, earlier.evidence, whole)
     if not recorder.entries and not reviewed:
         why = "; ".join(f"{held.ids[0]}: {held.why}" for held in recorder.result.held[:3])
-        raise SurfexError(f"no test can be carried over this change. {why}")
+        raise SurfexError(f"this review validates no test. {why}")
 
 
 def _earlier(state: ProjectSnapshot) -> EarlierVersions:

@@ -9,7 +9,7 @@ from surfex.engine.graph import Graph
 from surfex.engine.likely_moves import replaced_calls, retagged_units
 from surfex.engine.moves import find_arrivals, find_moves, match_moves
 from surfex.engine.record import renames, suggest
-from surfex.engine.record.respelling import Earlier, respell
+from surfex.engine.record.renamed_versions import Earlier, renew_renamed
 from surfex.engine.recorder import Recorder
 from surfex.engine.tags import open_tags
 from surfex.model.entries import End
@@ -48,13 +48,13 @@ def move(state: ProjectSnapshot, recorder: Recorder, moves: Mapping[str, Item]) 
         suggest.follow(recorder, moved)
         for id, version in _units_before_rename(state, old, new):
             earlier[id] = [*earlier.get(id, ()), version]
-        respell(recorder, earlier, {test.id: id for id, test in moved.items()})
+        renew_renamed(recorder, earlier, {test.id: id for id, test in moved.items()})
 
 
 def _outermost_renames(
     code: Mapping[str, Code], moves: Mapping[str, Item]
 ) -> list[tuple[str, str]]:
-    """Functions that went with their module or class are one rename, of that."""
+    """A renamed module or class is one rename, not one for each function in it."""
     renames = set()
     for old, item in moves.items():
         if item.kind == "code" and item.role != "file":
@@ -107,7 +107,7 @@ def _units_before_rename(state: ProjectSnapshot, old: str, new: str) -> Iterator
 def _other_versions(
     state: ProjectSnapshot, units: list[Unit], path: str, text: str
 ) -> Iterator[tuple[str, str]]:
-    """Nothing, if the old name would break the page's structure: it never read like that."""
+    """The units whose version would differ in this text. None, if it has other units."""
     try:
         pairs = list(zip(units, state.tree.spec.units_if(path, text.encode()), strict=True))
     except (SurfexError, ValueError):

@@ -14,8 +14,8 @@ from surfex.model.runs import Job
 from surfex.model.trials import ShowProgress
 from surfex.runs.trials import Trials
 from surfex.runs.trials.sides import JoinedSnapshot
-from surfex.workflows.settling import settle_with
-from surfex.workflows.trying import TriedVersions
+from surfex.workflows.run_recording import record_runs
+from surfex.workflows.tried_versions import TriedVersions
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
@@ -37,7 +37,7 @@ def prove_again(
         earlier = _FromBase(unrecorded, Evidence(state.scan, jobs), base, trials, {"", *units})
         while True:
             recorder = Recorder(unrecorded.graph(), Stamp("", "", None))
-            doubts = settle_with(earlier, recorder)
+            doubts = record_runs(earlier, recorder)
             if not earlier.wanted:
                 return recorder.graph, doubts
             earlier.run_wanted()

@@ -48,7 +48,7 @@ def check_recorded(state: ProjectSnapshot) -> Status:
 def _with_answers(state: ProjectSnapshot, status: Status) -> Status:
     if status.ok:
         return status
-    from surfex.workflows.asked import with_answers
+    from surfex.workflows.last_questions import with_answers
 
     return with_answers(state, status)
 
@@ -57,8 +57,8 @@ def _renewed(state: ProjectSnapshot, jobs: Sequence[Job], signers: frozenset[str
     """The view as it would be with these runs recorded, so that what they renew does not fail."""
     from surfex.engine.recorder import Recorder
     from surfex.model.entries import Stamp
-    from surfex.workflows.settling import settle
+    from surfex.workflows.run_recording import record_stored_runs
 
     recorder = Recorder(state.graph(signers), Stamp("", "", None))
-    settle(state, recorder, jobs)
+    record_stored_runs(state, recorder, jobs)
     return recorder.graph

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from surfex.engine.graph import Graph
 from surfex.engine.moves import find_moves
-from surfex.engine.outdated import OutdatedTag, outdated_tags
+from surfex.engine.outdated_tags import OutdatedTag, outdated_tags
 from surfex.model.errors import SurfexError
 from surfex.model.items import Item, Test
 from surfex.scan.tags import TagSpan, constants_in, spelling, tags_in

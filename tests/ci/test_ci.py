@@ -103,7 +103,7 @@ def test_a_listed_keys_word_passes_and_leads_the_summary(host):
         "### Evidence that was not reproduced (1)",
         "### Judgements and reviews (1)",
     ]
-    assert "it runs only code that this change has left as it was" in shown
+    assert "it runs no code that this change touched" in shown
     assert "note: 100%25 <b>" in shown
     assert not [line for line in shown.split("\n") if line.strip().startswith("::error")]
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph
+from surfex.engine.history_queries import UNTRIED, YES, HistoryAnswer
 from surfex.engine.ledger import extend, fold
 from surfex.engine.moves import find_moves
-from surfex.engine.past import UNTRIED, YES, HistoryAnswer
 from surfex.engine.record import suggest
 from surfex.engine.recorder import Recorder
 from surfex.model.config import read_config

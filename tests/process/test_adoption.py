@@ -33,7 +33,7 @@ def test_the_baseline_reports_what_it_adopted_and_what_it_left(established):
     for line in (
         "Trusted test versions: 4",
         "Adopted verifies relations: 3",
-        "Spec units left without one: 1\n  spec.md#why",
+        "Units that no trusted test verifies: 1\n  spec.md#why",
         "test_skipped: left out: it was skipped",
         "test_wrong: left out: a deviation (#7)",
     ):

@@ -28,9 +28,10 @@ def command(
     everything: bool,
     format: str,
 ) -> None:
-    """Validate relations by test runs, or renew a reworded unit by your judgement.
+    """Confirm that a reworded unit's tests still check it.
 
-    Code is never confirmed by hand.
+    With --evidence, record instead what the stored test runs justify. Code is never confirmed by
+    hand.
 
     \b
     Examples:

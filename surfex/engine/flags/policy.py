@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from surfex.engine import rules
+from surfex.engine import class_rules
 from surfex.engine.advice import Advisor
 from surfex.engine.flags import untested
 from surfex.engine.graph import Graph
@@ -78,7 +78,7 @@ def _unmet(graph: Graph, item: Item, types: Sequence[RelationType]) -> Finding:
     fix = SUGGEST
     if isinstance(item, Unit) and "verifies" in types:
         return untested.needs_test(graph, item)
-    if isinstance(item, Code) and "excuses" in types and rules.class_of(graph.config, item):
+    if isinstance(item, Code) and "excuses" in types and class_rules.class_of(graph.config, item):
         message, fix = (
             "a class's rule matches it, and it is not excused yet",
             f"{fix} {word(item.id)}",

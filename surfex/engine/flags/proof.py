@@ -33,10 +33,10 @@ class Proof:
             yield about(self.graph, link, "stale_deviation", True, message, PROVE)
         elif latest.failing and latest.fresh:
             if not deviates or latest.outcome == "error":
-                message = f"it verifies {link.target}, and {self.evidence.shortfall(test)}"
+                message = f"it verifies {link.target}, and {self.evidence.why_not_green(test)}"
                 yield about(self.graph, link, "failed", True, message, run)
         elif not latest.green and (link.state == "current" or deviates):
-            message = f"it verifies {link.target}, and {self.evidence.shortfall(test)}"
+            message = f"it verifies {link.target}, and {self.evidence.why_not_green(test)}"
             yield self._unproven(link, message, checked=latest.failing)
 
     def _of_code(self, link: Link) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from surfex.engine import rules
+from surfex.engine import class_rules
 from surfex.engine.graph import Graph, Link
 from surfex.model.basis import validates
 from surfex.model.commands import PROVE, on_relation
@@ -49,7 +49,7 @@ def contradiction(graph: Graph, link: Link) -> str | None:
         claim = graph.scan.units.get(link.source)
         if link.ends_exist and claim and claim.within not in (None, link.target):
             return f"it now sits in {claim.within}, not in {link.target}"
-    elif link.type == "excuses" and (objection := rules.staleness(graph, link)):
+    elif link.type == "excuses" and (objection := class_rules.why_stale(graph, link)):
         return f"{link.source} no longer excuses it: {objection}"
     return None
 

@@ -4,7 +4,7 @@ from surfex.engine import support
 from surfex.engine.advice import Advisor
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
-from surfex.engine.record import claims, derived
+from surfex.engine.record import derived, implied
 from surfex.engine.record.code_prover import CodeProver
 from surfex.engine.record.tag_prover import expectations
 from surfex.engine.recorder import Recorder, end_of
@@ -44,7 +44,7 @@ def baseline(recorder: Recorder, evidence: Evidence, no_tags: bool, partial: boo
     recorder.result.remarks += [
         f"Trusted test versions: {len(tests):,}",
         f"Adopted verifies relations: {adopted:,}",
-        f"Spec units left without one: {len(bare):,}{_listed(bare)}",
+        f"Units that no trusted test verifies: {len(bare):,}{_listed(bare)}",
     ]
 
 
@@ -73,7 +73,7 @@ def _adoptable(
         elif latest.green:
             green.append(test)
         else:
-            faults.append(f"{test.id} {evidence.shortfall(test)}")
+            faults.append(f"{test.id} {evidence.why_not_green(test)}")
     if faults or not green:
         cause = _listed(faults) or " None has passed."
         if (
@@ -114,7 +114,9 @@ def _migrate(prover: CodeProver, link: Link) -> None:
     homes = _claims_for(prover, link)
     if homes and prover.graph.changed(link.tip.ends[1]):
         fix = Advisor(prover.graph).for_code(link.source, link.target)[1]
-        recorder.hold("implements", link.key[1:], "the section changed: renew it first", fix)
+        recorder.hold(
+            "implements", link.key[1:], "the section changed, and must be proven first", fix
+        )
         return
     waiting = [claim for claim in homes if not _settle_claim(prover, link, claim)]
     for claim in waiting:
@@ -135,7 +137,7 @@ def _claims_for(prover: CodeProver, link: Link) -> list[Unit]:
     inside = [
         graph.scan.units[id]
         for id in graph.claims.get(link.target, ())
-        if graph.live("implements", code, id) or claims.is_open(graph, "implements", code, id)
+        if graph.live("implements", code, id) or implied.is_open(graph, "implements", code, id)
     ]
     citing = [claim for claim in inside if code in graph.scan.cited_by(claim)]
     return citing or [claim for claim in inside if _is_exercised_for(prover, code, claim)]
@@ -156,7 +158,7 @@ def _settle_claim(prover: CodeProver, link: Link, claim: Unit) -> bool:
         return there.state == "current"
     shared = tuple(
         verifies.source
-        for verifies in support.carriers(graph, claim.id)
+        for verifies in support.validated_tags(graph, claim.id)
         if verifies.source in link.tests and graph.proven_by(graph.scan.tests[verifies.source])
     )
     if shared and can_lapse(link.basis) and support.validated(graph, link):

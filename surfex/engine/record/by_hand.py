@@ -1,6 +1,6 @@
 """The commands that name one relation or one unit: `relate`, `retire`, `confirm` and `mark`."""
 
-from surfex.engine import ids, rules, support, tags
+from surfex.engine import class_rules, ids, support, tags
 from surfex.engine.advice import Advisor
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
@@ -36,7 +36,7 @@ def relate(
 def _basis(
     recorder: Recorder, evidence: Evidence, type: RelationType, source: Item, target: Item
 ) -> Basis:
-    """What a person's word is worth for this pair."""
+    """The basis that `relate` gives. Code and tags are only proposed: runs must validate them."""
     graph, scan = recorder.graph, recorder.graph.scan
     if type in ("implements", "verifies"):
         return "proposed"
@@ -49,7 +49,9 @@ def _basis(
         if source.within != target.id:
             raise SurfexError(f"{source.id} sits in {source.within}, and can refine only that")
         return "evidence"
-    if type == "excuses" and (why := rules.objection(graph, scan.code[target.id], source.id)):
+    if type == "excuses" and (
+        why := class_rules.why_not_excused(graph, scan.code[target.id], source.id)
+    ):
         raise SurfexError(f"{source.id} cannot excuse {target.id}: {why}")
     recorder.require_note("why the relation holds")
     return "judgement"
@@ -70,7 +72,7 @@ def retire(recorder: Recorder, first: str, second: str, type: RelationType) -> N
 
 
 def _retire_untested_code(recorder: Recorder, unit: str) -> None:
-    """Who gives up a unit's last test has answered for its code too."""
+    """Retiring a unit's last test retires its code too, so that is not a second question."""
     graph = recorder.graph
     for each in graph.with_enclosing([unit]):
         inside = (each.id, *graph.claims.get(each.id, ()))
@@ -150,7 +152,7 @@ def _is_reworded(graph: Graph, link: Link, unit: Unit) -> bool:
 
 def _judge(recorder: Recorder, link: Link) -> None:
     scan, tip = recorder.graph.scan, link.tip
-    # Only a test that has yet to pass keeps its red, so a judgement hides no review.
+    # A judgement with no red is known to follow a review: see `support.basis_for_code`.
     red = None if tip.basis == "review" else tip.red
     test, unit = scan.tests[link.source], scan.units[link.target]
     recorder.relate("verifies", test, unit, "judgement", red=red, items=tip.items)

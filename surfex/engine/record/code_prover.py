@@ -1,4 +1,4 @@
-"""Validates an `implements` by a validated test's green run, and retires one that none runs."""
+"""Validates code by the green run of a validated test, and retires code that no such test runs."""
 
 from collections.abc import Callable, Collection, Mapping
 
@@ -7,7 +7,7 @@ from surfex.engine.evidence import Evidence
 from surfex.engine.flags.open_work import deviation_text
 from surfex.engine.graph import Link
 from surfex.engine.implementing import is_described, uncited_code
-from surfex.engine.record import claims
+from surfex.engine.record import implied
 from surfex.engine.recorder import Recorder
 from surfex.model.basis import Basis, can_lapse, strongest, validates
 from surfex.model.commands import PROVE
@@ -48,21 +48,24 @@ class CodeProver:
         code, unit = scan.code.get(link.source), scan.units[link.target]
         if code and self._is_no_longer_cited(link, unit):
             self.recorder.retire(link, "evidence", "the unit no longer cites it")
-        elif code and support.validated(graph, link) and self._is_borne_out(link):
-            if can_lapse(link.basis) and "evidence" in self.witnesses(code, unit):
+        elif code and support.validated(graph, link) and self._is_still_run(link):
+            if can_lapse(link.basis) and "evidence" in self.tests_by_basis(code, unit):
                 self.prove(code, unit)
         elif not (code and self.prove(code, unit)):
             self._retire_or_hold(link, unit)
 
     def _is_no_longer_cited(self, link: Link, unit: Unit) -> bool:
-        """Only once the new text is settled, or a reworded unit could shed its code unread."""
+        """Whether the unit has dropped its citation of the code, and its new text is confirmed.
+
+        Without the second condition, deleting a citation would skip the question about the text.
+        """
         if link.state != "dangling" or not link.tip.cited:
             return False
         if link.source in self.graph.scan.cited_by(unit) or not (tests := self._tests_of(unit)):
             return False
-        return self._waiting_for(link, tests) is None and not self.obstacle(unit)
+        return self._waiting_for(link, tests) is None and not self.why_held_back(unit)
 
-    def _is_borne_out(self, link: Link) -> bool:
+    def _is_still_run(self, link: Link) -> bool:
         """Whether one of its tests still runs the code, as far as the runs can tell."""
         for id in support.supporters(self.graph, link):
             latest = self.evidence.latest_result(self.graph.scan.tests[id])
@@ -72,7 +75,7 @@ class CodeProver:
 
     def _add_cited(self, unit: Unit) -> None:
         for id in dict.fromkeys(self.graph.scan.cited_by(unit)):
-            if claims.is_open(self.graph, "implements", id, unit.id):
+            if implied.is_open(self.graph, "implements", id, unit.id):
                 self.prove(self.graph.scan.code[id], unit)
 
     def _add_uncited(self, unit: Unit, changed: Mapping[str, Collection[str]]) -> None:
@@ -87,28 +90,33 @@ class CodeProver:
             if latest.green and (test.id in changed or known.isdisjoint(latest.exercised)):
                 found.update(uncited_code(graph, test, latest, changed.get(test.id, ())))
         for id in sorted(found - known):
-            if claims.is_open(graph, "implements", id, home.id):
+            if implied.is_open(graph, "implements", id, home.id):
                 self.prove(graph.scan.code[id], home)
 
     def prove(self, code: Code, unit: Unit) -> bool:
-        witnesses = self.witnesses(code, unit)
-        if not witnesses or self.obstacle(unit):
+        tests_by_basis = self.tests_by_basis(code, unit)
+        if not tests_by_basis or self.why_held_back(unit):
             return False
         link = self.graph.live("implements", code.id, unit.id)
         is_new = link is None or not validates(link.basis)
-        if is_new and witnesses.keys() == {"evidence"} and self._is_stub and self._is_stub(code.id):
+        if (
+            is_new
+            and tests_by_basis.keys() == {"evidence"}
+            and self._is_stub
+            and self._is_stub(code.id)
+        ):
             return False  # only a person can say that doing nothing is what the text asks for
-        basis = strongest(witnesses)
-        tests = tuple(sorted(set(witnesses[basis])))
+        basis = strongest(tests_by_basis)
+        tests = tuple(sorted(set(tests_by_basis[basis])))
         why = self.graph.scan.tests[tests[0]].exercised_it
         note = f"by the review of {tests[0]}" if basis == "review" else None
         self.recorder.relate("implements", code, unit, basis, why, tests=tests, note=note)
         return True
 
-    def witnesses(self, code: Code, unit: Unit) -> dict[Basis, list[str]]:
+    def tests_by_basis(self, code: Code, unit: Unit) -> dict[Basis, list[str]]:
         """The tests that show this code to implement the unit, by the basis that they give."""
         graph, found = self.graph, dict[Basis, list[str]]()
-        for link in support.carriers(graph, unit.id):
+        for link in support.validated_tags(graph, unit.id):
             latest = self.evidence.latest_result(graph.scan.tests[link.source])
             runs_it = latest.green and code.id in latest.exercised
             runs_it = runs_it or (
@@ -119,20 +127,20 @@ class CodeProver:
         return found
 
     def _ran_it_on_record(self, test: str, code: Code, unit: Unit) -> bool:
-        """So a rewording needs no new run, while the test and the code are as they were."""
+        """Whether the log has this test passing on this code. A rewording then needs no new run."""
         graph, link = self.graph, self.graph.live("implements", code.id, unit.id)
         if not link or link.state != "dangling" or not link.trusted or not validates(link.basis):
             return False
         is_same = not graph.changed(link.tip.ends[0]) and graph.footprints.is_green(test)
         return is_same and test in link.tests
 
-    def obstacle(self, unit: Unit) -> str | None:
+    def why_held_back(self, unit: Unit) -> str | None:
         """What keeps any code from being validated against this unit."""
         if unit.id in self.graph.deviations:
             return f"held back: the code {deviation_text(self.graph, unit.id)}"
         for test in self._tests_of(unit):
             if self.evidence.latest_result(test).failing:
-                return f"{test.id} {self.evidence.shortfall(test)}"
+                return f"{test.id} {self.evidence.why_not_green(test)}"
         return None
 
     def _tests_of(self, unit: Unit) -> list[Test]:
@@ -142,19 +150,19 @@ class CodeProver:
     def _retire_or_hold(self, link: Link, unit: Unit) -> None:
         graph, key = self.graph, link.key[1:]
         tests = self._tests_of(unit)
-        if obstacle := self.obstacle(unit):
-            self.recorder.hold("implements", key, obstacle)
+        if why_held_back := self.why_held_back(unit):
+            self.recorder.hold("implements", key, why_held_back)
         elif any(tags.dropped_tags(graph, id) for id in (unit.id, *graph.claims.get(unit.id, ()))):
             return  # settled with the test that was dropped
         elif not tests:
-            self.doubts.append(Doubt("code", *key, "no test of the unit is left to show it"))
+            self.doubts.append(Doubt("code", *key, "the unit has no test left"))
         elif waiting := self._waiting_for(link, tests):
             if waiting[1]:
                 self.recorder.hold("implements", key, " ".join(waiting), PROVE)
         elif running := [
             t for t in tests if link.source in self.evidence.latest_result(t).exercised
         ]:
-            why = f"no run shows that it needs {link.source} to pass"
+            why = f"no run shows that the test needs {link.source} to pass"
             self.doubts.append(Doubt("review", running[0].id, self._tag_in(running[0], unit), why))
         elif not validates(link.basis) and not link.tip.cited:
             self.doubts.append(Doubt("code", *key, "no test of the unit runs it"))
@@ -162,7 +170,10 @@ class CodeProver:
             self.recorder.retire(link, "evidence", "no test of the unit runs it")
 
     def _waiting_for(self, link: Link, tests: list[Test]) -> tuple[str, str] | None:
-        """A test that could speak for the code but has not, and why. Its own doubt needs no why."""
+        """A test of the unit that is not yet validated and green, and why.
+
+        The reason is empty where the test has a question of its own, which says it.
+        """
         graph, supporters = self.graph, support.supporters(self.graph, link)
         for test in tests:
             latest = self.evidence.latest_result(test)
@@ -171,7 +182,7 @@ class CodeProver:
             if any(tags.tag_change(graph, test.id, id) != "none" for id in graph.declared[test.id]):
                 return test.id, ""
             if not latest.green:
-                return test.id, self.evidence.shortfall(test)
+                return test.id, self.evidence.why_not_green(test)
             if graph.footprints.awaits_code(test):
                 return test.id, ""
         return None

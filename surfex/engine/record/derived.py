@@ -3,7 +3,7 @@
 from surfex.engine import tags
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Link
-from surfex.engine.record import claims
+from surfex.engine.record import implied
 from surfex.engine.recorder import Recorder
 from surfex.model.items import Test
 
@@ -11,7 +11,7 @@ _EDITED = ("edited", "rewritten")
 
 
 def is_settled(link: Link) -> bool:
-    """Whether evidence has nothing to add: it holds, or a person has the last word."""
+    """Whether runs must leave it alone: it is current, or a person retired it."""
     if link.state == "conflicted":
         return any(tip.op == "retire" and tip.basis == "judgement" for tip in link.tips)
     return link.retired_by_hand or (link.state == "current" and link.trusted)
@@ -47,8 +47,8 @@ def record_tests(recorder: Recorder, evidence: Evidence) -> None:
 def record_tests_of(recorder: Recorder, evidence: Evidence, test: Test) -> None:
     graph = recorder.graph
     if any(tags.tag_change(graph, test.id, id) in _EDITED for id in graph.declared[test.id]):
-        return  # until the edit is settled, its old relations say what it was there to check
-    tested, observed = claims.tested_code(graph, evidence, test)
+        return  # trial faults go into the code that the old version tested, so keep that list
+    tested, observed = implied.tested_code(graph, evidence, test)
     latest = evidence.latest_result(test)
     for link in graph.out_of("tests", test.id) if latest.fresh else ():
         if not link.ends_exist or link.target in tested or latest.outcome in ("error", "partial"):
@@ -73,7 +73,7 @@ def _ruled_out(recorder: Recorder, link: Link) -> bool:
 
 
 def _renew_for_untagged(recorder: Recorder, link: Link) -> None:
-    """Nothing observes an untagged test, so only its source can speak for it."""
+    """An untagged test's runs are not observed, so go by what its source calls."""
     scan = recorder.graph.scan
     test, code = scan.tests[link.source], scan.code[link.target]
     if code.id not in scan.called_by(test):

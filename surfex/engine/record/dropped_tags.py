@@ -1,44 +1,54 @@
-"""Retires the tags that are gone, unless the code now fails a check that went with one."""
+"""Retires the tags of deleted or untagged tests, if those tests would still pass."""
 
 from surfex.engine import support, tags
 from surfex.engine.graph import Graph, Link
-from surfex.engine.past import YES, HistoryAnswer, Past
+from surfex.engine.history_queries import YES, HistoryAnswer, HistoryQueries
 from surfex.engine.record.footprints import renew_parts
 from surfex.engine.recorder import Recorder
 from surfex.model.basis import validates
 from surfex.model.commands import PROVE
 from surfex.model.proving import Doubt
 
-AWAITS_TEXT = "its unit's new text has yet to be settled"
+AWAITS_TEXT = "its unit was reworded, and that is not confirmed yet"
 
 
-def drop_tags(recorder: Recorder, past: Past) -> list[Doubt]:
+def drop_tags(recorder: Recorder, history: HistoryQueries) -> list[Doubt]:
     graph, doubts = recorder.graph, []
-    _take_back_retirements(recorder, past)
+    _take_back_retirements(recorder, history)
     for unit in _units_with_dropped_tags(graph):
         for link in tags.dropped_tags(graph, unit):
-            answer = _may_go(graph, past, link)
+            answer = _may_go(graph, history, link)
             if answer.holds:
                 recorder.retire(link, "evidence", "the test no longer tags the unit")
                 if link.source not in graph.declared:
                     renew_parts(recorder, link.source)
             elif answer.holds is None:
                 recorder.hold(
-                    "verifies", link.key[1:], answer.why or "its old version has yet to run", PROVE
+                    "verifies",
+                    link.key[1:],
+                    answer.why or "its old version has not been run on today's code",
+                    PROVE,
                 )
             else:
                 doubts.append(Doubt("removal", link.source, link.target, answer.why))
     return doubts
 
 
-def _take_back_retirements(recorder: Recorder, past: Past) -> None:
-    """Until the deletion is committed, a change to the code must still pass the deleted test."""
+def _take_back_retirements(recorder: Recorder, history: HistoryQueries) -> None:
+    """Undo an uncommitted retirement if the code has changed since, so the old test runs again.
+
+    Otherwise one could delete a test, prove, and then break what it checked, all in one commit.
+    """
     graph = recorder.graph
     for test in [id for id in graph.footprints.changed if id not in graph.declared]:
         for link in graph.out_of("verifies", test):
             if link.state != "retired" or link.basis != "evidence" or not link.tip.recording:
                 continue
-            tip = None if past.is_committed(link.tip.recording) else past.committed_tip(link.key)
+            tip = (
+                None
+                if history.is_committed(link.tip.recording)
+                else history.committed_tip(link.key)
+            )
             if tip and tip.op == "relate" and not graph.changed(tip.ends[1]):
                 others = graph.into_or_within("verifies", link.target)
                 if all(each.tip.ends[0].version != tip.ends[0].version for each in others):
@@ -52,7 +62,7 @@ def _units_with_dropped_tags(graph: Graph) -> list[str]:
     return sorted(untagged & units.keys())
 
 
-def _may_go(graph: Graph, past: Past, link: Link) -> HistoryAnswer:
+def _may_go(graph: Graph, history: HistoryQueries, link: Link) -> HistoryAnswer:
     if not validates(link.basis) or not support.had_passed(graph, link.tip):
         return YES  # it never proved any code
     others = graph.into_or_within("verifies", link.target)
@@ -63,4 +73,4 @@ def _may_go(graph: Graph, past: Past, link: Link) -> HistoryAnswer:
         tagged = [each for each in others if each.target in graph.declared.get(each.source, ())]
         is_answered = all(tags.tag_change(graph, *each.key[1:]) == "none" for each in tagged)
         return YES if is_answered else HistoryAnswer(None, AWAITS_TEXT)
-    return past.still_passes(link.tip)
+    return history.still_passes(link.tip)

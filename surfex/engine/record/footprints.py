@@ -62,7 +62,7 @@ def record_footprints(recorder: Recorder, evidence: Evidence) -> None:
     graph, draft = recorder.graph, _Draft(recorder.graph)
     table = graph.footprints.table
     ran: dict[str, Iterable[str]] = {}
-    afresh = []  # those whose earlier parts are forgotten
+    afresh = []  # the tests whose footprint starts again from this run
     for id in evidence.tests_run() & graph.declared.keys():
         test = graph.scan.tests[id]
         if outcome := _outcome_to_record(graph, evidence, test):
@@ -130,7 +130,7 @@ def _renew_parts(
 
 
 def _drop_unused(graph: Graph, draft: _Draft) -> None:
-    """A test that verifies nothing any more gives up each part when that next changes."""
+    """Drop the changed parts of tests that verify nothing any more, so that they are not due."""
     footprints = graph.footprints
     unused = [id for id in footprints.changed if not _verifies_anything(graph, id)]
     tests = footprints.table.set_of(unused)

@@ -15,8 +15,8 @@ def inspect(recorder: Recorder, typed_unit: str, typed_items: Sequence[str]) -> 
     unit, requirements = ids.unit(scan, typed_unit), Requirements(graph)
     if not _is_by_inspection(unit):
         raise SurfexError(
-            f"{unit.id} is not marked `<!-- surfex: by inspection -->`: "
-            "add that marker if no test can show it"
+            f"{unit.id} lacks the marker `<!-- surfex: by inspection -->`: "
+            "add it if no test can check the unit"
         )
     recorder.require_note("what you inspected, and what you found")
     try:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from surfex.engine.graph import Graph, Link
 from surfex.engine.moves import has_left
-from surfex.engine.outdated import outdated_tags
+from surfex.engine.outdated_tags import outdated_tags
 from surfex.engine.recorder import Recorder
 from surfex.model.basis import validates
 from surfex.model.commands import PROVE, on_relation
@@ -33,7 +33,7 @@ def with_members(graph: Graph, old: End, new: Item) -> dict[str, Item]:
 
 
 def move(recorder: Recorder, moves: Mapping[str, Item]) -> None:
-    """A unit's move waits until its tests' tags have followed it, or they would undo it."""
+    """A unit is not moved while a test still tags its old id, as that tag would undo the move."""
     if not moves:
         return
     graph, moves = recorder.graph, dict(moves)
@@ -51,7 +51,7 @@ def move(recorder: Recorder, moves: Mapping[str, Item]) -> None:
 
 
 def _move_relations(recorder: Recorder, moves: Mapping[str, Item]) -> set[str]:
-    """All leave before any arrives, as one may take the id that another had."""
+    """Retire all the old relations first: in a renumbered list, one id is both old and new."""
     graph, moved = recorder.graph, set()
     arriving: list[tuple[RelationType, Logged]] = []
     for link in list(graph.links.values()):
@@ -71,7 +71,7 @@ def _move_relations(recorder: Recorder, moves: Mapping[str, Item]) -> set[str]:
     for type, tip in arriving:
         source, target = tip.ends
         there = graph.live(type, source.id, target.id)
-        if source.id != target.id and (there is None or _gives_way(graph, there, tip)):
+        if source.id != target.id and (there is None or _is_replaced(graph, there, tip)):
             recorder.repeat(tip, None)
     return moved
 
@@ -85,8 +85,8 @@ def _movable(recorder: Recorder, link: Link) -> bool:
     return link.state != "conflicted" and link.trusted
 
 
-def _gives_way(graph: Graph, there: Link, arriving: Logged) -> bool:
-    """It is only a claim, or it is about a text that has lost this id to the arriving one."""
+def _is_replaced(graph: Graph, there: Link, arriving: Logged) -> bool:
+    """Whether the relation at the new id is only proposed, or is about the id's earlier text."""
     if there.state == "conflicted":
         return False
     was, unit = there.tip.ends[1], arriving.ends[1]

@@ -10,7 +10,7 @@ from surfex.engine.needed_runs import cannot_run_here
 from surfex.engine.record.by_hand import refuse_conflict
 from surfex.engine.record.code_prover import CodeProver
 from surfex.engine.record.footprints import record_unrun
-from surfex.engine.record.tag_prover import carry, expectations
+from surfex.engine.record.tag_prover import carry_over, expectations
 from surfex.engine.recorder import Recorder
 from surfex.model.basis import after_helper_review, is_final, validates
 from surfex.model.commands import command
@@ -38,12 +38,12 @@ def validate_each(
 
 def validate(recorder: Recorder, evidence: Evidence, test: Test, unit: Unit) -> None:
     graph = recorder.graph
-    recorder.require_note("which claim was checked against which assertion")
+    recorder.require_note("which sentence you checked against which assertion")
     if unit.id not in graph.declared.get(test.id, ()):
         raise SurfexError(f"{test.id} does not tag {unit.id}: tag it, and run it again")
     if not _can_be_reviewed(graph, evidence, test):
         raise SurfexError(
-            f"a review needs a green run, and {test.id} {evidence.shortfall(test)}: "
+            f"a review needs a green run, and {test.id} {evidence.why_not_green(test)}: "
             f"run `{command('test', unit.id)}`"
         )
     link = graph.links.get(("verifies", test.id, unit.id))
@@ -95,7 +95,7 @@ def validate_helpers(recorder: Recorder, evidence: Evidence, links: Iterable[Lin
         test = recorder.graph.scan.tests[link.source]
         if _can_be_reviewed(recorder.graph, evidence, test):
             basis = after_helper_review(link.basis)
-            carry(recorder, evidence, test, link.tip, "carried over the change", basis)
+            carry_over(recorder, evidence, test, link.tip, "its changed helper was reviewed", basis)
             _note_if_unrun(recorder, evidence, test)
         else:
-            recorder.hold("verifies", link.key[1:], f"it {evidence.shortfall(test)}")
+            recorder.hold("verifies", link.key[1:], f"it {evidence.why_not_green(test)}")

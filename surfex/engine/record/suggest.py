@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping
 
-from surfex.engine import rules, tags
+from surfex.engine import class_rules, tags
 from surfex.engine.evidence import Evidence
 from surfex.engine.flags import due
 from surfex.engine.flags.sources import contradiction
 from surfex.engine.graph import Graph, Link
-from surfex.engine.past import Past
-from surfex.engine.record import claims, derived, renames
+from surfex.engine.history_queries import HistoryQueries
+from surfex.engine.record import derived, implied, renames
 from surfex.engine.record.code_prover import CodeProver
 from surfex.engine.record.dropped_tags import AWAITS_TEXT, drop_tags
 from surfex.engine.record.footprints import copy_footprints, record_footprints
@@ -29,12 +29,14 @@ def follow(recorder: Recorder, moves: Mapping[str, Item]) -> None:
         recorder.moving.update(id for each in held for id in each.ids)
 
 
-def confirm_evidence(recorder: Recorder, evidence: Evidence, past: Past) -> list[Doubt]:
+def confirm_evidence(
+    recorder: Recorder, evidence: Evidence, history: HistoryQueries
+) -> list[Doubt]:
     """Record what the runs and the source justify. Returns what only a person can settle."""
     held = len(recorder.result.held)
     while True:
         recorded = len(recorder.entries)
-        doubts = _apply_the_rules(recorder, evidence, past)
+        doubts = _apply_the_rules(recorder, evidence, history)
         # A deleted test waits for its unit's new text, which this pass may have just settled.
         is_waiting = any(each.why == AWAITS_TEXT for each in recorder.result.held[held:])
         if not is_waiting or len(recorder.entries) == recorded:
@@ -42,16 +44,18 @@ def confirm_evidence(recorder: Recorder, evidence: Evidence, past: Past) -> list
         del recorder.result.held[held:]
 
 
-def _apply_the_rules(recorder: Recorder, evidence: Evidence, past: Past) -> list[Doubt]:
+def _apply_the_rules(
+    recorder: Recorder, evidence: Evidence, history: HistoryQueries
+) -> list[Doubt]:
     derived.record_refines(recorder)
-    tag_prover = TagProver(recorder, evidence, past)
+    tag_prover = TagProver(recorder, evidence, history)
     tag_prover.prove_tags()
-    removals = drop_tags(recorder, past)
+    removals = drop_tags(recorder, history)
     record_footprints(recorder, evidence)
-    _retire_unsaid(recorder)
-    code_prover = CodeProver(recorder, evidence, past.is_stub)
+    _retire_obsolete(recorder)
+    code_prover = CodeProver(recorder, evidence, history.is_stub)
     code_prover.prove_code(tag_prover.changed)
-    _retire_unsaid(recorder)  # the excuses of code that has just been claimed
+    _retire_obsolete(recorder)  # the excuses of code that has just been claimed
     derived.record_tests(recorder, evidence)
     _hold_due_tests(recorder, evidence)
     doubts = tag_prover.doubts + removals + code_prover.doubts
@@ -63,55 +67,57 @@ def _hold_due_tests(recorder: Recorder, evidence: Evidence) -> None:
     for finding in sorted(due.findings(graph), key=lambda each: each.id):
         test = graph.scan.tests[finding.id]
         if finding.flag == "due" and not evidence.latest_result(test).green:
-            why = f"it is due, and {evidence.shortfall(test)}"
+            why = f"it is due, and {evidence.why_not_green(test)}"
             recorder.hold("footprint", (test.id,), why, finding.fix)
 
 
-def suggest(recorder: Recorder, evidence: Evidence, past: Past, only: Collection[str] = ()) -> None:
+def suggest(
+    recorder: Recorder, evidence: Evidence, history: HistoryQueries, only: Collection[str] = ()
+) -> None:
     """Record what the source implies, about all items or only some. No code is validated by it."""
     graph = recorder.graph
-    _retire_unsaid(recorder, only)
+    _retire_obsolete(recorder, only)
     if not only:
         derived.record_refines(recorder)
-    _propose_tags(recorder, TagProver(recorder, evidence, past), only)
+    _propose_tags(recorder, TagProver(recorder, evidence, history), only)
     record_footprints(recorder, evidence)
     for unit in graph.scan.units.values():
-        for id, why in claims.unrelated_code(graph, evidence, unit, only):
+        for id, why in implied.unrelated_code(graph, evidence, unit, only):
             recorder.relate("implements", graph.scan.code[id], unit, "proposed", why)
-    _retire_unsaid(recorder, only)  # the excuses of code that has just been claimed
+    _retire_obsolete(recorder, only)  # the excuses of code that has just been claimed
     _excuse(recorder, only)
     if not only:
         derived.record_tests(recorder, evidence)
 
 
 def list_untested_citations(recorder: Recorder) -> None:
-    """While a unit has no test, nothing tells whether what it cites is only a mention."""
+    """List the citations of units with no test. Only a run can tell those from mentions."""
     graph = recorder.graph
     tested = {unit.id for unit in graph.with_enclosing(list(graph.tagging))}
     for unit in graph.scan.units.values():
         for id in graph.scan.cited_by(unit) if unit.id not in tested else ():
-            if claims.is_open(graph, "implements", id, unit.id):
+            if implied.is_open(graph, "implements", id, unit.id):
                 why = "the unit cites it but has no test, so it may be only a mention"
                 fix = command("suggest", unit.id, options="--accept")
                 recorder.hold("implements", (id, unit.id), why, fix)
 
 
-def _retire_unsaid(recorder: Recorder, only: Collection[str] = ()) -> None:
+def _retire_obsolete(recorder: Recorder, only: Collection[str] = ()) -> None:
     graph = recorder.graph
-    for link in [each for each in graph.links.values() if _may_be_unsaid(each)]:
+    for link in [each for each in graph.links.values() if _may_be_obsolete(each)]:
         is_wanted = not only or link.source in only or link.target in only
-        if is_wanted and (why := _unsaid(graph, link)):
+        if is_wanted and (why := _why_obsolete(graph, link)):
             recorder.retire(link, "evidence", why)
 
 
-def _may_be_unsaid(link: Link) -> bool:
+def _may_be_obsolete(link: Link) -> bool:
     if link.state in ("retired", "conflicted", "planned"):
         return False
     return link.state == "orphaned" or link.type == "excuses" or not validates(link.basis)
 
 
-def _unsaid(graph: Graph, link: Link) -> str | None:
-    """Why a relation can go. While a unit stands, the provers decide on its tests and code."""
+def _why_obsolete(graph: Graph, link: Link) -> str | None:
+    """Why a relation can be retired. The validated tests and code of a unit that exists stay."""
     if link.type == "implements" and link.ends_exist:
         is_cited = link.source in graph.scan.cited_by(graph.scan.units[link.target])
         return "the unit no longer cites it" if link.tip.cited and not is_cited else None
@@ -144,7 +150,7 @@ def _propose_tags(recorder: Recorder, prover: TagProver, only: Collection[str]) 
                 test, held = graph.scan.tests[id], len(recorder.result.held)
                 prover.prove_tag(test, graph.scan.units[unit])
                 del recorder.result.held[held:]
-                if claims.is_open(graph, "verifies", id, unit):
+                if implied.is_open(graph, "verifies", id, unit):
                     why = "it is tagged, and has not failed"
                     recorder.relate("verifies", test, graph.scan.units[unit], "proposed", why)
 
@@ -152,13 +158,13 @@ def _propose_tags(recorder: Recorder, prover: TagProver, only: Collection[str]) 
 def _excuse(recorder: Recorder, only: Collection[str]) -> None:
     graph = recorder.graph
     for code in graph.scan.code.values() if graph.config.rules else ():
-        name = rules.class_of(graph.config, code)
+        name = class_rules.class_of(graph.config, code)
         if (
             not name
-            or rules.objection(graph, code, name)
+            or class_rules.why_not_excused(graph, code, name)
             or (only and {name, code.id}.isdisjoint(only))
         ):
             continue
-        if claims.is_open(graph, "excuses", name, code.id):
+        if implied.is_open(graph, "excuses", name, code.id):
             why = "the class's rule matches it"
             recorder.relate("excuses", graph.scan.classes[name], code, "judgement", why, note=why)

@@ -1,4 +1,4 @@
-"""Ties tests to their text by what runs show, and leaves a doubt where only a person can."""
+"""Validates tags by what test runs show. A tag that only a person can validate becomes a doubt."""
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from surfex.engine import support, tags
 from surfex.engine.evidence import Evidence, LatestResult
 from surfex.engine.graph import Link
+from surfex.engine.history_queries import YES, HistoryAnswer, HistoryQueries
 from surfex.engine.implementing import code_behind, code_checked_by, reads_any, runs_any
 from surfex.engine.needed_runs import cannot_run_here
-from surfex.engine.past import YES, HistoryAnswer, Past
 from surfex.engine.recorder import Recorder, end_of
 from surfex.engine.reds import RedsOfTest
 from surfex.model.basis import Basis, can_lapse, validates
@@ -24,9 +24,9 @@ OBSERVATIONS: Mapping[str, Basis] = {"red_green": "evidence", "baseline": "basel
 def expectations(
     recorder: Recorder, evidence: Evidence, test: Test, earlier: Logged | None = None
 ) -> dict[str, str]:
-    """The versions of the test's own files and helpers that its version leaves out.
+    """Today's versions of what a run showed to be on the test's side, such as a snapshot file.
 
-    If it has not run, they are taken to be those that an earlier entry had.
+    The test's own version does not cover these. With no run, the earlier entry names them.
     """
     latest, now = evidence.latest_result(test), recorder.graph.scan.part_version
     parts = latest.expected if latest.green or latest.red or earlier is None else earlier.items
@@ -34,12 +34,12 @@ def expectations(
 
 
 class TagProver:
-    def __init__(self, recorder: Recorder, evidence: Evidence, past: Past) -> None:
-        self.recorder, self.graph, self.evidence, self.past = (
+    def __init__(self, recorder: Recorder, evidence: Evidence, history: HistoryQueries) -> None:
+        self.recorder, self.graph, self.evidence, self.history = (
             recorder,
             recorder.graph,
             evidence,
-            past,
+            history,
         )
         self.doubts: list[Doubt] = []
         self.changed: dict[str, tuple[str, ...]] = {}  # by test: the code that made it pass
@@ -62,7 +62,7 @@ class TagProver:
         change = tags.tag_change(self.graph, test.id, unit.id)
         latest = self.evidence.latest_result(test)
         if link and change == "none":
-            self._keep_up(link, test, unit)
+            self._update_validated(link, test, unit)
         elif change == "reworded":
             self._doubt("judgement", test, unit, "the text changed, and the test did not")
         elif latest.green:
@@ -70,10 +70,10 @@ class TagProver:
         elif cannot_run_here(self.graph, self.evidence, test):
             self._doubt("review", test, unit, "it does not run on this machine, so CI must run it")
         elif not (latest.red and self._prove_red(test, unit, change, link)):
-            self._hold(test, unit, f"it {self.evidence.shortfall(test)}")
+            self._hold(test, unit, f"it {self.evidence.why_not_green(test)}")
 
-    def _keep_up(self, link: Link, test: Test, unit: Unit) -> None:
-        """A validated tag can still pass for the first time, or leave the baseline."""
+    def _update_validated(self, link: Link, test: Test, unit: Unit) -> None:
+        """Record a validated test's first green, or the red that takes it off the baseline."""
         graph = self.graph
         if not self.evidence.latest_result(test).green:
             return
@@ -88,7 +88,10 @@ class TagProver:
         self._add_expectations(link, test, unit)
 
     def _add_expectations(self, link: Link, test: Test, unit: Unit) -> None:
-        """A helper that newly acts on a test which had passed without it is an edit to the test."""
+        """Record the files and helpers that the test has started to use.
+
+        A new helper, such as an autouse fixture, counts as an edit to a test that had passed.
+        """
         expected = expectations(self.recorder, self.evidence, test)
         new = {part: version for part, version in expected.items() if part not in link.tip.items}
         if self.graph.footprints.table.passed_at.get(test.id) == test.version:
@@ -99,7 +102,7 @@ class TagProver:
             self._prove_green(test, unit, "edited", link)
 
     def _leave_baseline(self, test: Test, unit: Unit) -> None:
-        reds = RedsOfTest(self.graph, self.evidence, self.past, test)
+        reds = RedsOfTest(self.graph, self.evidence, self.history, test)
         for red in self.evidence.reds(test, unit):
             if not red.lacked_code and reds.changed_since(red):
                 self._observe(test, YES)
@@ -107,18 +110,18 @@ class TagProver:
                 return
 
     def _prove_red(self, test: Test, unit: Unit, change: tags.TagChange, link: Link | None) -> bool:
-        """A red can be committed before the code exists."""
+        """Validate a failing test whose code is not written yet. False if it is left open."""
         red = next(self.evidence.reds(test, unit), None)
         if red is None or change == "restored":
             return False
-        if link and self._is_committed_red(link) and not self.past.only_adds(test, link.tip):
+        if link and self._is_committed_red(link) and not self.history.only_adds(test, link.tip):
             if test.deviation is not None:
                 self._doubt("review", test, unit, "it is a deviation that expects something else")
             return test.deviation is not None
         if link and change == "edited":
-            is_sound = test.deviation is not None and self.past.only_adds(test, link.tip)
+            is_sound = test.deviation is not None and self.history.only_adds(test, link.tip)
         else:
-            reds = RedsOfTest(self.graph, self.evidence, self.past, test)
+            reds = RedsOfTest(self.graph, self.evidence, self.history, test)
             is_sound = test.deviation is not None or (
                 not support.has_passed(self.graph, test)
                 and reds.came_before_the_code(red)
@@ -141,7 +144,7 @@ class TagProver:
         elif (
             link
             and self._is_committed_red(link)
-            and not (old := self.past.still_passes(link.tip)).holds
+            and not (old := self.history.still_passes(link.tip)).holds
         ):
             answer = old
         elif earlier and change == "edited":
@@ -160,12 +163,15 @@ class TagProver:
             self._doubt("judgement", test, unit, "the text changed, and the test expects the same")
 
     def _is_committed_red(self, link: Link) -> bool:
-        """Whether the test was edited after it was handed over red. It must not be bent to pass."""
+        """Whether the test was committed as failing, and has been edited before it ever passed.
+
+        Such an edit could make it pass without the code, so the committed version must pass too.
+        """
         if link.state != "dangling" or not validates(link.basis) or not link.trusted:
             return False
         if support.had_passed(self.graph, link.tip) or tags.text_changed(self.graph, link):
             return False
-        return self.past.is_committed(link.tip.recording)
+        return self.history.is_committed(link.tip.recording)
 
     def _by_red(self, test: Test, unit: Unit, rewritten: Logged | None = None) -> HistoryAnswer:
         if not self.evidence.latest_result(test).green:
@@ -177,48 +183,53 @@ class TagProver:
         return answer
 
     def _explain_green(self, test: Test, unit: Unit, rewritten: Logged | None) -> HistoryAnswer:
-        """By a red that the user saw, or else by one that a trial brings about."""
-        reds = RedsOfTest(self.graph, self.evidence, self.past, test)
-        found = list(reds.put_right(unit, rewritten is not None))
+        """Whether the change is what made the test pass: by a stored red, or else by a trial."""
+        reds = RedsOfTest(self.graph, self.evidence, self.history, test)
+        found = list(reds.fixed_by_the_change(unit, rewritten is not None))
         if found:
             red, changed = min(found, key=lambda each: each[0].lacked_code)
             answer = HistoryAnswer(True, changed=tuple(changed), lacked_code=red.lacked_code)
         else:
-            answer = self.past.fails_on_old_code(test, rewritten)
+            answer = self.history.fails_on_old_code(test, rewritten)
         latest = self.evidence.latest_result(test)
-        if not answer.holds or not self._was_for_want_of_code(answer, latest):
+        if not answer.holds or not self._failed_for_missing_code(answer, latest):
             return answer
         if self._lacked_only_renamed_code(latest.exercised):
             return HistoryAnswer(
-                False, "it fails on the old code only for want of a new name for it"
+                False, "it fails on the old code only because that code was renamed"
             )
         if test.id not in self.changed and support.has_passed(self.graph, test):
             return HistoryAnswer(
-                False, "it was written for other text, and only lacks a name on the old code"
+                False,
+                "it was written for other text, and fails on the old code only for a missing name",
             )
-        if rewritten and (old := self.past.still_passes(rewritten)).holds is not False:
-            # All that the old text was held to still holds, so only a person can vouch for it.
-            return old if old.holds is None else HistoryAnswer(False, "it only uses a new name")
+        if rewritten and (old := self.history.still_passes(rewritten)).holds is not False:
+            # The old test still passes, so no run shows that the code does what the new text says.
+            return (
+                old
+                if old.holds is None
+                else HistoryAnswer(False, "it changed only to use a new name")
+            )
         code = code_behind(self.graph, test, unit, latest, answer.changed)
         if not code and latest.checked and reads_any(latest, answer.changed):
             return answer  # a value or a file has no body to empty
-        noticed = self.past.notices_emptying(test, code)
+        noticed = self.history.notices_emptying(test, code)
         return answer if noticed.holds else noticed
 
-    def _was_for_want_of_code(self, red: HistoryAnswer, latest: LatestResult) -> bool:
-        """Also if it raised something else, as `assert hasattr(...)` does, and all is new."""
+    def _failed_for_missing_code(self, red: HistoryAnswer, latest: LatestResult) -> bool:
+        """Also true for `assert hasattr(...)`: all the changed code that it runs is new."""
         if red.lacked_code or not runs_any(self.graph, latest, red.changed):
             return True
         code = self.graph.scan.code
         worked = [
             id for id in latest.exercised.intersection(red.changed) if code[id].role != "module"
         ]
-        bases = self.past.bases
+        bases = self.history.bases
         return bool(worked and bases) and not any(id in bases[0].code for id in worked)
 
     def _lacked_only_renamed_code(self, exercised: Collection[str]) -> bool:
         code = self.graph.scan.code
-        for base in self.past.bases:
+        for base in self.history.bases:
             new = [id for id in exercised if id not in base.code and code[id].role != "module"]
             if new:
                 gone = {item.version for id, item in base.code.items() if id not in code}
@@ -226,22 +237,22 @@ class TagProver:
         return False
 
     def _by_added_checks(self, test: Test, unit: Unit, earlier: Logged) -> HistoryAnswer:
-        reds = RedsOfTest(self.graph, self.evidence, self.past, test)
-        for red, changed in reds.put_right(unit):
-            if not red.lacked_code and self.past.only_adds(test, earlier):
-                self._relate(test, unit, "what it gained failed, and now passes")
+        reds = RedsOfTest(self.graph, self.evidence, self.history, test)
+        for red, changed in reds.fixed_by_the_change(unit):
+            if not red.lacked_code and self.history.only_adds(test, earlier):
+                self._relate(test, unit, "its added checks failed, and now pass")
                 self._observe(test, HistoryAnswer(True, changed=tuple(changed)))
                 return YES
         return HistoryAnswer(False)
 
     def _by_old_version(self, test: Test, unit: Unit, earlier: Logged) -> HistoryAnswer:
-        answer = self.past.keeps_its_checks(test, earlier, code_checked_by(self.graph, earlier))
+        answer = self.history.keeps_its_checks(test, earlier, code_checked_by(self.graph, earlier))
         if answer.holds:
-            carry(self.recorder, self.evidence, test, earlier, "it checks all that it did")
+            carry_over(self.recorder, self.evidence, test, earlier, "it checks all that it did")
         return answer
 
     def _replaced(self, test: Test, unit: Unit) -> Logged | None:
-        """The deleted test of this unit that a new one most likely stands for."""
+        """The entry of this unit's deleted test whose id is most like the new test's."""
         tips = {
             link.source: link.tip
             for link in tags.dropped_tags(self.graph, unit.id)
@@ -250,7 +261,7 @@ class TagProver:
         return next((tips[id] for id in get_close_matches(test.id, tips, 1, 0)), None)
 
     def _settle(self, link: Link, test: Test, unit: Unit) -> bool:
-        """Keep the side that was validated at today's versions, if only one was or a run did it."""
+        """Resolve a conflict by the tip that validated today's versions. Evidence wins a tie."""
         today = (end_of(test), end_of(unit), *self.graph.scan.lineage(unit)[1:])
         tips = {}
         for tip in link.tips:
@@ -262,7 +273,7 @@ class TagProver:
         if "evidence" not in tips and len(tips) != 1:
             return False
         tip = tips.get("evidence") or tips.popitem()[1]
-        self.recorder.repeat(tip, "one side was validated at today's versions")
+        self.recorder.repeat(tip, "one of the merged branches validated today's versions")
         return True
 
     def _relate(
@@ -290,7 +301,7 @@ class TagProver:
         self.doubts.append(Doubt(kind, test.id, unit.id, why))
 
 
-def carry(
+def carry_over(
     recorder: Recorder,
     evidence: Evidence,
     test: Test,
@@ -298,7 +309,7 @@ def carry(
     why: str,
     basis: Basis | None = None,
 ) -> None:
-    """Give a test what its earlier version had earned, for the text that it was earned for."""
+    """Give an edited test the basis of its earlier version, at the text that was validated then."""
     graph, old = recorder.graph, earlier.ends[0]
     for type, observed in OBSERVATIONS.items():
         had = graph.observed(type, old.id, old.version or "")

@@ -93,13 +93,13 @@ class Trials:
         code: ProjectSnapshot,
         expected: Iterable[str],
     ) -> dict[str, TrialResult]:
-        from surfex.runs.trials.crossing import Crossing
+        from surfex.runs.trials.old_and_new import OldAndNew
 
         results = dict.fromkeys(ids, TrialResult("unknown", "that version of it was not found"))
         try:
             if found := [id for id in ids if id in tests.scan.tests]:
                 sides = self._checkout, self._today, tests, code
-                results |= Crossing(*sides, expected, self._progress).run(found)
+                results |= OldAndNew(*sides, expected, self._progress).run(found)
         except (CannotTry, SurfexError) as why:
             return dict.fromkeys(ids, TrialResult("unknown", str(why)))
         return results

@@ -6,7 +6,7 @@ The ways to write an id are many, so each edit is tried on a copy, and refused i
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from surfex.engine.outdated import respelled
+from surfex.engine.outdated_tags import respelled
 from surfex.model.editor import Cursor, Replacement, Span
 from surfex.model.errors import SurfexError
 from surfex.model.items import Test, Unit

@@ -30,7 +30,7 @@ def in_source(scan: Scan, item: Item) -> Iterator[str]:
 
 
 def units_named(scan: Scan, tag: str) -> tuple[str, ...]:
-    sole = scan.names.sole_bearers.get(tag)
+    sole = scan.names.by_unique_name.get(tag)
     return (sole,) if sole else scan.names.find(tag)
 
 

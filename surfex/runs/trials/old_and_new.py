@@ -14,7 +14,7 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 @dataclass
-class Crossing:
+class OldAndNew:
     checkout: Checkout
     today: ProjectSnapshot
     tests: ProjectSnapshot
@@ -62,7 +62,7 @@ class Crossing:
             elif not ran.result or ran.outcome != "failed":
                 results[id] = TrialResult("unknown", f"on {other_name}, it {ran.trouble}")
             elif id not in last:
-                results[id] = TrialResult("unknown", f"on {other_name}, it fails only at times")
+                results[id] = TrialResult("unknown", f"on {other_name}, it fails only in some runs")
             elif last[id].outcome != "passed":
                 results[id] = TrialResult("unknown", "it does not pass when run again")
             else:

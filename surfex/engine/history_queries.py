@@ -1,4 +1,4 @@
-"""What the rules ask about earlier versions. The engine reads no history and runs no test."""
+"""What the engine needs to know about earlier versions. It reads no history and runs no test."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -20,7 +20,7 @@ class HistoryAnswer(Struct, frozen=True):
 YES, UNTRIED = HistoryAnswer(True), HistoryAnswer(None)
 
 
-class Past(Protocol):
+class HistoryQueries(Protocol):
     """`verifies` is always the entry that validated an earlier version of the test."""
 
     @property

@@ -1,4 +1,4 @@
-"""Brings relations up to the versions that differ from the recorded ones only by a new name."""
+"""Renews the relations of tests and units whose only change is that they use code's new name."""
 
 from collections.abc import Collection, Mapping
 
@@ -9,8 +9,8 @@ from surfex.model.entries import End
 Earlier = Mapping[str, Collection[str]]  # by id: the versions that it had under the old name
 
 
-def respell(recorder: Recorder, earlier: Earlier, old_ids: Mapping[str, str]) -> None:
-    """Each keeps its basis. The tests are then due, so a green run still has the last word.
+def renew_renamed(recorder: Recorder, earlier: Earlier, old_ids: Mapping[str, str]) -> None:
+    """Each relation keeps its basis. The tests are then due, so they must still pass.
 
     `old_ids` has the ids that some of the tests had before.
     """

@@ -8,17 +8,21 @@ from surfex.engine.record import suggest
 from surfex.engine.recorder import Recorder
 from surfex.model.proving import Doubt
 from surfex.model.runs import Job
-from surfex.workflows.earlier import EarlierVersions
+from surfex.workflows.earlier_versions import EarlierVersions
 from surfex.workflows.renaming import follow_renames
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
-def settle(state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]) -> list[Doubt]:
+def record_stored_runs(
+    state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]
+) -> list[Doubt]:
     """A run counts only where its whole footprint matches this snapshot."""
-    return settle_with(EarlierVersions(state, Evidence(state.scan, jobs)), recorder)
+    return record_runs(EarlierVersions(state, Evidence(state.scan, jobs)), recorder)
 
 
-def settle_quickly(state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]) -> list[Doubt]:
+def record_runs_for_commit(
+    state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]
+) -> list[Doubt]:
     """For a commit: of the tests that are in no doubt, only the last run's are looked through."""
     follow_renames(state, recorder)
     evidence = Evidence(state.scan, jobs, {*tests_in_doubt(recorder.graph), *last_run(jobs)})
@@ -30,6 +34,6 @@ def last_run(jobs: Sequence[Job]) -> list[str]:
     return [result.test for job in jobs for run in job[-1:] for result in run.results]
 
 
-def settle_with(earlier: EarlierVersions, recorder: Recorder) -> list[Doubt]:
+def record_runs(earlier: EarlierVersions, recorder: Recorder) -> list[Doubt]:
     follow_renames(earlier.state, recorder)
     return suggest.confirm_evidence(recorder, earlier.evidence, earlier)

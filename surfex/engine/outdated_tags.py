@@ -1,4 +1,4 @@
-"""The tags that moves leave behind, and how to spell them afterwards."""
+"""Finds the tags that still name a moved unit's old id, and the tag to write in their place."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -63,7 +63,7 @@ def _own_words(tag: str) -> str:
 
 
 def respelled(scan: Scan, tag: str, old: str, new: Unit) -> str:
-    """As long as it was: a full id stays full, a place stays, and a slug or a title stays one."""
+    """The new tag, in the old one's form: a full id, `PLACE#NAME`, a slug or a title."""
     if tag.removeprefix("spec:") == old:
         return new.id
     place, _, name = tag.removeprefix("#").rpartition("#")

@@ -18,7 +18,7 @@ def class_of(config: Config, code: Code) -> str | None:
     return next((rule.class_ for rule in config.rules if _matches(rule, code)), None)
 
 
-def objection(graph: Graph, code: Code, class_: str) -> str | None:
+def why_not_excused(graph: Graph, code: Code, class_: str) -> str | None:
     """Why this class cannot excuse this definition."""
     for link in graph.out_of("implements", code.id):
         if link.ends_exist:
@@ -29,9 +29,9 @@ def objection(graph: Graph, code: Code, class_: str) -> str | None:
     return f"a rule of {matched} matches it first" if matched else "no rule matches it"
 
 
-def staleness(graph: Graph, excuse: Link) -> str | None:
+def why_stale(graph: Graph, excuse: Link) -> str | None:
     code = graph.scan.code.get(excuse.target)
-    return objection(graph, code, excuse.source) if code and excuse.ends_exist else None
+    return why_not_excused(graph, code, excuse.source) if code and excuse.ends_exist else None
 
 
 def _matches(rule: Rule, code: Code) -> bool:

@@ -1,12 +1,12 @@
-"""Answers the rules' questions about earlier versions, as far as reading them can."""
+"""Answers `HistoryQueries` by reading earlier versions. What needs a run is left open."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from surfex.engine.evidence import Evidence
+from surfex.engine.history_queries import UNTRIED, YES, HistoryAnswer
 from surfex.engine.ledger import Key, Link
-from surfex.engine.past import UNTRIED, YES, HistoryAnswer
 from surfex.git import log, pins, snapshots
 from surfex.git.bases import bases
 from surfex.model.config import CONFIG_FILE, PYPROJECT
@@ -129,14 +129,16 @@ class EarlierVersions:
     def notices_emptying(self, test: Test, code: Sequence[str]) -> HistoryAnswer:
         """Without a trial, it is enough that the test checks something and the code is no stub."""
         if not self.evidence.latest_result(test).checked:
-            return HistoryAnswer(False, "it failed only for want of a name, and it checks nothing")
+            return HistoryAnswer(
+                False, "it failed only because a name was missing, and it checks nothing"
+            )
         if not code:
             return HistoryAnswer(
-                False, "it failed only for want of a name, and runs none of the code"
+                False, "it failed only because a name was missing, and runs none of the code"
             )
         if all(map(self.is_stub, code)):
             return HistoryAnswer(
-                False, "it failed only for want of a name, and passes on empty code"
+                False, "it failed only because a name was missing, and passes on empty code"
             )
         return YES
 

@@ -1,4 +1,4 @@
-"""The pairs that the source and the runs imply, whether or not the log has them."""
+"""The relations that the source and the runs imply, whether or not the log has them."""
 
 from collections.abc import Collection, Iterator
 

@@ -1,6 +1,6 @@
-"""Answers the rules' questions by trials.
+"""Answers `HistoryQueries` by trials.
 
-A question that needs a trial is first only noted. `run_wanted` then makes all such trials in
+A query that needs a trial is first only noted. `run_wanted` then makes all such trials in
 batches, and the rules are applied again.
 """
 
@@ -10,12 +10,12 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from surfex.engine.evidence import Evidence
-from surfex.engine.past import UNTRIED, YES, HistoryAnswer
+from surfex.engine.history_queries import UNTRIED, YES, HistoryAnswer
 from surfex.model.entries import Logged
 from surfex.model.items import Test
 from surfex.model.trials import FaultResult, ShowProgress, TrialProgress, TrialResult
 from surfex.runs.trials import Trials, has_faults
-from surfex.workflows.earlier import EarlierVersions
+from surfex.workflows.earlier_versions import EarlierVersions
 from surfex.workflows.edited_tests import (
     TestSource,
     changed_only_unrun_helpers,
@@ -29,8 +29,10 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 _NO_OLD_VERSION = HistoryAnswer(
     False, "no commit here has its validated version to compare it with"
 )
-_FAULTS_OFF = HistoryAnswer(False, "only trial faults could tell, and `prove.faults` is false")
-_NOTHING_TO_BREAK = HistoryAnswer(False, "it changed, and its code has nothing to break")
+_FAULTS_OFF = HistoryAnswer(
+    False, "only trial faults could show what it checks, and `prove.faults` is false"
+)
+_NOTHING_TO_BREAK = HistoryAnswer(False, "it changed, and no trial fault can be made in its code")
 
 
 _FUNCTIONS = ("function", "method")
@@ -83,7 +85,7 @@ class TriedVersions(EarlierVersions):
         if verifies and not old:
             return _NO_OLD_VERSION
         latest, now = self.evidence.latest_result(test), self.state.scan
-        why = "it runs only code that this change has left as it was"
+        why = "it runs no code that this change touched"
         for state in [old[0]] if old else self.base_states:
             then = state.scan
             own = f"{test.file}::"  # what the test's file imports is no code
@@ -128,7 +130,7 @@ class TriedVersions(EarlierVersions):
         if self.only_adds(test, verifies):
             return YES
         if not has_faults(test):
-            return HistoryAnswer(False, "the edit does more than add to it")
+            return HistoryAnswer(False, "the edit does more than add checks")
         before, after = TestSource(*old), TestSource(self.state, test)
         if gained_a_branch(before, after):
             return HistoryAnswer(False, "it has gained a branch, which could skip its checks")
@@ -183,13 +185,13 @@ class TriedVersions(EarlierVersions):
         return bool(self._units) and not any(unit in self._units for unit in units)
 
     def _with_members(self, test: Test, code: Sequence[str]) -> tuple[str, ...]:
-        """A class does its work in its methods."""
+        """Add the methods that the test ran, for each class in `code`."""
         items, ran = self.state.scan.code, self.evidence.latest_result(test).exercised
         classes = {id for id in code if items[id].role == "class"}
         return tuple(sorted({*code, *(id for id in ran if items[id].within in classes)}))
 
     def _with_callees(self, test: Test, code: tuple[str, ...]) -> tuple[str, ...]:
-        """Code that only hands its work on has little to break, so what it names counts too."""
+        """Add the nearest public callees and constants: a wrapper has little to break by itself."""
         items, texts = self.state.scan.code, Texts(self.state)
         ran = self.evidence.latest_result(test).exercised
         files = {items[id].file for id in (*code, *ran)}  # the edit may have mocked a callee away

@@ -13,7 +13,7 @@ from surfex.model.errors import SurfexError
 from surfex.model.footprints import split_part
 from surfex.model.items import Item, Location
 from surfex.model.proving import Doubt, Question
-from surfex.workflows.earlier import EarlierVersions
+from surfex.workflows.earlier_versions import EarlierVersions
 from surfex.workflows.edits import change_since
 from surfex.workflows.helpers import ChangedHelpers
 from surfex.workflows.texts import Numbered, Texts, diff
