@@ -23,7 +23,7 @@ from surfex.model.trials import ShowProgress
 from surfex.runs.launch import run_tests
 from surfex.workflows import forges
 from surfex.workflows.change_check import ALLOW_LOOSER, Base, ChangeCheck
-from surfex.workflows.log import LogTasks
+from surfex.workflows.log import removed_since
 from surfex.workflows.runs import exported
 from surfex.workflows.sharing import Sharing
 from surfex.workflows.status import check
@@ -45,7 +45,8 @@ def check_change(
     jobs = [exported(file) for file in merge]
     state = workspace.worktree()
     state.cache = NoCache()  # an earlier job in this checkout may have left a forged cache
-    verification = LogTasks(workspace.root).verify(found.fork if found else None)
+    view = state.ledger.recordings  # with no cache, this checks all that `log --verify` does
+    log.require_kept(workspace.repo, state.pins)
     failures: list[Finding] = []
     if not merge:
         job, failures = _run_tests(state, quiet=progress is None)
@@ -58,8 +59,9 @@ def check_change(
     change = ChangeCheck(state, found, checks, jobs)
     unreproduced = change.reproduce(progress or (lambda step: None))
     status = change.status()
-    is_revert = bool(verification.removed) and _is_revert(state, found, forge)
-    looser = [*change.looser(status), *(_removed(each, is_revert) for each in verification.removed)]
+    removed = list(removed_since(workspace, found.fork, view))
+    is_revert = bool(removed) and _is_revert(state, found, forge)
+    looser = [*change.looser(status), *(_removed(each, is_revert) for each in removed)]
     if allow_looser:
         looser = [replace(finding, fails=False, fix=None) for finding in looser]
     status = _with_findings(status, [*failures, *looser, *change.newcomers()])

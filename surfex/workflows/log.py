@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from surfex import progress
 from surfex.engine.graph import Graph
 from surfex.git import identity, log, pins, signers, sshkeys
 from surfex.git.objects import Objects
-from surfex.git.recordings import Envelope, verified
+from surfex.git.recordings import Envelope, read_ahead, verified
 from surfex.model.audit import ListedRecording, Removed, Verification
 from surfex.model.entries import End
 from surfex.model.errors import SurfexError
@@ -30,17 +31,19 @@ class LogTasks:
         old = log.closure(self._repo, committed)
         # The sort is stable, and the walk meets a recording before the ones that it includes.
         found = sorted(log.envelopes(objects, state.pins), key=lambda each: -each.seconds)
-        return [_listed(objects, each, state.signers, each.id in old) for each in found]
+        read_ahead(objects, (each.tree for each in found))
+        counted = progress.counted(found, "Verifying the log", len(found))
+        return [_listed(objects, each, state.signers, each.id in old) for each in counted]
 
     def verify(self, since: str | None = None, allow_removed: bool = False) -> Verification:
         """Recheck the view without the cache. Whatever is corrupt or missing raises."""
         state = self._workspace.worktree()
         keys, entries = {}, 0
-        for each in log.read(self._repo, state.pins):
+        for each in progress.counted(log.read(self._repo, state.pins), "Verifying the log"):
             keys[each.id] = each.key
             entries += len(each.entries)
         log.require_kept(self._repo, state.pins)
-        removed = [] if since is None else list(self._removed(since, keys))
+        removed = [] if since is None else list(removed_since(self._workspace, since, keys))
         unlisted = sorted(map(sshkeys.fingerprint, set(keys.values()) - state.signers))
         return Verification(allow_removed or not removed, len(keys), entries, unlisted, removed)
 
@@ -70,17 +73,6 @@ class LogTasks:
             recorder.result.remarks.append(f"Endorsed what {signer} signed: {count:,} in all.")
         return recorder.result
 
-    def _removed(self, since: str, view: Collection[str]) -> Iterator[Removed]:
-        objects, seen = Objects(self._repo), set(view)
-        bases = self._repo.merge_bases(since)
-        for pin in sorted({id for base in bases for id in pins.at(self._repo, base, self._prefix)}):
-            with suppress(SurfexError):  # removing its pin is how a lost recording is given up
-                for each in log.envelopes(objects, [pin], seen):
-                    seen.add(each.id)
-                    yield Removed(each.id, each.summary)
-            if pin not in seen:
-                yield Removed(pin, None)
-
     def _key_named(self, typed: str, keys: set[str]) -> str:
         """The key in view that a fingerprint, a public key or a `.pub` file names."""
         by_fingerprint = {sshkeys.fingerprint(key): key for key in keys}
@@ -100,6 +92,22 @@ class LogTasks:
         ):
             return sshkeys.fingerprint(sshkeys.parse_key(file.readline(2**16)))
         raise SurfexError(f"{typed!r} is not a SHA256: fingerprint, a public key or a .pub file")
+
+
+def removed_since(workspace: Workspace, since: str, view: Collection[str]) -> Iterator[Removed]:
+    """The recordings that were in view at the merge base with a revision, and are not in `view`."""
+    repo = workspace.repo
+    objects, seen = Objects(repo), set(view)
+    earlier = {
+        id for base in repo.merge_bases(since) for id in pins.at(repo, base, workspace.prefix)
+    }
+    for pin in sorted(earlier - seen):
+        with suppress(SurfexError):  # removing its pin is how a lost recording is given up
+            for each in log.envelopes(objects, [pin], seen):
+                seen.add(each.id)
+                yield Removed(each.id, each.summary)
+        if pin not in seen:
+            yield Removed(pin, None)
 
 
 def _listed(
