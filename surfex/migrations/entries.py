@@ -10,8 +10,11 @@ from surfex.model.entries import End, Logged
 
 
 def recorded_table(ledger: Ledger) -> Table:
-    """Where two branches disagree, the row that was recorded first holds."""
-    tips = [tip for fact in ledger.facts() if fact.type == "upgrade" for tip in fact.tips]
+    """The table that the log holds. Where two branches disagree, the earlier row wins."""
+    tips: list[Logged] = []
+    for fact in ledger.facts():
+        if fact.type == "upgrade":
+            tips += fact.tips
     table: Table = {}
     for tip in sorted(tips, key=lambda tip: (tip.at, tip.id), reverse=True):
         table |= tip.items
@@ -19,7 +22,7 @@ def recorded_table(ledger: Ledger) -> Table:
 
 
 def need_translating(entries: list[Logged]) -> bool:
-    """Whether they have an old version, or a table that may change what the others mean."""
+    """Whether entries have an old version, or a table that may change what others mean."""
     return bool(old_versions(entries)) or any(entry.type == "upgrade" for entry in entries)
 
 

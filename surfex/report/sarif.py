@@ -79,6 +79,6 @@ def _message(text: str) -> Json:
 
 
 def _fingerprint(problem: Problem) -> str:
-    """The same for one problem in every run, wherever its lines have gone."""
+    """A problem's identity across runs. It has no line number, so edits above keep it."""
     other = problem.other if isinstance(problem, Finding) else None
     return sha256(ascii((_rule_id(problem), subject_of(problem), other)).encode()).hexdigest()[:32]

@@ -79,7 +79,7 @@ class FaultMatcher:
         )
 
     def _stems_of(self, fault: Fault) -> tuple[Stems, Stems]:
-        """Those of the changed statement, and those of the conditions and definitions around it."""
+        """The stems of the changed statement, and of the conditions and names around it."""
         *outer, statement = _clauses_around(fault)
         if isinstance(statement, Function):  # the fault changes a parameter's default
             outer.append(statement)

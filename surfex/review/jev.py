@@ -128,11 +128,12 @@ def _reading(inputs: ReviewInput, response: "SystemOneResponse") -> Reading:
             raise SurfexError(f"Jev's answer to {id} is {value!r}, which was not on offer")
         return value
 
+    behaviors = []
+    for index, text in enumerate(inputs.behaviors):
+        id = behavior_id(index)
+        behaviors.append(Behavior(id, text, answer(id, "noul", 1)))
     return Reading(
-        behaviors=[
-            Behavior(id := behavior_id(index), text, answer(id, "noul", 1))
-            for index, text in enumerate(inputs.behaviors)
-        ],
+        behaviors=behaviors,
         contradicts_spec=answer("contradicts_spec", "noul", 1),
         thoroughness=answer("thoroughness", "score", len(_LEVELS) - 1),
         weakest_area=answer("weakest_area", "choice"),

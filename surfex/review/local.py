@@ -86,7 +86,7 @@ def _change(fault: Fault, reached: bool) -> SmallChange:
 
 def _sample(possible: list[Fault], matched: list[list[Fault]], most: int) -> list[Fault]:
     """At most `most` faults: the best match of each behavior, then the second best, and so on."""
-    in_turn = (fault for row in zip_longest(*matched) for fault in row if fault)
+    in_turn = filter(None, chain(*zip_longest(*matched)))
     return [*dict.fromkeys((*in_turn, *possible))][:most]
 
 

@@ -117,11 +117,12 @@ class RelatedItems:
 
     def _own_code(self, unit: Unit) -> list[Code]:
         """The code that implements a unit or its test hints, to which `migrate` moves it."""
-        hints = [c for c in self.claims(unit) if c.within == unit.id and c.role == "test_hint"]
-        links = [link for each in (unit, *hints) for link in self.graph.into("implements", each.id)]
-        return [
-            self.scan.code[id] for id in sorted({link.source for link in links if link.ends_exist})
-        ]
+        links = list(self.graph.into("implements", unit.id))
+        for claim in self.claims(unit):
+            if claim.within == unit.id and claim.role == "test_hint":
+                links += self.graph.into("implements", claim.id)
+        code_ids = {link.source for link in links if link.ends_exist}
+        return [self.scan.code[id] for id in sorted(code_ids)]
 
     def _units_of_text(self, unit: Unit) -> list[Unit]:
         """The unit and its claims, except those that have a review of their own."""

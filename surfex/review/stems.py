@@ -102,4 +102,7 @@ def names_and_literals(node: ast.AST, deep: bool = True) -> Iterator[str]:
 
 
 def stems_of_code(*nodes: ast.AST | None) -> Stems:
-    return stems(" ".join(text for node in nodes if node for text in names_and_literals(node)))
+    texts: list[str] = []
+    for node in filter(None, nodes):
+        texts += names_and_literals(node)
+    return stems(" ".join(texts))

@@ -40,7 +40,7 @@ function grouped(things, keysOf) {
 }
 
 // What is filed under any of these ids, each thing once.
-const under = (index, ids) => [...new Set(ids.flatMap((id) => index().get(id) ?? []))];
+const filedUnder = (index, ids) => [...new Set(ids.flatMap((id) => index().get(id) ?? []))];
 
 const items = records(data.items);
 const itemById = new Map(items.map((item) => [item.id, item]));

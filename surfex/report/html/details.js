@@ -7,7 +7,7 @@ const STATES = {
   classed: "It requires nothing, so it needs no test.",
 };
 
-function part(title, things, render) {
+function listSection(title, things, render) {
   return things.length ? [html("h3", {}, title), list(things, render)] : null;
 }
 
@@ -74,13 +74,13 @@ function details(item) {
   const ids = isUnit ? withClaims(item.id) : [item.id];
   const tests = isUnit ? item.tests.map(idOf) : ids;
   // A claim with no code of its own has that of the unit around it.
-  const lender = item.codeOf === null ? [] : [idOf(item.codeOf)];
-  const borrowed = under(relationsById, lender).filter((each) => each.type === "implements");
-  const tied = [...new Set([...under(relationsById, ids), ...borrowed])];
-  const ofTests = under(findingsById, tests).filter((each) => data.testFlags.includes(each.flag));
-  const findings = new Set([...under(findingsById, ids), ...ofTests]);
-  const changes = new Set([...under(changesById, [...ids, ...lender]), ...under(changesByDueTest, tests)]);
-  const settled = tied.filter((each) => !each.fix);
+  const codeOwner = item.codeOf === null ? [] : [idOf(item.codeOf)];
+  const inherited = filedUnder(relationsById, codeOwner).filter((each) => each.type === "implements");
+  const related = [...new Set([...filedUnder(relationsById, ids), ...inherited])];
+  const ofTests = filedUnder(findingsById, tests).filter((each) => data.testFlags.includes(each.flag));
+  const findings = new Set([...filedUnder(findingsById, ids), ...ofTests]);
+  const changes = new Set([...filedUnder(changesById, [...ids, ...codeOwner]), ...filedUnder(changesByDueTest, tests)]);
+  const settled = related.filter((each) => !each.fix);
   const inSpec = address({ view: "spec", id: item.id });
   return html("div", { class: "lines" },
     html("a", { class: "close", href: addressWith({ id: "" }), "aria-label": "Close the details" }, "×"),
@@ -92,15 +92,15 @@ function details(item) {
     ownText(item),
     isUnit && triangle(item),
     item.kind === "test" && footprint(item),
-    part("Needs attention", [...tied.filter((each) => each.fix), ...findings], problemLine),
-    part("What changed", [...changes], changeLine),
-    part("Incomplete because", item.lacks, (lack) => html("li", { class: "muted" }, lack)),
-    part("Inspection", [inspectionOf(item)].filter(Boolean), inspectionLine),
-    part("Rests on", settled.filter((each) => each.state !== "retired"), relationLine),
-    part("Code", item.code.map(idOf), source),
-    part("Tests", item.tests.map(idOf), source),
-    item.kind === "code" && part("In the footprint of", dependentTests(item), testLine),
-    part("Retired", settled.filter((each) => each.state === "retired"), relationLine),
-    part("Signed history", under(entriesById, ids).sort((a, b) => b.stamp - a.stamp), entryLine),
+    listSection("Needs attention", [...related.filter((each) => each.fix), ...findings], problemLine),
+    listSection("What changed", [...changes], changeLine),
+    listSection("Incomplete because", item.lacks, (lack) => html("li", { class: "muted" }, lack)),
+    listSection("Inspection", [inspectionOf(item)].filter(Boolean), inspectionLine),
+    listSection("Rests on", settled.filter((each) => each.state !== "retired"), relationLine),
+    listSection("Code", item.code.map(idOf), source),
+    listSection("Tests", item.tests.map(idOf), source),
+    item.kind === "code" && listSection("In the footprint of", dependentTests(item), testLine),
+    listSection("Retired", settled.filter((each) => each.state === "retired"), relationLine),
+    listSection("Signed history", filedUnder(entriesById, ids).sort((a, b) => b.stamp - a.stamp), entryLine),
     !data.wholeHistory && muted("Old superseded entries are left out: `git surfex history` has them all."));
 }

@@ -29,7 +29,7 @@ def _parser(links_addresses: bool) -> MarkdownIt:
 
 
 class InlineText:
-    """For one file. `env` has its link definitions and its footnotes."""
+    """Renders one file's inline markdown. `env` has its link definitions and footnotes."""
 
     def __init__(self, path: str, env: dict[str, Any], targets: Targets) -> None:
         self._path, self._env = path, env

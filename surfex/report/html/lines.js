@@ -35,7 +35,7 @@ const quoted = (note) => note && html("blockquote", { dir: "auto" }, note);
 const joined = (nodes) => nodes.map((node, index) => [index > 0 && ", ", node]);
 
 // How the relation's entry came about, through which tests, and who recorded it.
-function grounds(entry) {
+function provenance(entry) {
   const meaning = BASES[entry.type]?.[entry.basis];
   let how = `Validated by ${entry.basis}${meaning ? `: ${meaning}` : ""}.`;
   if (entry.basis === "proposed") how = "Proposed, and not validated.";
@@ -55,7 +55,7 @@ function grounds(entry) {
 function conflictSide(side, index) {
   return html("div", { class: "conflict-side" },
     html("p", {}, html("strong", {}, `Side ${index + 1}`)),
-    grounds(entries()[side.entry]),
+    provenance(entries()[side.entry]),
     muted(`At ${side.versions}`),
     command(side.fix));
 }
@@ -72,7 +72,7 @@ function relationLine(relation) {
       link(source, shortName(source)), ` ${words(relation.type)} `, link(target)),
     html("p", { class: "place" }, `${placeOf(source)} → ${placeOf(target)}`),
     relation.message && html("p", {}, relation.message),
-    relation.sides.length ? relation.sides.map(conflictSide) : grounds(entries()[relation.tip]),
+    relation.sides.length ? relation.sides.map(conflictSide) : provenance(entries()[relation.tip]),
     command(relation.fix));
 }
 
@@ -120,7 +120,7 @@ function briefly(entry) {
 function proofsOf(item) {
   const ids = item.kind === "spec" ? withClaims(item.id) : [item.id];
   const type = item.kind === "code" ? "implements" : "verifies";
-  return under(relationsById, ids)
+  return filedUnder(relationsById, ids)
     .filter((relation) => relation.type === type && relation.state !== "retired")
     .map((relation) => ({
       id: endIds(relation)[item.kind === "spec" ? 0 : 1],

@@ -28,15 +28,15 @@ function redraw(element, content) {
   scrollToTop();
 }
 
-const marks = () => [...document.querySelectorAll(`#${route.view} [data-step]`)];
+const stepTargets = () => [...document.querySelectorAll(`#${route.view} [data-step]`)];
 
-function point(id) {
-  const mark = [document.activeElement, ...marks()].find((each) => each.dataset.step === id);
-  if (!mark) return null;
-  mark.ariaCurrent = true;
-  if (route.view === "spec") layOutAround(mark);
-  mark.scrollIntoView({ block: "nearest" });
-  return mark;
+function highlight(id) {
+  const element = [document.activeElement, ...stepTargets()].find((each) => each.dataset.step === id);
+  if (!element) return null;
+  element.ariaCurrent = true;
+  if (route.view === "spec") layOutAround(element);
+  element.scrollIntoView({ block: "nearest" });
+  return element;
 }
 
 function show() {
@@ -54,9 +54,9 @@ function show() {
   VIEWS[route.view].show();
   select(`[data-view=${route.view}]`).href = addressWith({ id: "" });
   refill(panel, item && details(item)).scrollTop = 0;
-  const mark = item && point(item.id);
+  const element = item && highlight(item.id);
   if (route.at || document.activeElement.matches("input, select")) return;
-  if (item) (inPanel ? panel : (mark ?? panel)).focus({ preventScroll: true });
+  if (item) (inPanel ? panel : (element ?? panel)).focus({ preventScroll: true });
   else if (inPanel && left?.checkVisibility()) left.focus();
   else if (inPanel || document.activeElement === document.body) main.focus({ preventScroll: true });
 }
@@ -64,7 +64,7 @@ function show() {
 function step(by) {
   const ids = VIEWS[route.view].steps();
   const from = document.activeElement.dataset.step ?? route.id;
-  const first = marks()[0]?.dataset.step ?? ids[0];
+  const first = stepTargets()[0]?.dataset.step ?? ids[0];
   const id = ids.includes(from) ? ids[ids.indexOf(from) + by] : first;
   if (id === undefined) return;
   main.focus({ preventScroll: true });

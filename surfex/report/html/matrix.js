@@ -8,7 +8,7 @@ const COLUMNS = {
   all: ["units", "code", "tests"],
 };
 const TITLES = { units: "Spec units", code: "Code", tests: "Tests" };
-const TIES_SHOWN = 5;
+const RELATED_SHOWN = 5;
 
 // Each filter lists the values that an item has for it.
 const FILTERS = {
@@ -31,8 +31,8 @@ const itemsByKind = once(() =>
 const ofKind = () => itemsByKind().get(kindShown()) ?? [];
 
 function searchText(item) {
-  const tied = [...item.units, ...item.code, ...item.tests].map(idOf);
-  return (item.search ??= [item.id, item.text, ...tied].join("\n").toLowerCase());
+  const related = [...item.units, ...item.code, ...item.tests].map(idOf);
+  return (item.search ??= [item.id, item.text, ...related].join("\n").toLowerCase());
 }
 
 function matching() {
@@ -62,14 +62,14 @@ function showFilters() {
   if (select("#search").value !== search) select("#search").value = search;
 }
 
-function tiedCell(item, column) {
+function relatedCell(item, column) {
   const proofs = grouped(proofsOf(item), (proof) => [proof.id]);
   const ids = item[column].map(idOf);
-  const shown = onPaper ? ids : ids.slice(0, TIES_SHOWN);
-  const tie = (id) =>
+  const shown = onPaper ? ids : ids.slice(0, RELATED_SHOWN);
+  const relatedItem = (id) =>
     html("div", {}, link(id, onPaper ? id : shortName(id)), proofs.get(id)?.slice(0, 1).map(proofNote));
   const inspection = column === "tests" && inspectionOf(item);
-  return html("td", { "data-label": TITLES[column] }, shown.map(tie),
+  return html("td", { "data-label": TITLES[column] }, shown.map(relatedItem),
     shown.length < ids.length && html("small", {}, `and ${count(ids.length - shown.length)} more`),
     inspection && html("small", {}, briefly(inspection)));
 }
@@ -79,7 +79,7 @@ function matrixRow(item) {
     html("td", {}, badge(item.state, item.tone)),
     html("th", { scope: "row" },
       fill(link(item.id), { "data-step": item.id }, []), html("small", {}, place(item))),
-    COLUMNS[kindShown()].map((column) => tiedCell(item, column)),
+    COLUMNS[kindShown()].map((column) => relatedCell(item, column)),
     html("td", { class: "muted" }, item.lacks.join("; ") || item.remark));
 }
 

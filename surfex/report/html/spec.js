@@ -12,13 +12,13 @@ function rendered(file) {
   return template.content;
 }
 
-const marked = (root, unit) => root.querySelector(`[data-unit="${CSS.escape(unit.id)}"]`);
+const unitElement = (root, unit) => root.querySelector(`[data-unit="${CSS.escape(unit.id)}"]`);
 
 let lastRendered = {};
 
 function unitText(unit) {
   if (lastRendered.file !== unit.file) lastRendered = { file: unit.file, content: rendered(unit.file) };
-  const element = marked(lastRendered.content, unit);
+  const element = unitElement(lastRendered.content, unit);
   if (!element?.matches("section, tr, li, p")) return html("pre", {}, unit.text);
   const copy = element.cloneNode(true);
   if (element.matches("li")) return html("div", {}, [...copy.childNodes]);

@@ -47,7 +47,7 @@ def as_text(source: str) -> str:
 
 
 class AuthorHtml:
-    """For one file, as a tag may be closed many lines after it is opened."""
+    """Rewrites one file's HTML. It counts open tags, as one may close many lines later."""
 
     def __init__(
         self, link: Callable[[str], Attributes], image: Callable[[Attributes], str]

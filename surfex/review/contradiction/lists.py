@@ -69,7 +69,7 @@ def _check_count(
 
 
 def _lists(spec: SpecText) -> Iterator[_SpecList]:
-    """Those inside a sentence, then those made of the starts of bullets or of table rows."""
+    """The lists inside sentences, then those made of the starts of bullets or of table rows."""
     for sentence in spec.sentences:
         yield from _in_sentence(sentence)
     for list_line, sentences in groupby(spec.sentences, lambda each: each.statement.list_line):

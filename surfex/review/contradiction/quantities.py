@@ -44,13 +44,18 @@ _UNITS = {
 }
 _UNITS |= dict.fromkeys("$€£", _UNITS["dollar"]) | {"%": _UNITS["percent"]}
 _UNITS["m"] = MeasureUnit("", (1, 60))  # metres or minutes
-# The units that a name in the code can give. In a name, `min` means minimum.
-_BY_WORD = {
-    word: unit
-    for name, unit in _UNITS.items()
-    if len(name) > 1 and name != "min"
-    for word in stems(name)
-}
+
+
+def _units_by_stem() -> dict[str, MeasureUnit]:
+    """The units that a name in the code can give. There, `min` is a minimum and `s` is anything."""
+    by_stem: dict[str, MeasureUnit] = {}
+    for spelling, unit in _UNITS.items():
+        if len(spelling) > 1 and spelling != "min":
+            by_stem |= dict.fromkeys(stems(spelling), unit)
+    return by_stem
+
+
+_BY_STEM = _units_by_stem()
 _SUGGESTS = {
     "time": stems("timeout ttl delay interval age duration window period backoff idle retention"),
     "size": stems("size chunk buffer"),
@@ -114,4 +119,4 @@ class Quantity(NamedTuple):
 
 
 def _units_in(name_stems: Stems) -> list[MeasureUnit]:
-    return [_BY_WORD[word] for word in sorted(name_stems) if word in _BY_WORD]
+    return [_BY_STEM[word] for word in sorted(name_stems) if word in _BY_STEM]

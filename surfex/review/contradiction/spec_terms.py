@@ -77,7 +77,7 @@ class SpecTerm:
 
     @cached_property
     def phrase_stems(self) -> Stems:
-        """Of the words nearest to the term. If it starts its phrase, of the whole clause."""
+        """The stems of its phrase or, if the term starts the phrase, of its whole clause."""
         left, right = self.text_around(_PHRASE_END)
         return self._stems(left, right) if left.strip() else self.clause_stems
 
@@ -96,7 +96,7 @@ class SpecTerm:
 
     @property
     def _is_part_of_a_name(self) -> bool:
-        """As in "Windows 7" and "ISO 8601"."""
+        """Whether a number belongs to a name, as in "Windows 7" and "ISO 8601"."""
         if self.before.endswith(f"{PLACEHOLDER} "):
             return self.sentence.terms[self.before.count(PLACEHOLDER) - 1].text in (
                 "ISO",
@@ -156,7 +156,7 @@ class Sentence:
 
     @cached_property
     def is_worked_example(self) -> bool:
-        """As in "with `retries=7` it waits 14 s": its numbers follow from supposed values."""
+        """Whether its numbers follow from supposed values: "with `retries=7` it waits 14 s"."""
         return bool(_SUPPOSED.search(self.statement.text[:_LONGEST])) and not self.matches(
             "default"
         )

@@ -63,7 +63,9 @@ class DataFiles:
     def _at(self, paths: list[str], is_guess: bool = False) -> NamedFiles | None:
         if files := [path for path in paths if self._has(path)]:
             return NamedFiles(tuple(dict.fromkeys(files)), False, is_guess)
-        files = [file for path in paths if path != "." for file in self.below(path)]
+        for path in paths:
+            if path != ".":  # the project's root would name every file
+                files += self.below(path)
         return NamedFiles(tuple(dict.fromkeys(files)), True, is_guess) if files else None
 
     def _matching(self, folder: str, extension: str, starts: tuple[str, str]) -> NamedFiles:

@@ -65,12 +65,14 @@ class Namespace(ABC, Generic[F]):
         self.files: dict[str, F] = {}
         self.unreadable: dict[str, tuple[int, str]] = {}  # as in `Scan.unreadable`
         self._load()
-        self.pieces: dict[str, list[Definition]] = {}
+        self.pieces: dict[str, list[Definition]] = {}  # by key
+        self.in_code: set[str] = set()  # the keys that have a piece in a code file
+        code = set(sources.code)
         for path in sorted(self.files):
             for piece in self.files[path].definitions:
                 self.pieces.setdefault(piece.key, []).append(piece)
-        code = set(sources.code)
-        self.in_code = {key for key, of in self.pieces.items() if any(p.path in code for p in of)}
+                if path in code:
+                    self.in_code.add(piece.key)
         self._targets: dict[int, list[Target]] = {}
         self._names_used: dict[str, str] = {}
 
@@ -213,8 +215,10 @@ class Namespace(ABC, Generic[F]):
         found = [key]
         for each in found:
             yield each
-            bases = (self.resolve(p.path, base) for p in self.pieces[each] for base in p.bases)
-            found += [base for target in bases for base in target.keys if base not in found]
+            for piece in self.pieces[each]:
+                for base in piece.bases:
+                    keys = self.resolve(piece.path, base).keys
+                    found += [base_key for base_key in keys if base_key not in found]
 
     def cited_member(self, key: str, names: Sequence[str]) -> Target:
         """What `Type.a.b` in the spec refers to. An inherited or nested member is no item."""

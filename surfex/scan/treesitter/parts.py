@@ -100,8 +100,13 @@ class FileParts(Mapping[str, str]):
             yield " ".join((target.written, *map(_plain, target.keys)))
 
     def _listing(self) -> Iterator[str]:
-        found = (named for piece in self._pieces for named in self._runtime.files_named_by(piece))
-        yield from sorted({file for named in found if named.is_folder for file in named.files})
+        """The files in the folders that this file names, so that adding one is a change."""
+        files: set[str] = set()
+        for piece in self._pieces:
+            for named in self._runtime.files_named_by(piece):
+                if named.is_folder:
+                    files.update(named.files)
+        yield from sorted(files)
 
     def _snapshots(self, test: str) -> Iterator[str]:
         yield self._runtime.snapshots(test)

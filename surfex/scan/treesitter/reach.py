@@ -25,10 +25,15 @@ def calls(names: Namespace[Any], test: str) -> tuple[str, ...]:
     """
     targets = [target for target in names.targets(test) if target.runs]
     keys = _keys(targets)
-    if selected := {name for target in targets for name in target.rest}:
+    if selected := _member_names(targets):
         keys += _members(names, [*keys, *names.used_by(*keys)], selected)
-    ids = [id for key in keys if names[key].role in _CALLED for id in names.items.get(key, ())]
-    return tuple(dict.fromkeys((*ids, *(target.wanted_id for target in targets if target.missing))))
+    ids: list[str] = []
+    for key in keys:
+        if names[key].role in _CALLED:
+            ids += names.items.get(key, ())
+    # A test that is written first calls code that does not exist yet.
+    ids += [target.wanted_id for target in targets if target.missing]
+    return tuple(dict.fromkeys(ids))
 
 
 def helpers_of(names: Namespace[Any], test: str) -> list[str]:
@@ -65,12 +70,13 @@ class SourceReach:
 
     def called_by(self, keys: list[str]) -> list[str]:
         """The code that these definitions call. A method counts if its name is used."""
-        names = self._names
-        selected = {name for key in keys for target in names.targets(key) for name in target.rest}
-        methods = [key for key in self._reached if names[key].role == "method"]
-        ids = {id for key in keys for id in calls(names, key)}
-        for method in (key for key in methods if names[key].name in selected):
-            ids.update(names.items.get(method, ()))
+        names, ids, selected = self._names, set[str](), set[str]()
+        for key in keys:
+            ids.update(calls(names, key))
+            selected |= _member_names(names.targets(key))
+        for key in self._reached:
+            if names[key].role == "method" and names[key].name in selected:
+                ids.update(names.items.get(key, ()))
         return sorted(ids.intersection(self.exercised))
 
     def as_member(self, name: str) -> list[str]:
@@ -99,7 +105,7 @@ class SourceReach:
                 if key not in entered and names[key].path not in mocked:
                     entered.add(key)
                     targets = [target for target in names.targets(key) if target.runs]
-                    selected.update(name for target in targets for name in target.rest)
+                    selected |= _member_names(targets)
                     pending += [*_keys(targets), *names.implied_members(key)]
                     pending += names.effects.get(key, ())
             owners = {names[key].owner for key in entered}.intersection(names.pieces)
@@ -118,6 +124,11 @@ class SourceReach:
 
 def _keys(targets: Iterable[Target]) -> list[str]:
     return [key for target in targets for key in target.keys]
+
+
+def _member_names(targets: Iterable[Target]) -> set[str]:
+    """The members that are selected from values of unknown type."""
+    return {name for target in targets for name in target.rest}
 
 
 def _members(names: Namespace[Any], owners: Iterable[str], selected: set[str]) -> Iterator[str]:

@@ -62,13 +62,16 @@ class ElixirModules(Namespace[ElixirFile]):
         written = ".".join(filter(None, (module, reference.name)))
         if reference.kind == "maybe":
             return Target(written, self._with_more_arguments(module, reference.name))
-        key = self.members.get(module, {}).get(reference.name) if reference.name else module
+        key = self._function_key(module, reference.name) if reference.name else module
         if key in self.pieces and key:
             return Target(written, (key,))
         if self._lacks(module, reference.name.rpartition("/")[0]):
             return Target(written, wanted_id=written, missing=True)
         is_generated = module in self.extended_by_macros and reference.name != USING
         return Target(written, (module,) * is_generated, exact=False)
+
+    def _function_key(self, module: str, function: str) -> str | None:
+        return self.members.get(module, {}).get(function)
 
     def _with_more_arguments(self, module: str, function: str) -> tuple[str, ...]:
         """The function in `{Module, :name, args}`. A library often adds arguments of its own."""
@@ -78,14 +81,15 @@ class ElixirModules(Namespace[ElixirFile]):
         return tuple(filter(None, keys))[:1]
 
     def _unqualified(self, function: str, module: str, sources: list[str]) -> Target:
+        """A call with no module: the module's own function, an imported one, or a macro's."""
         used = [each.removeprefix(USED) for each in sources if each.startswith(USED)]
         imported = [each for each in sources if not each.startswith(USED)]
         written = " or ".join(f"{each}.{function}" for each in imported) or function
-        macros = tuple(key for each in used if (key := self.members.get(each, {}).get(USING)))
-        if key := self.members.get(module, {}).get(function):
+        macros = tuple(filter(None, (self._function_key(each, USING) for each in used)))
+        if key := self._function_key(module, function):
             return Target(written, (key,))
         for owner in (*imported, *self._imported_by(macros)):
-            if key := self.members.get(owner, {}).get(function):
+            if key := self._function_key(owner, function):
                 # Until this function exists, the test's version has its template's macros. They
                 # stay in it, so that writing the function does not change the test.
                 return Target(written, (key, *(m for m in macros if m not in self.in_code)))
@@ -100,6 +104,7 @@ class ElixirModules(Namespace[ElixirFile]):
             yield from (each.via[0] for each in piece.references if each.name == "import")
 
     def _lacks(self, module: str, function: str) -> bool:
+        """Whether a function would be the project's, and no macro can have defined it."""
         if module not in self.pieces:
             outer = module.rpartition(".")[0]
             is_generated = outer in self.extended_by_macros and outer not in self.in_code
@@ -124,7 +129,7 @@ class ElixirModules(Namespace[ElixirFile]):
         """The first names of the project's modules, and its own name if it has no code yet."""
         snapshot = self.sources.snapshot
         texts = (decode_text(path, snapshot.read(path)) for path in self._manifests)
-        roots = {found[1] for text in texts if (found := _PROJECT.search(text))}
+        roots = {found[1] for found in map(_PROJECT.search, texts) if found}
         modules = (key for key in self.in_code if self[key].role == "module")
         foreign = {each for file in self.files.values() for each in file.implementations}
         return (roots | {key.partition(".")[0] for key in modules if key not in foreign}) - {"Mix"}

@@ -200,7 +200,8 @@ class _Reader:
         writer, positional = self._writer(body), split(node)[0]
         writer.hide_variables(node, positional)
         steps = [step for each in positional for step in forms.elements(each)]
-        calls = [writer.refer(call) for step in steps if (call := _setup_step(step, body.scope))]
+        functions = filter(None, (_setup_step(step, body.scope) for step in steps))
+        calls = [writer.refer(function) for function in functions]
         written = group(writer.write(node), *calls)
         self._add(writer, body, setup_key(_place(body)), "setup", node, written)
         self._statement(writer, body, node, written)

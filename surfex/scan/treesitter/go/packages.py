@@ -125,10 +125,11 @@ class GoPackages(Namespace[GoFile]):
         chosen = {dirname(path) for path in (*self.sources.code, *self.sources.tests)}
         spellings = {folder: self._spellings(folder) for folder in chosen & self._packages.keys()}
         uses = Counter(each for found in spellings.values() for each in found)
-        return {
-            folder: next((each for each in found if uses[each] == 1), found[-1])
-            for folder, found in spellings.items()
-        }
+        prefixes = {}
+        for folder, found in spellings.items():
+            unique = [each for each in found if uses[each] == 1]
+            prefixes[folder] = unique[0] if unique else found[-1]
+        return prefixes
 
     def _spellings(self, folder: str) -> list[str]:
         """`retry`, `net.retry`, `internal.net.retry`. A command goes by its folder, not `main`."""

@@ -168,7 +168,7 @@ def _name_node(member: Node) -> Node | None:
 
 
 def _member_name(member: Node) -> str | None:
-    """None for what is part of the class itself: constructors, static blocks, computed names."""
+    """A member's name. A constructor, a static block or a computed name gives None."""
     node = _name_node(member) if member.type != "index_signature" else None
     name = forms.key(node) if node else None
     return name if name and name != "constructor" and "." not in name else None

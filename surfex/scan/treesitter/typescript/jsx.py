@@ -27,7 +27,7 @@ def children(element: Node) -> Iterator[Node | str]:
 
 
 def _with_text_before(element: Node) -> Iterator[tuple[str, Node]]:
-    """It is cut from the source, as the grammar leaves some spaces out of its text nodes."""
+    """Each child with the source before it. The grammar's text nodes lack some spaces."""
     source, start = element.text or b"", element.start_byte
     nodes = [child for child in element.children if child.type not in _TEXT]
     for before, child in pairwise(nodes):

@@ -64,9 +64,10 @@ class PackageLayout:
         None if the import is not of the project's own code.
         """
         stems = list(self._stems(folder, specifier))
-        found = (path for stem, _ in stems for path in _files(stem) if path in self._snapshot.files)
-        if path := next(found, None):
-            return path, True
+        for stem, _ in stems:
+            for path in _files(stem):
+                if path in self._snapshot.files:
+                    return path, True
         return next(((stem, False) for stem, is_ours in stems if is_ours), None)
 
     def _stems(self, folder: str, specifier: str) -> Iterator[tuple[str, bool]]:

@@ -230,12 +230,13 @@ def _skips(call: _Registration, rest: list[Node], block: Block) -> Iterator[_Ski
     """What skips a test or a group, or expects it to fail."""
     if text(call.root) in ("xit", "xtest", "xdescribe"):
         yield _Skip("skip", True)
-    options = [option for node in rest if node.type == "object" for option in named(node)]
-    marks = [*call.modifiers]
-    for option in options:
-        name = forms.key(option.child_by_field_name("key") or option) or ""
-        marks.append((name, option.child_by_field_name("value") or option))
-    for name, value in marks:
+    # `test.skip(...)` and `test("a", {skip: true}, ...)` mean the same.
+    modifiers = [*call.modifiers]
+    for node in rest:
+        for option in named(node) if node.type == "object" else ():
+            name = forms.key(option.child_by_field_name("key") or option) or ""
+            modifiers.append((name, option.child_by_field_name("value") or option))
+    for name, value in modifiers:
         if name in (*_SKIPPING, "skipIf", "runIf") and text(value) != "false":
             writer = block.writer()
             written = group(name, writer.write(value), *(it.name for it in writer.references))

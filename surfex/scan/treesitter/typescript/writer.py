@@ -100,7 +100,7 @@ class ScriptWriter(Writer):
     visit_intersection_type = visit_union_type
 
     def visit_object_type(self, node: Node) -> str:
-        """Its members may end with commas or with semicolons."""
+        """A type's members may end with commas or with semicolons, so both are left out."""
         return group(*self.each(each for each in tokens(node) if each.type not in (",", ";")))
 
     visit_interface_body = visit_object_type
