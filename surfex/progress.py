@@ -36,13 +36,15 @@ class _Line:
         self._next_draw = self._started + _QUIET_SECONDS
         self._is_drawn = False
         self._pauses = 0
-        self.steps = [Step("Working")]
+        self.steps = [ProgressStep("Working")]
 
     def refresh(self) -> None:
         now = time.monotonic()
         if now < self._next_draw or self._pauses or os.getpid() != self._process:
             return
         self._next_draw = now + _REDRAW_SECONDS / 2  # so that no tick of the timer is too early
+        if _is_in_background(self._descriptor):
+            return
         text = f"{self.steps[-1]} ({now - self._started:.0f} s)"
         self._write(_ERASE + _MAKE_ROOM + _BELOW_THE_CURSOR.format(text))
         self._is_drawn = True
@@ -71,7 +73,7 @@ class _Line:
 _line: _Line | None = None
 
 
-class Step:
+class ProgressStep:
     """The words on the line."""
 
     def __init__(self, label: str) -> None:
@@ -89,9 +91,9 @@ class Step:
 
 
 @contextmanager
-def step(label: str) -> Iterator[Step]:
+def step(label: str) -> Iterator[ProgressStep]:
     """Name what the block does."""
-    named, line = Step(label), _line
+    named, line = ProgressStep(label), _line
     if line:
         line.steps.append(named)
     try:
@@ -139,6 +141,13 @@ def shown() -> Iterator[None]:
     finally:
         line.erase()
         _line = None
+
+
+def _is_in_background(terminal: int) -> bool:
+    """As after `&` or Ctrl-Z and `bg`, when the screen is the shell's."""
+    with suppress(OSError):  # it is not this process's controlling terminal
+        return sys.platform != "win32" and os.tcgetpgrp(terminal) != os.getpgrp()
+    return False
 
 
 @contextmanager

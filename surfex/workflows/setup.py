@@ -109,9 +109,7 @@ def _configure(workspace: Workspace) -> Iterator[SetupStep]:
     if layout.needs_starter:
         _create(workspace, STARTER_SPEC, STARTER_TEXT)
         starter = f"found none, so wrote a starter {workspace.prefix}{STARTER_SPEC}"
-        yield SetupStep(
-            "spec", f"{starter}\nTo use another file, such as README.md, list it in `sources`."
-        )
+        yield SetupStep("spec", f"{starter}\nTo use another file, list it in `sources`.")
     _create(workspace, CONFIG_FILE, layout.config())
     keys = layout.config().partition("\n\n")[0]
     yield SetupStep("config", f"wrote and staged {workspace.prefix}{CONFIG_FILE}\n{keys}")

@@ -45,8 +45,8 @@ def _seconds(duration: str) -> float:
     raise ValueError("give a duration such as 90s or 2m")
 
 
-def _show_progress(step: progress.Step, name: str, done: int, total: int) -> None:
-    doing = f"tried {done} of {total} changes" if total else "running its tests"
+def _show_progress(step: progress.ProgressStep, name: str, done: int, total: int) -> None:
+    doing = f"tried {done} of {total} faults" if total else "running its tests"
     if sys.stderr.isatty():
         step.update(f"{name[-40:]}: {doing}")
     elif done == total or not done % 20:  # for a CI job's log
@@ -72,7 +72,7 @@ def _show_progress(step: progress.Step, name: str, done: int, total: int) -> Non
 @_number("--max-contradict", "Flag a contradiction likelier than this.", 1)
 @_number("--min-thorough", "Flag tests less thorough than this.", 3)
 @_number("--max-state-bytes", "The budget for a unit: half for code, half for tests.")
-@_number("--max-mutants", "How many changes to a unit's code the local judge tries.")
+@_number("--max-mutants", "How many trial faults in a unit's code the local judge tries.")
 @click.option(
     "--unit-timeout",
     "unit_seconds",
