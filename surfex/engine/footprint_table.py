@@ -10,10 +10,13 @@ A set of tests is an integer with one bit for each.
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
+from typing import TypeVar
 
-from msgspec import Raw, Struct, msgpack
+from msgspec import Struct, msgpack
 
 from surfex.model.entries import Logged, TestOutcome
+
+T = TypeVar("T")
 
 _pack = msgpack.Encoder().encode
 
@@ -45,22 +48,46 @@ class OutcomeRecord(Struct, array_like=True, gc=False):
     recording: str
 
 
-class PackedFootprints(Struct, array_like=True, gc=False):
-    """A status reads only the two summaries, unless something has changed."""
+def pack(value: object) -> memoryview:
+    """A field of this type is decoded without being copied or even read."""
+    return memoryview(_pack(value))
 
-    versions: dict[str, str | None] = {}  # by part; none if its records differ
-    passed_at: dict[str, str | None] = {}  # by test, its version; none unless all say it passed
-    tests: Raw = Raw(_pack([]))
-    parts: Raw = Raw(_pack({}))
-    outcomes: Raw = Raw(_pack({}))
+
+class _PackedFootprints(Struct, array_like=True, gc=False):
+    """Each field is unpacked when it is first needed."""
+
+    versions: memoryview
+    passed_at: memoryview
+    tests: memoryview
+    parts: memoryview
+    outcomes: memoryview
+
+
+NO_FOOTPRINTS = pack(_PackedFootprints(pack({}), pack({}), pack([]), pack({}), pack({})))
 
 
 class FootprintTable:
-    def __init__(self, packed: Raw) -> None:
-        self._packed = msgpack.decode(packed, type=PackedFootprints)
-        self.versions, self.passed_at = self._packed.versions, self._packed.passed_at
-        self._opened_parts: dict[str, list[PartRecord]] = {}
-        self._opened_outcomes: dict[str, list[OutcomeRecord]] = {}
+    def __init__(self, packed: memoryview) -> None:
+        self._packed = msgpack.decode(packed, type=_PackedFootprints)
+        self._parts = _PackedLists(self._packed.parts, PartRecord)
+        self._outcomes = _PackedLists(self._packed.outcomes, OutcomeRecord)
+        self._unsummarised: set[str] = set()  # the parts that `_versions` is behind on
+
+    @property
+    def versions(self) -> dict[str, str | None]:
+        """By part, the version that all its records have, or None if they differ."""
+        while self._unsummarised:
+            self._summarise_part(self._unsummarised.pop())
+        return self._versions
+
+    @cached_property
+    def _versions(self) -> dict[str, str | None]:
+        return msgpack.decode(self._packed.versions, type=dict[str, str | None])
+
+    @cached_property
+    def passed_at(self) -> dict[str, str | None]:
+        """By test, the version at which it passed, or None unless all its records say so."""
+        return msgpack.decode(self._packed.passed_at, type=dict[str, str | None])
 
     @cached_property
     def tests(self) -> list[str]:
@@ -70,29 +97,19 @@ class FootprintTable:
     def positions(self) -> dict[str, int]:
         return {test: position for position, test in enumerate(self.tests)}
 
-    @cached_property
-    def _parts(self) -> dict[str, Raw]:
-        return msgpack.decode(self._packed.parts, type=dict[str, Raw])
-
-    @cached_property
-    def _outcomes(self) -> dict[str, Raw]:
-        return msgpack.decode(self._packed.outcomes, type=dict[str, Raw])
-
     def part_names(self) -> set[str]:
         """With those that have been dropped."""
-        return self._parts.keys() | self._opened_parts.keys()
+        return self._parts.names()
+
+    def parts_in(self, file: str) -> set[str]:
+        """The names of the parts that are definitions in a file."""
+        return self._parts.names_in(file)
 
     def records(self, part: str) -> list[PartRecord]:
-        if part not in self._opened_parts:
-            packed = self._parts.get(part)
-            self._opened_parts[part] = _unpack_parts(packed) if packed else []
-        return self._opened_parts[part]
+        return self._parts[part]
 
     def outcomes(self, test: str) -> list[OutcomeRecord]:
-        if test not in self._opened_outcomes:
-            packed = self._outcomes.get(test)
-            self._opened_outcomes[test] = _unpack_outcomes(packed) if packed else []
-        return self._opened_outcomes[test]
+        return self._outcomes[test]
 
     def position(self, test: str) -> int:
         if test not in self.positions:
@@ -123,8 +140,7 @@ class FootprintTable:
                 for test in entry.outcomes:
                     records = self.outcomes(test)
                     records[:] = [each for each in records if each.entry not in parents]
-        for part in {part for _, parts in said for part, _, _ in parts}:
-            self._summarise_part(part)
+        self._unsummarised.update(part for _, parts in said for part, _, _ in parts)
         for test in {test for entry in entries for test in entry.outcomes}:
             self._summarise_test(test)
 
@@ -147,31 +163,62 @@ class FootprintTable:
     def _summarise_part(self, part: str) -> None:
         versions = {record.version for record in self.records(part)} - {None}
         if versions:
-            self.versions[part] = versions.pop() if len(versions) == 1 else None
+            self._versions[part] = versions.pop() if len(versions) == 1 else None
         else:
-            self.versions.pop(part, None)
+            self._versions.pop(part, None)
 
     def _summarise_test(self, test: str) -> None:
         said = {(each.said.version, each.said.outcome) for each in self.outcomes(test)}
         version, outcome = said.pop()
         self.passed_at[test] = version if outcome == "passed" and not said else None
 
-    def packed(self) -> Raw:
-        parts = {part: records for part, records in self._opened_parts.items() if records}
-        outcomes = {test: records for test, records in self._opened_outcomes.items() if records}
-        rest = self.tests, {**self._parts, **parts}, {**self._outcomes, **outcomes}
-        return Raw(_pack(PackedFootprints(self.versions, self.passed_at, *map(_raw, rest))))
+    def packed(self) -> memoryview:
+        summaries = pack(self.versions), pack(self.passed_at), pack(self.tests)
+        return pack(_PackedFootprints(*summaries, self._parts.packed(), self._outcomes.packed()))
 
 
-_unpack_parts = msgpack.Decoder(list[PartRecord]).decode
-_unpack_outcomes = msgpack.Decoder(list[OutcomeRecord]).decode
+class _PackedLists(dict[str, list[T]]):
+    """Records by part or by test. They are packed by file, and unpacked when they are looked up."""
+
+    def __init__(self, packed: memoryview, record: type[T]) -> None:
+        self._packed = packed
+        self._unpack = msgpack.Decoder(list[record]).decode  # type: ignore[valid-type]
+        self._opened_files: dict[str, dict[str, bytes]] = {}
+
+    def __missing__(self, key: str) -> list[T]:
+        packed = self._file(_file_of(key)).get(key)
+        records: list[T] = self._unpack(packed) if packed else []
+        self[key] = records
+        return records
+
+    @cached_property
+    def _files(self) -> dict[str, memoryview]:
+        return msgpack.decode(self._packed, type=dict[str, memoryview])
+
+    def _file(self, file: str) -> dict[str, bytes]:
+        if file not in self._opened_files:
+            packed = self._files.get(file)
+            self._opened_files[file] = _unpack_file(packed) if packed else {}
+        return self._opened_files[file]
+
+    def names(self) -> set[str]:
+        return {key for file in self._files for key in self._file(file)}.union(self)
+
+    def names_in(self, file: str) -> set[str]:
+        return {key for key in self if _file_of(key) == file}.union(self._file(file))
+
+    def packed(self) -> memoryview:
+        for key, records in self.items():
+            if records:
+                self._file(_file_of(key))[key] = _pack(records)
+        return pack(self._files | {file: pack(it) for file, it in self._opened_files.items()})
 
 
-def _raw(value: object) -> Raw:
-    return Raw(_pack(value))
+_unpack_file = msgpack.Decoder(dict[str, bytes]).decode
 
 
-NO_FOOTPRINTS = _raw(PackedFootprints())
+def _file_of(key: str) -> str:
+    return key.partition("::")[0]
 
 
 def bits_at(positions: Sequence[int]) -> int:

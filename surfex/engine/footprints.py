@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import NamedTuple
 
 from surfex.engine.footprint_table import FootprintTable, PartRecord
 from surfex.model.entries import Logged, TestOutcome
@@ -15,6 +16,13 @@ def is_ci_only(test: Test, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(test.id, glob) for glob in globs)
 
 
+class Suspects(NamedTuple):
+    """All other parts and tests are known to have their recorded versions."""
+
+    parts: Collection[str]
+    tests: Collection[str]
+
+
 class Footprints:
     def __init__(
         self,
@@ -22,9 +30,8 @@ class Footprints:
         scan: Scan,
         untrusted: Collection[str],
         ci_only: Iterable[str],
-        suspects: Iterable[str] | None = None,
+        suspects: Suspects | None = None,
     ) -> None:
-        """With `suspects`, every other part is known to have its recorded version."""
         self.table = table
         self._scan, self._untrusted, self._ci_only = scan, untrusted, tuple(ci_only)
         self._suspects = suspects
@@ -33,6 +40,7 @@ class Footprints:
         """Take in an entry that is being recorded."""
         self.table.add([entry])
         self.stale_parts = self._stale_among({*self.stale_parts, *(p for p, _, _ in entry.parts)})
+        self._not_passed = self._not_passed_among({*self._not_passed, *entry.outcomes})
         for name in ("changed", "outdated"):
             self.__dict__.pop(name, None)
 
@@ -52,7 +60,7 @@ class Footprints:
         if self._untrusted:
             return self._stale_among(self.table.part_names())
         if self._suspects is not None:
-            return self._stale_among(self._suspects)
+            return self._stale_among(self._suspects.parts)
         version_of, versions = self._scan.part_version, self.table.versions.items()
         return self._stale_among([p for p, then in versions if not then or then != version_of(p)])
 
@@ -76,12 +84,22 @@ class Footprints:
     @cached_property
     def outdated(self) -> set[str]:
         """Today's tests that have a footprint, but no green on record for things as they are."""
-        versions, passed_at = self._scan.versions("test"), self.table.passed_at
-        found = {test for test, then in passed_at.items() if versions.get(test, then) != then}
-        found.update(self.changed.keys() & versions.keys())
+        tests = self._scan.tests.keys()
+        found = self._not_passed | (self.changed.keys() & tests)
         if self._untrusted:
-            found.update(filter(self._has_untrusted_outcome, passed_at.keys() & versions.keys()))
+            found.update(filter(self._has_untrusted_outcome, self.table.passed_at.keys() & tests))
         return found
+
+    @cached_property
+    def _not_passed(self) -> set[str]:
+        """Today's tests that have a footprint, and have not passed at today's version."""
+        if self._suspects is not None:
+            return self._not_passed_among(filter(self.has, self._suspects.tests))
+        return self._not_passed_among(self.table.passed_at)
+
+    def _not_passed_among(self, ids: Iterable[str]) -> set[str]:
+        tests, passed_at = self._scan.tests, self.table.passed_at
+        return {id for id in ids if id in tests and tests[id].version != passed_at[id]}
 
     def _has_untrusted_outcome(self, test: str) -> bool:
         return any(each.recording in self._untrusted for each in self.table.outcomes(test))

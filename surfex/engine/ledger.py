@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable
 from msgspec import Raw, Struct, msgpack
 from msgspec.structs import replace
 
-from surfex.engine.footprint_table import NO_FOOTPRINTS, FootprintTable
+from surfex.engine.footprint_table import NO_FOOTPRINTS, FootprintTable, pack
 from surfex.model.basis import Basis, validates
 from surfex.model.entries import RELATION_TYPES, Entry, Logged, Recording, RelationType
 from surfex.model.status import RelationState
@@ -28,7 +28,7 @@ class TipSet(Struct, array_like=True, omit_defaults=True, gc=False):
     type: str
     source: str
     target: str  # for a mark or an observation, the version of its one end
-    packed: Raw
+    packed: bytes
     unpacked: list[Logged] | None
 
     @property
@@ -75,9 +75,9 @@ class Ledger(Struct, gc=False):
     """The entries in force in a view. Each reader gets objects of its own, and may change them."""
 
     recordings: dict[str, Signed]
-    _links: Raw  # both lists are in the order of their keys
-    _facts: Raw
-    _footprints: Raw
+    _links: memoryview  # both lists are in the order of their keys
+    _facts: memoryview
+    _footprints: memoryview
     _superseded: bytes  # the first 64 bits of every id named as a parent
 
     def links(self) -> list[Link]:
@@ -93,7 +93,7 @@ class Ledger(Struct, gc=False):
     def about(self, ids: Collection[str]) -> "Ledger":
         """With only these items' relations."""
         links = [link for link in self.links() if link.source in ids or link.target in ids]
-        return replace(self, _links=Raw(_pack(links)))
+        return replace(self, _links=pack(links))
 
     def only(self, tip_sets: Iterable[TipSet]) -> "Ledger":
         """With these relations and facts in place of its own, and none of them judged."""
@@ -101,7 +101,7 @@ class Ledger(Struct, gc=False):
         ordered = [by_key[key] for key in sorted(by_key)]
         links = [each for each in ordered if isinstance(each, Link)]
         facts = [each for each in ordered if not isinstance(each, Link)]
-        return replace(self, _links=Raw(_pack(links)), _facts=Raw(_pack(facts)))
+        return replace(self, _links=pack(links), _facts=pack(facts))
 
     @property
     def tips(self) -> list[Logged]:
@@ -119,7 +119,7 @@ def key_of(entry: Entry) -> Key:
 
 
 def tip_set_of(key: Key, tips: list[Logged]) -> TipSet:
-    packed, tip = Raw(_pack(tips)), tips[0]
+    packed, tip = _pack(tips), tips[0]
     if tip.type not in RELATION_TYPES:
         return TipSet(*key, packed, None)
     source, target = tip.ends
@@ -130,7 +130,7 @@ def tip_set_of(key: Key, tips: list[Logged]) -> TipSet:
 
 def fold(recordings: Iterable[Recording], onto: Ledger | None = None) -> Ledger:
     """`onto` must be a ledger that `can_extend` by these recordings."""
-    ledger = onto or Ledger({}, Raw(_pack([])), Raw(_pack([])), NO_FOOTPRINTS, b"")
+    ledger = onto or Ledger({}, pack([]), pack([]), NO_FOOTPRINTS, b"")
     signed = dict(ledger.recordings)
     arrived: dict[Key, list[Logged]] = {}
     superseded = array("Q", ledger._superseded)
@@ -185,7 +185,7 @@ def rewritten(ledger: Ledger, rewrite: Callable[[Logged], Logged]) -> Ledger:
 
 def _rewritten(
     tip_sets: Iterable[TipSet], rewrite: Callable[[Logged], Logged], superseded: set[int]
-) -> Raw:
+) -> memoryview:
     kept: dict[Key, TipSet] = {}
     changed: dict[Key, list[Logged]] = {}
     for tip_set in tip_sets:
@@ -200,10 +200,10 @@ def _rewritten(
                 changed.setdefault(key_of(tip), []).append(tip)
     for key, tips in changed.items():
         kept[key] = tip_set_of(key, tips + (kept[key].tips if key in kept else []))
-    return Raw(_pack([kept[key] for key in sorted(kept)]))
+    return pack([kept[key] for key in sorted(kept)])
 
 
-def _merged(packed: Raw, arrived: dict[Key, list[Logged]]) -> Raw:
+def _merged(packed: memoryview, arrived: dict[Key, list[Logged]]) -> memoryview:
     """Tip sets stay in the order of their keys, so only those that get an entry are opened."""
     old, position = msgpack.decode(packed, type=list[Raw]), 0
     merged: list[Raw | TipSet] = []
@@ -215,7 +215,7 @@ def _merged(packed: Raw, arrived: dict[Key, list[Logged]]) -> Raw:
             entries, position = tip_set.tips + entries, position + 1
         parents = {parent for entry in entries for parent in entry.parents}
         merged.append(tip_set_of(key, [entry for entry in entries if entry.id not in parents]))
-    return Raw(_pack(merged + old[position:]))
+    return pack(merged + old[position:])
 
 
 def _short(id: str) -> int:

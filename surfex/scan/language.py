@@ -1,9 +1,10 @@
 """What a language's scanner is given, and what it provides."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Protocol, runtime_checkable
+from hashlib import sha256
+from typing import NamedTuple, Protocol, runtime_checkable
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from surfex.model.items import Code, Item, Named, Part, Test
 from surfex.model.ports import Cache, Snapshot, Workers
@@ -53,6 +54,17 @@ class ProvingScanner(Scanner, Protocol):
 
     def only_adds(self, test: Test, earlier: Scanner, was: Test) -> bool:
         """Whether a test still checks all that `was`, from the earlier scan, did."""
+
+
+class FileItems(NamedTuple):
+    """The items of one kind that one file gives."""
+
+    items: Sequence[Item]
+    stamp: str  # it changes whenever anything about them does, even a line number
+
+    @classmethod
+    def of(cls, items: Sequence[Item]) -> "FileItems":
+        return cls(items, sha256(msgpack.encode(items)).hexdigest()[:32])
 
 
 def whole_version(part_versions: Mapping[str, str]) -> str:

@@ -1,6 +1,6 @@
 """All the units of a snapshot's spec."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from surfex.model.config import Config, RequirementsTable
@@ -19,12 +19,15 @@ class SpecScanner:
         self._rules, self._cites_paths = config.requirements, bool(config.files)
         self._settings = f"{self._rules} {self._cites_paths}"
 
-    def units(self, paths: Sequence[str]) -> list[Unit]:
+    def pages(self, paths: Sequence[str]) -> dict[str, Page]:
         parse = partial(_read_page, self._rules, self._cites_paths, None)
         ports = (self._snapshot, self._cache, self._workers)
         pages = parse_each(paths, parse, Page, "spec", *ports, settings=self._settings)
         if including := {path: page for path, page in pages.items() if page.includes}:
             pages |= self._with_included(including)
+        return pages
+
+    def units(self, pages: Mapping[str, Page]) -> list[Unit]:
         if "openspec" in self._rules.forms:
             return with_open_changes(pages)
         return [unit for page in pages.values() for unit in page.units]

@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from surfex.model.config import Config
 from surfex.model.errors import error_at
-from surfex.model.items import Code, Item, Named, Test, Unit
+from surfex.model.items import Code, Item, Kind, Named, Test, Unit
+from surfex.model.pages import Page
 from surfex.model.ports import Cache, Snapshot, Workers
 from surfex.model.scan import Scan
 from surfex.scan.classes import read_classes
 from surfex.scan.files import decode_text, parse_each
-from surfex.scan.language import Scanner, Sources
+from surfex.scan.language import FileItems, Scanner, Sources
 from surfex.scan.languages import language_of, scanner_class
 from surfex.scan.parts import PartVersions
 from surfex.scan.selection import select
@@ -49,7 +50,28 @@ class TreeScanner:
 
     @cached_property
     def _units(self) -> dict[str, Unit]:
-        return _by_id([self.spec.units(self.selection.sources)])
+        return _by_id([self.spec.units(self._pages)])
+
+    @cached_property
+    def _pages(self) -> dict[str, Page]:
+        return self.spec.pages(self.selection.sources)
+
+    def items_by_file(self) -> dict[tuple[Kind, str], FileItems]:
+        """For comparing two scans that have one config. OpenSpec's open changes are not applied."""
+        found: dict[tuple[Kind, str], FileItems] = {}
+        for path, page in self._pages.items():
+            by_blob = FileItems(page.units, self._snapshot.files[path])
+            found["spec", path] = FileItems.of(page.units) if page.includes else by_blob
+        rest: dict[tuple[Kind, str], list[Item]] = defaultdict(list)
+        for name, scanner in (*self.scanners.items(), ("files", self.whole_files)):
+            if stamped := getattr(scanner, "items_by_file", None):
+                found |= {
+                    (it.items[0].kind, path): it for path, it in stamped().items() if it.items
+                }
+            else:
+                for item in (*scanner.code(), *scanner.tests()):
+                    rest[item.kind, f"{name} {item.file}"].append(item)
+        return found | {key: FileItems.of(items) for key, items in rest.items()}
 
     def read_sources(
         self, parse: Callable[[str, bytes], T], shape: type[T], name: str

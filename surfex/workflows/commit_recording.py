@@ -17,46 +17,53 @@ from surfex.workspace.judging import judge_unsigned
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 Gate = Callable[[ProjectSnapshot, Status], HookVerdict]
+Unrecorded = Callable[[], HookVerdict]  # gives the verdict on the commit with nothing added
 
 
-def record_into_commit(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerdict:
+def record_into_commit(
+    state: ProjectSnapshot, before: Unrecorded, gate: Gate, has_new_runs: bool
+) -> HookVerdict:
     """The verdict on the staged `state` once that is done. Recording never makes it worse."""
-    repo = state.workspace.repo
-    verdict = _settled(state, before, gate)
+    repo, jobs = state.workspace.repo, gather(state)
+    if not has_new_runs and _awaits_a_run(state, before(), jobs):
+        verdict = before()
+    else:
+        verdict = _with_runs_recorded(state, jobs, before, gate)
     if verdict.blocks and not verdict.unrecorded and repo.is_switched_on("surfex.prove"):
         verdict = _proved(state, verdict, gate)
-    return verdict if before.blocks or not verdict.blocks else before
+    return verdict if not verdict.blocks or before().blocks else before()
 
 
-def _settled(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerdict:
-    workspace, jobs = state.workspace, gather(state)
-    if before.status and _awaits_a_run(state, before.status, jobs):
-        return before
+def _with_runs_recorded(
+    state: ProjectSnapshot, jobs: Sequence[Job], before: Unrecorded, gate: Gate
+) -> HookVerdict:
     from surfex.workflows.recording import append, tally
     from surfex.workflows.run_recording import last_run, record_runs_for_commit
 
+    workspace = state.workspace
     with state.recorder(identity.stamp(workspace.repo), runs_of=last_run(jobs)) as recorder:
         record_runs_for_commit(state, recorder, jobs)
     if not recorder.entries:
-        return before
+        return before()
     # Judged before it is signed, so that a commit which stays blocked costs no prompt.
     expected = gate(state, judge_unsigned(state, recorder))
     if expected.blocks:
         return expected
     if objection := _objection_to_key(state):
-        return replace(before, unrecorded=objection, repair=command("init"))
+        return replace(before(), unrecorded=objection, repair=command("init"))
     with pins.lock(workspace.repo):
         try:
             append(workspace, recorder, "commit")
         except SurfexError as error:
             why = f"{error}\nIf signing needs a prompt, record from a terminal, then commit again."
-            return replace(before, unrecorded=why, repair=command("prove"))
+            return replace(before(), unrecorded=why, repair=command("prove"))
         return _judged_or_undone(state, gate, tally(recorder.entries))
 
 
-def _awaits_a_run(state: ProjectSnapshot, blocking: Status, jobs: Sequence[Job]) -> bool:
+def _awaits_a_run(state: ProjectSnapshot, verdict: HookVerdict, jobs: Sequence[Job]) -> bool:
     """Whether a due test has not run on this code, which is quicker to see than all that has."""
-    due = [finding.id for finding in blocking.findings if finding.flag == "due"]
+    findings = verdict.status.findings if verdict.status else []
+    due = [finding.id for finding in findings if finding.flag == "due"]
     if not due:
         return False
     evidence = Evidence(state.scan, jobs)
@@ -74,7 +81,8 @@ def _proved(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerd
         raise
     verdict = _judged_or_undone(state, gate, "what `prove` showed")
     if verdict.blocks:  # the runs that it stored may still justify the staged part
-        verdict = _settled(state.workspace.staged(), before, gate)
+        staged = state.workspace.staged()
+        verdict = _with_runs_recorded(staged, gather(staged), lambda: before, gate)
     return replace(verdict, proved=proved) if verdict.blocks and not proved.ok else verdict
 
 

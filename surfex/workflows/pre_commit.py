@@ -1,6 +1,7 @@
 """The verdict on one project's part of a commit."""
 
 from contextlib import suppress
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -42,24 +43,26 @@ def _is_gated_at_push(workspace: Workspace) -> bool:
 
 
 def _judge_commit(workspace: Workspace) -> HookVerdict:
-    state = workspace.staged()
-    status = check(state, Checks())
-    verdict = verdict_on(state, status)
+    state, are_new = workspace.staged(), has_new_runs(workspace)
     staged_pins = state.pins.union(workspace.ignored_pins)
     loose = committing.loose_pins(workspace.repo, workspace.prefix, staged_pins)
-    unstaged = _unstaged_sources(state)
-    are_new = has_new_runs(workspace)
-    if are_new or may_block(status):
+    # Both are put off, as neither is needed if the new runs let the commit through.
+    status = cache(lambda: check(state, Checks()))
+    unrecorded = cache(lambda: verdict_on(state, status()))
+    if are_new or may_block(status()):
         from surfex.workflows.commit_recording import record_into_commit
 
-        verdict = record_into_commit(state, verdict, verdict_on)
+        verdict = record_into_commit(state, unrecorded, verdict_on, has_new_runs=are_new)
+    else:
+        verdict = unrecorded()
+    unstaged = _unstaged_sources(state)
     if are_new and not (verdict.blocks or unstaged):  # or they may fit the next commit
         note_runs_seen(workspace)
     if not verdict.blocks:  # the next commit's gate will ask for this status, as that of HEAD
         copy_remembered("status", workspace.cache, workspace.past_cache)
     verdict.unstaged, verdict.loose_pins = unstaged, loose
     if unstaged and not verdict.blocks and state.config.hooks.block != "push":
-        committed = check(workspace.staged(), Checks()) if verdict.recorded else status
+        committed = check(workspace.staged(), Checks()) if verdict.recorded else status()
         _warn_of_unstaged(verdict, workspace, committed)
     return verdict
 

@@ -30,7 +30,9 @@ def check(
             return judge(_renewed(state, jobs, signers), checks, jobs)
         if checks != Checks() or signers is not None:
             return judge(state.graph(signers), checks)
-        return judge_snapshot(state, may_keep=state.cache is state.workspace.cache)[1]
+        # With nothing cached yet, this is likely a CI job's checkout, which is judged only once.
+        may_keep = state.cache is state.workspace.cache and not state.is_uncached
+        return judge_snapshot(state, may_keep)[1]
 
     if checks.evidence or checks.all or signers is not None:
         status = work()

@@ -46,7 +46,7 @@ def judge_unsigned(state: ProjectSnapshot, recorder: Recorder) -> Status:
         return judge(recorder.graph, Checks())
     with suppress(OutOfReach):
         if state.reach:
-            return state.reach.judge(unsigned=recorder.logged)[1]
+            return state.reach.judge(recorder=recorder)[1]
     graph = state.graph()
     for entry in recorder.logged:
         graph.add(entry)

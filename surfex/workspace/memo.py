@@ -46,12 +46,14 @@ class TracedSnapshot(Mapping[str, str]):
 
     @cached_property
     def _paths(self) -> list[str]:
-        """Without the pins, which whoever reads them accounts for."""
         return sorted([path for path in self._files if not path.startswith(PINS)])
 
     def fingerprint(self, seen: Collection[str], question: str) -> bytes:
-        """Covers every path, since a new file can matter, and the content of those seen."""
-        blobs = [self._files.get(path, "") for path in seen]
+        """Covers every path, since a new file can matter, and the content of those seen.
+
+        It leaves out the pins. An answer that depends on them has them in its question.
+        """
+        blobs = [self._files.get(path, "") for path in seen if not path.startswith(PINS)]
         untracked = [path for path in seen if path in self.untracked]  # a scanner excuses these
         text = "\0".join((question, *self._paths, *blobs, *untracked))
         return sha256(text.encode(errors="surrogateescape")).digest()

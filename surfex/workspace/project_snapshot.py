@@ -176,7 +176,7 @@ class ProjectSnapshot:
 
             scan = self.scan
             with suppress(OutOfReach, SurfexError):  # it may ask about a file that nothing needs
-                return ScanChanges(stored, scan, self.tree.parts)
+                return ScanChanges(stored, scan, self.tree)
         return None
 
     @cached_property
@@ -222,13 +222,17 @@ class ProjectSnapshot:
             return self.reach.graph_to_record(tests) if self.reach else None
         return None
 
+    @property
+    def is_uncached(self) -> bool:
+        return isinstance(self.cache, DiskCache) and self.cache.lacks("spec")
+
     def graph(self, signers: frozenset[str] | None = None) -> Graph:
         """The view judged against the scan. Each call makes a new one, as recording changes it."""
         from surfex.engine.graph import Graph
         from surfex.workspace.workers import meanwhile
 
         selection = self.tree.selection
-        if isinstance(self.cache, DiskCache) and self.cache.lacks("spec"):
+        if self.is_uncached:
             # Linking the code takes one core, so another reads the spec and verifies the log.
             beside = meanwhile(lambda: (self.tree.units(), self.ledger), len(selection.code))
             with beside, suppress(SurfexError):  # the scan below meets it again, and explains it

@@ -10,8 +10,8 @@ from surfex.engine.status import assess, judge
 from surfex.model.entries import Stamp
 from surfex.model.status import Checks
 from surfex.workflows.editor.overlay import MemoryCache, Overlay
+from surfex.workflows.run_recording import last_run, record_runs_for_commit
 from surfex.workflows.runs import gather
-from surfex.workflows.settling import last_run, settle_quickly
 from surfex.workspace.judging import judge_snapshot, judge_unsigned
 from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.reach import last_verdict
@@ -134,7 +134,9 @@ def records_alike(repo):
     jobs = gather(state)
     whole = Recorder(state.graph(), stamp)
     with state.recorder(stamp, runs_of=last_run(jobs)) as part:
-        assert settle_quickly(state, part, jobs) == settle_quickly(state, whole, jobs)
+        assert record_runs_for_commit(state, part, jobs) == record_runs_for_commit(
+            state, whole, jobs
+        )
     assert (part.entries, part.result) == (whole.entries, whole.result)
     assert judge_unsigned(state, part) == judge(whole.graph, Checks())
     return part.graph.scan is not state.scan and bool(part.entries)

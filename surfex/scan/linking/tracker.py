@@ -25,6 +25,8 @@ Table = dict[Question, tuple[bytes, set[str]]]
 # Subjects of questions that are not files. No path starts with a slash.
 LAYOUT = "/layout"
 INDEX = "/index"
+# Every file asks about those two, so their answers are split up, and an edit unpacks only a few.
+_SHARED_TABLES = 64
 
 _encode = msgpack.Encoder(order="deterministic").encode
 _decode = msgpack.Decoder(list[tuple[Question, tuple[bytes, set[str]]]]).decode
@@ -78,15 +80,21 @@ class DependencyTracker:
         stale = set(changed)
         pending = sorted(stale)
         while pending:
-            subject = pending.pop()
-            table = self._table(subject)
-            for question, (fingerprint, askers) in list(table.items()):
-                if (late or question[0] not in self._late) and self._again(question) != fingerprint:
-                    del table[question]
-                    self._altered.add(subject)
-                    pending += askers - stale
-                    stale |= askers
+            for name in _tables_about(pending.pop()):
+                askers = self._drop_untrue_answers(name, late=late)
+                pending += askers - stale
+                stale |= askers
         return stale
+
+    def _drop_untrue_answers(self, name: str, *, late: bool) -> set[str]:
+        """Returns the files that had asked for them."""
+        table, misled = self._table(name), set()
+        for question, (fingerprint, askers) in list(table.items()):
+            if (late or question[0] not in self._late) and self._again(question) != fingerprint:
+                del table[question]
+                self._altered.add(name)
+                misled |= askers
+        return misled
 
     def _again(self, question: Question) -> bytes | None:
         name, *arguments = question
@@ -96,26 +104,27 @@ class DependencyTracker:
         except (KeyError, RecursionError, SurfexError):
             return None  # its subject is gone or broken, which matters only if it is asked anew
 
-    def _table(self, subject: str) -> Table:
-        if subject not in self._tables:
-            kept = self._kept.get(subject)
-            self._tables[subject] = dict(_decode(zlib.decompress(kept))) if kept else {}
-        return self._tables[subject]
+    def _table(self, name: str) -> Table:
+        if name not in self._tables:
+            kept = self._kept.get(name)
+            self._tables[name] = dict(_decode(zlib.decompress(kept))) if kept else {}
+        return self._tables[name]
 
     def keep(self) -> dict[str, bytes]:
         """All that was kept before and is still true, with what has been asked since."""
         for question, askers in self._askers.items():
             if question in self._answers:
-                table = self._table(question[1])
+                name = _table_of(question)
+                table = self._table(name)
                 if question not in table:
                     table[question] = _fingerprint(self._answers[question]), set()
                 if not askers <= table[question][1]:
                     table[question][1].update(askers)
-                    self._altered.add(question[1])
-        for subject in self._altered:
-            self._kept.pop(subject, None)
-            if table := self._tables[subject]:
-                self._kept[subject] = zlib.compress(msgpack.encode(list(table.items())), 1)
+                    self._altered.add(name)
+        for name in self._altered:
+            self._kept.pop(name, None)
+            if table := self._tables[name]:
+                self._kept[name] = zlib.compress(msgpack.encode(list(table.items())), 1)
         return self._kept
 
 
@@ -124,6 +133,19 @@ class MemoisingTracker(DependencyTracker):
 
     def question(self, answer: Asking, *, late: bool = False) -> Asking:
         return cast(Asking, cache(answer))
+
+
+def _table_of(question: Question) -> str:
+    subject = question[1]
+    if subject not in (LAYOUT, INDEX):
+        return subject
+    return f"{subject} {zlib.crc32(_encode(question)) % _SHARED_TABLES}"
+
+
+def _tables_about(subject: str) -> list[str]:
+    if subject not in (LAYOUT, INDEX):
+        return [subject]
+    return [f"{subject} {number}" for number in range(_SHARED_TABLES)]
 
 
 def _fingerprint(answer: object) -> bytes:

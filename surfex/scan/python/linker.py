@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import msgpack
 
 from surfex.model.errors import error_at
-from surfex.scan.language import Sources, whole_version
+from surfex.scan.language import FileItems, Sources, whole_version
 from surfex.scan.linking.graph import DigestGraph, Node, Vertex
 from surfex.scan.linking.tracker import INDEX, LAYOUT, DependencyTracker, MemoisingTracker
 from surfex.scan.python.code import CodeDraft, code_in
@@ -125,3 +125,4 @@ class Linker:
             parts[""] = self._suite_imports.version(self.collection.files(path))
         record.part_versions = msgpack.encode(parts)
         record.whole_version = whole_version(parts)
+        record.items_stamp = FileItems.of(record.code or record.tests).stamp

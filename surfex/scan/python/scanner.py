@@ -8,16 +8,14 @@ from msgspec import msgpack
 
 from surfex.model.items import Code, Item, Location, Named, Part, Test
 from surfex.scan.digest import digest
-from surfex.scan.language import Scanner, Sources, whole_version
+from surfex.scan.language import FileItems, Scanner, Sources, whole_version
 from surfex.scan.python.garbage import without_gc
-from surfex.scan.python.store import Store, layout_digest
+from surfex.scan.python.store import CachedStore, Store, layout_digest
 
 if TYPE_CHECKING:
     from surfex.scan.python.files import Place
     from surfex.scan.python.footprints import RunFootprints
     from surfex.scan.python.queries import ScanQueries
-
-_CACHE = "python"
 
 
 class PythonScanner:
@@ -31,6 +29,10 @@ class PythonScanner:
     def tests(self) -> list[Test]:
         records = self._store.records
         return [item for path in self._sources.tests for item in records[path].tests]
+
+    def items_by_file(self) -> dict[str, FileItems]:
+        records = self._store.records.items()
+        return {path: FileItems(it.code or it.tests, it.items_stamp) for path, it in records}
 
     def lookup(self, name: str) -> Named:
         if name.partition(".")[0] not in self._store.packages:
@@ -50,7 +52,7 @@ class PythonScanner:
         if record and record.kind:
             return msgpack.decode(record.part_versions, type=dict[str, str])
         # Few other files are in footprints, and a scan need not read them.
-        cache, name = self._sources.cache, f"{_CACHE}-parts-{digest(path)}"
+        cache, name = self._sources.cache, f"python-parts-{digest(path)}"
         blob = self._sources.snapshot.files[path]
         stored = cache.load(name, tuple[str, dict[str, str]])
         if not stored or stored[0] != blob:
@@ -120,13 +122,14 @@ class PythonScanner:
     def _store(self) -> Store:
         sources = self._sources
         with without_gc():
-            store = sources.cache.load(_CACHE, Store) or Store()
+            cached = CachedStore(sources.cache)
+            store = cached.store
             layout = layout_digest(sources)
             if layout != store.layout or store.edited(sources):
                 from surfex.scan.python.linker import Linker
 
                 Linker(sources, store).update(layout)
-                sources.cache.store(_CACHE, store)
+                cached.save()
         store.check(sources)
         return store
 

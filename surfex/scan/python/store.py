@@ -1,11 +1,20 @@
-"""What is kept between scans. It is one value, so that its parts always agree."""
+"""What is kept between scans."""
+
+from typing import TypeVar
+from uuid import uuid4
 
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from surfex.model.errors import SurfexError, error_at
 from surfex.model.items import Code, Test
+from surfex.model.ports import Cache
 from surfex.scan.digest import digest
 from surfex.scan.language import Sources
+
+T = TypeVar("T")
+
+_MOST_PATCHED = 1 / 8  # of the records
 
 # In pytest's order of precedence.
 PYTEST_FILES = (
@@ -29,6 +38,7 @@ class FileRecord(Struct, array_like=True, gc=False):
     tests: list[Test] = []
     part_versions: bytes = b""  # an encoded map: a status reads only those of some files
     whole_version: str = ""  # of all its parts
+    items_stamp: str = ""  # `FileItems.stamp`
 
     def error(self, path: str) -> SurfexError:
         assert self.fault
@@ -55,6 +65,50 @@ class Store(Struct, array_like=True):
     def edited(self, sources: Sources) -> list[str]:
         files = sources.snapshot.files
         return [path for path, record in self.records.items() if files.get(path) != record.blob]
+
+
+class _Patch(Struct, array_like=True):
+    base: bytes
+    store: Store  # with only the records and answers that differ from the base's
+    dropped_records: list[str]
+    dropped_answers: list[str]
+
+
+class CachedStore:
+    """Cached as a base and a patch, so that an edit rewrites only what it has changed."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._base_id, store = cache.load("python", tuple[bytes, Store]) or (b"", Store())
+        self._base_records = {path: astuple(record) for path, record in store.records.items()}
+        self._base_answers = dict(store.answers)
+        patch = cache.load("python-patch", _Patch)
+        if patch and patch.base == self._base_id:
+            records = _patched(store.records, patch.store.records, patch.dropped_records)
+            answers = _patched(store.answers, patch.store.answers, patch.dropped_answers)
+            store = replace(patch.store, records=records, answers=answers)
+        self.store = store
+
+    def save(self) -> None:
+        store, old_records, old_answers = self.store, self._base_records, self._base_answers
+        records = {p: it for p, it in store.records.items() if astuple(it) != old_records.get(p)}
+        if not self._base_id or len(records) > len(store.records) * _MOST_PATCHED:
+            self._cache.store("python", (uuid4().bytes, store))
+            return
+        answers = {key: it for key, it in store.answers.items() if it != old_answers.get(key)}
+        patch = _Patch(
+            self._base_id,
+            replace(store, records=records, answers=answers),
+            list(old_records.keys() - store.records.keys()),
+            list(old_answers.keys() - store.answers.keys()),
+        )
+        self._cache.store("python-patch", patch)
+
+
+def _patched(base: dict[str, T], changed: dict[str, T], dropped: list[str]) -> dict[str, T]:
+    for key in dropped:
+        del base[key]
+    return base | changed
 
 
 def layout_digest(sources: Sources) -> str:

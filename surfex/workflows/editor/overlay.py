@@ -92,6 +92,8 @@ def _copied(value: Any) -> Any:
     """Tables and records are copied. The items in a list are shared, as no scanner alters one."""
     if isinstance(value, dict):
         return {key: _copied(each) for key, each in value.items()}
+    if type(value) is tuple:
+        return tuple(map(_copied, value))
     if isinstance(value, list | set):
         return value.copy()
     if isinstance(value, Struct) and not value.__struct_config__.frozen:

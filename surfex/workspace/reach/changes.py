@@ -5,33 +5,36 @@ from collections.abc import Iterator, Mapping
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from surfex.model.footprints import definition_part
-from surfex.model.items import Code, CodeClass, Item, Test, Unit
+from surfex.model.items import Code, Item, Kind, Test, Unit
 from surfex.model.scan import Scan
-from surfex.scan.parts import PartVersions
+from surfex.scan.tree import TreeScanner
 from surfex.workspace.reach import ties
-from surfex.workspace.reach.last_verdict import StoredVerdict, packed_items
+from surfex.workspace.reach.last_verdict import StoredVerdict, items_name
 
-_DECODERS: Mapping[str, msgpack.Decoder[list[Item]]] = {
-    shape.kind: msgpack.Decoder(list[shape])  # type: ignore[valid-type]
-    for shape in (Unit, Code, Test, CodeClass)
-}
+_SHAPES: Mapping[Kind, type[Item]] = {"spec": Unit, "code": Code, "test": Test}
 
 
 class ScanChanges:
-    def __init__(self, stored: StoredVerdict, scan: Scan, parts: PartVersions) -> None:
+    def __init__(self, stored: StoredVerdict, scan: Scan, tree: TreeScanner) -> None:
         self.stored, self._scan = stored, scan
         last = stored.verdict
         # The ids, and other names with ties, whose verdict may differ now.
-        self.touched: set[str] = set(last.unsettled)
-        # How each part's name starts, in the files where a definition has changed.
-        self.part_prefixes = tuple(
-            definition_part(path, "")
-            for path, version in last.files.items()
-            if parts.of_file(path) != version
-        )
-        for kind, packed in packed_items(scan).items():
-            self._compare(kind, last.items[kind], packed)
+        self.touched: set[str] = {*last.unsettled}
+        # The files in which a definition has another version.
+        self.edited = [
+            path for path, then in last.files.items() if tree.parts.of_file(path) != then
+        ]
+        now = tree.items_by_file()
+        stamps = {key: each.stamp for key, each in now.items()}
+        differing = {key for key, _ in stamps.items() ^ last.stamps.items()}
+        for kind in {kind for kind, _ in differing}:
+            keys = [key for key in differing if key[0] == kind]
+            old = {item.id: item for key in keys for item in self._old_items(*key)}
+            new = {item.id: item for key in keys if key in now for item in now[key].items}
+            self._compare(kind, old, new)
+        self.touched.update(
+            note.id for note in last.notes if note.id in scan.classes
+        )  # may have moved
         for name, answer in last.citations.items():
             if name in scan.code or scan.lookup(name) != answer:
                 self.touched.add(name)
@@ -39,11 +42,11 @@ class ScanChanges:
             if scan.part_version(part) != version:
                 self.touched.add(part)
 
-    def _compare(self, kind: str, then: Mapping[str, bytes], now: Mapping[str, bytes]) -> None:
-        files = [file for file in then.keys() | now.keys() if then.get(file) != now.get(file)]
-        if not files:
-            return
-        old, new = (_unpacked(kind, packed, files) for packed in (then, now))
+    def _old_items(self, kind: Kind, file: str) -> list[Item]:
+        packed = self.stored.ties(items_name(kind, file)).items
+        return msgpack.decode(packed, type=list[_SHAPES[kind]]) if packed else []  # type: ignore
+
+    def _compare(self, kind: Kind, old: Mapping[str, Item], new: Mapping[str, Item]) -> None:
         for id in old.keys() ^ new.keys():
             self.touched.add(id)
             # The other end of each of its relations may be left without one, or have one again.
@@ -65,11 +68,6 @@ class ScanChanges:
         for unit in units.values():
             if other := index.by_backlog_version.get(unit.version):
                 yield from (unit.id, other)
-
-
-def _unpacked(kind: str, packed: Mapping[str, bytes], files: list[str]) -> dict[str, Item]:
-    decode = _DECODERS[kind].decode
-    return {item.id: item for file in files if file in packed for item in decode(packed[file])}
 
 
 def _only_moved(old: Item | None, new: Item) -> bool:

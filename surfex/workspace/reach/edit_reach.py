@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from surfex.engine import tags, totals
-from surfex.engine.footprints import Footprints
+from surfex.engine.footprints import Footprints, Suspects
 from surfex.engine.graph import Graph
 from surfex.engine.ledger import Link, can_extend, fold
 from surfex.engine.status import assess, sum_up
@@ -24,6 +24,7 @@ from surfex.workspace.reach.last_verdict import OutOfReach, Ties
 from surfex.workspace.view import RecentRecordings
 
 if TYPE_CHECKING:
+    from surfex.engine.recorder import Recorder
     from surfex.workspace.project_snapshot import ProjectSnapshot
 
 ItemT = TypeVar("ItemT", bound=Item)
@@ -40,19 +41,20 @@ class EditReach:
         self._entries = [entry for recording in self.recordings for entry in recording.entries]
 
     def judge(
-        self, also: Iterable[str] = (), unsigned: Sequence[Logged] = ()
+        self, also: Iterable[str] = (), recorder: Recorder | None = None
     ) -> tuple[Graph, Status]:
         """The graph of the items in reach and in `also`, and the status of the whole project.
 
-        `unsigned` has entries that are about to be recorded.
+        With a recorder, they are as they will be once its entries are in the view.
         """
-        reached = self._reached([*also, *_named_in(unsigned)], unsigned)
+        unsigned = recorder.logged if recorder else []
+        footprints = recorder.graph.footprints if recorder else self._new_footprints()
+        reached = self._reached(also, footprints, unsigned)
         links = [link for tied in reached.values() for link in tied.links]
-        graph = self._graph(reached, links, self._borrowed(reached, links))
-        if unsigned:
-            del self._footprints  # the entries will change them
+        graph = self._graph(reached, links, footprints, self._borrowed(reached, links))
         for entry in unsigned:
-            graph.add(entry)
+            if entry.type != "footprint":
+                graph.add(entry)
         found = assess(graph, Checks())
         # Borrowed code seems to lack the relations that are not in reach.
         findings = [f for f in found.findings if f.id in reached or f.flag not in ("new", "unmet")]
@@ -69,14 +71,14 @@ class EditReach:
         The rules for a tag that is not settled, and for a rename, ask about the relations of any
         code at all. So they need the whole graph.
         """
-        reached = self._reached(tests)
+        footprints = self._new_footprints()  # the recorder will change them
+        reached = self._reached(tests, footprints)
         links = [link for tied in reached.values() for link in tied.links]
         # A run can show any code to implement a unit, and its excuse must then be retired.
-        graph = self._graph(reached, links + self._stored.excuses(), code=None)
+        graph = self._graph(reached, links + self._stored.excuses(), footprints, code=None)
         states = {link.state for link in graph.links.values()}
         if states & {"orphaned", "planned", "conflicted"} or any(tags.open_tags(graph)):
             raise OutOfReach
-        del self._footprints  # the recorder will change them
         return graph
 
     def _recordings_since(self) -> list[Recording]:
@@ -99,25 +101,24 @@ class EditReach:
                 raise OutOfReach
         return new
 
-    @cached_property
-    def _footprints(self) -> Footprints:
+    def _new_footprints(self) -> Footprints:
         """Those of every test, held against the whole scan."""
         table = self._last.ledger.footprints()
         entries = [entry for entry in self._entries if entry.type == "footprint"]
         table.add(entries)
-        suspects = {*self._last.suspects}
-        suspects.update(part for entry in entries for part, _, _ in entry.parts)
-        if prefixes := self._changes.part_prefixes:
-            suspects.update([part for part in table.versions if part.startswith(prefixes)])
+        parts = {part for entry in entries for part, _, _ in entry.parts}
+        parts.update(self._last.suspects, *map(table.parts_in, self._changes.edited))
+        suspects = Suspects(parts, self._changes.touched.union(_named_in(entries)))
         return Footprints(table, self._scan, (), self._state.config.ci_only, suspects)
 
-    def _reached(self, also: Iterable[str], unsigned: Sequence[Logged] = ()) -> dict[str, Ties]:
+    def _reached(
+        self, also: Iterable[str], footprints: Footprints, unsigned: Sequence[Logged] = ()
+    ) -> dict[str, Ties]:
         entries = [*self._entries, *unsigned]
         if not _LOCAL_TYPES.issuperset(entry.type for entry in entries):
             raise OutOfReach
         reached: dict[str, Ties] = {}
-        self._follow([*also, *self._changes.touched, *_named_in(self._entries)], reached)
-        footprints = self._footprints
+        self._follow([*also, *self._changes.touched, *_named_in(entries)], reached)
         self._follow([*footprints.outdated, *footprints.changed, *footprints.skipping()], reached)
         for items in (self._scan.units, self._scan.tests):
             if items.keys().isdisjoint(reached):  # advice asks whether a kind has any items left
@@ -160,7 +161,13 @@ class EditReach:
             ids.update(citation.name for citation in scan.units[id].citations)
         return ids.union(islice(scan.code, 1))
 
-    def _graph(self, reached: dict[str, Ties], links: list[Link], code: set[str] | None) -> Graph:
+    def _graph(
+        self,
+        reached: dict[str, Ties],
+        links: list[Link],
+        footprints: Footprints,
+        code: set[str] | None,
+    ) -> Graph:
         """It has the code that is in reach or in `code`. For None, it has all the code."""
         state, scan, stored = self._state, self._scan, self._last.ledger
         facts = [fact for tied in reached.values() for fact in tied.facts]
@@ -174,7 +181,7 @@ class EditReach:
         )
         part.names = scan.names  # a tag is told apart from the names of every unit
         trusted = state.tree.selection.trusted
-        return Graph(part, ledger, state.config, state.signers, trusted, self._footprints)
+        return Graph(part, ledger, state.config, state.signers, trusted, footprints)
 
 
 def _named_in(entries: Iterable[Logged]) -> Iterator[str]:

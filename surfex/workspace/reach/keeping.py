@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec import msgpack
+
 from surfex.engine.graph import Graph
 from surfex.engine.needed_runs import tests_in_doubt
 from surfex.engine.status import Assessment
@@ -34,6 +36,7 @@ def keep_verdict(state: ProjectSnapshot, graph: Graph, found: Assessment) -> Non
     searched += islice((fact for fact in graph.facts.values() if fact.type == "baseline"), 1)
     files = {part: defining_file(part) for part in graph.footprints.table.versions}
     cited = {citation.name for unit in scan.units.values() for citation in unit.citations}
+    by_file = state.tree.items_by_file()
     verdict = LastVerdict(
         token=os.urandom(8),
         piece_count=last_verdict.item_count(scan) // _ITEMS_PER_PIECE + 1,
@@ -41,7 +44,7 @@ def keep_verdict(state: ProjectSnapshot, graph: Graph, found: Assessment) -> Non
         signers=state.signers,
         log_tip=state.log_tip,
         ledger=graph.ledger.only(searched),
-        items=last_verdict.packed_items(scan),
+        stamps={key: each.stamp for key, each in by_file.items()},
         totals=found.totals,
         notes=list(filter(_is_lasting, found.findings)),
         unsettled=list(unsettled),
@@ -50,9 +53,10 @@ def keep_verdict(state: ProjectSnapshot, graph: Graph, found: Assessment) -> Non
         files={path: state.tree.parts.of_file(path) for path in set(files.values()) if path},
         suspects=[*graph.footprints.stale_parts, *(part for part in files if not files[part])],
     )
-    StoredVerdict(verdict, state.cache).store(
-        ties.all_ties(graph, found.standings), _unit_index(graph), graph.of_type("excuses")
-    )
+    tied = ties.all_ties(graph, found.standings)
+    for key, each in by_file.items():
+        tied[last_verdict.items_name(*key)].items = msgpack.encode(each.items)
+    StoredVerdict(verdict, state.cache).store(tied, _unit_index(graph), graph.of_type("excuses"))
     state.forget_reach()
 
 

@@ -3,13 +3,11 @@
 import re
 import zlib
 from collections.abc import Mapping
-from itertools import groupby
-from operator import attrgetter
 
 from msgspec import Struct, msgpack
 
 from surfex.engine.ledger import Ledger, Link, TipSet
-from surfex.model.items import Item, Named
+from surfex.model.items import Kind, Named
 from surfex.model.ports import Cache
 from surfex.model.requirements import Standing
 from surfex.model.scan import Scan
@@ -32,6 +30,7 @@ class Ties(Struct, array_like=True, gc=False):
     links: list[Link] = []  # the relations that are judged with it, in the states that they had
     facts: list[TipSet] = []
     standing: Standing | None = None
+    items: bytes = b""  # under an `items_name`: one file's items, packed
 
 
 class UnitIndex(Struct):
@@ -48,7 +47,7 @@ class LastVerdict(Struct):
     signers: frozenset[str]
     log_tip: str
     ledger: Ledger  # with no relations, and only the facts that every judgement reads
-    items: dict[str, dict[str, bytes]]  # as `packed_items` gives them
+    stamps: dict[tuple[Kind, str], str]  # by the keys of `TreeScanner.items_by_file`
     totals: dict[tuple[str, str], int]
     notes: list[Finding]  # those that stand until their item is reached
     unsettled: list[str]  # the items that are judged every time
@@ -111,15 +110,8 @@ def _piece_number(name: str, count: int) -> int:
     return zlib.crc32(((shared and shared[0]) or name).encode(errors="surrogatepass")) % count
 
 
-def packed_items(scan: Scan) -> dict[str, dict[str, bytes]]:
-    """By kind and by file. Bytes compare much faster than the items do."""
-    packed = {}
-    for kind, items in scan.by_kind.items():
-        by_file: dict[str, list[Item]] = {}
-        for file, run in groupby(items.values(), attrgetter("file")):
-            by_file.setdefault(file, []).extend(run)
-        packed[kind] = {file: msgpack.encode(found) for file, found in by_file.items()}
-    return packed
+def items_name(kind: Kind, file: str) -> str:
+    return f"{file}#{kind} items"
 
 
 def item_count(scan: Scan) -> int:
