@@ -225,3 +225,11 @@ def test_an_interrupted_trial_leaves_no_process_or_file(shop, scratch, tmp_path,
     while any(is_alive(int(pid)) for pid in pids.read_text().split()):
         time.sleep(0.02)  # a kill takes a moment; the suite's time limit ends a wait in vain
     assert os.listdir(scratch) == []
+
+
+def test_a_fault_at_import_is_seen_though_a_plugin_has_imported_the_project(shop):
+    tests = "from shop.fees import FEE\ndef test_it(): assert FEE == 5\n"
+    files = {"src/shop/fees.py": "FEE = 5\n", "pytest.ini": "[pytest]\naddopts = -p shop.fees\n"}
+    shop.write({**files, "tests/test_fees.py": tests})
+    [result] = noticed(shop, "shop.fees.FEE", "test_it").values()
+    assert described(result.noticed) == {"`5` changed to `6`"}

@@ -11,6 +11,7 @@ from surfex.scan.languages import language_of
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 FAULTS_EACH = 10
+_FAULTS_IN_A_CONSTANT = 3  # each needs the project imported again
 
 
 class NamedFault(Protocol):
@@ -66,7 +67,8 @@ class FaultChoice(Generic[F]):
                 in_helpers += finder.small_changes(place.file, lines)
             chosen += _in_turn(shuffled(finder.small_changes(item.file, own)), shuffled(in_helpers))
         shared = (self._by_name.setdefault(fault.name, fault) for fault in chosen)
-        return list(dict.fromkeys(shared))[:FAULTS_EACH]
+        most = _FAULTS_IN_A_CONSTANT if item.role == "constant" else FAULTS_EACH
+        return list(dict.fromkeys(shared))[:most]
 
     def _private_helpers(self, item: Code) -> Iterator[Location]:
         for name, part in self._state.scanner_of(item).parts(item).items():

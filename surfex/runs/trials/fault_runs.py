@@ -68,7 +68,10 @@ class FaultRuns:
         self._progress(TrialProgress("running the tests before any fault"))
         for path, source in self._unbroken.items():
             self._write(path, source)
-        with self._pytest.warm(self._observed, seconds) as warm:
+        with (
+            self._pytest.with_template(self._observed, seconds),
+            self._pytest.warm(self._observed, seconds) as warm,
+        ):
             self._start_seconds = time.monotonic() - started
             self._at_import = self._probes.take()
             for test in self._observed:

@@ -185,7 +185,7 @@ def _is_scaffolding(node: ast.AST) -> bool:
         return name_of(node.test) in _TYPING or "__name__" in ast.unparse(node.test)
     if isinstance(node, Function):
         return node.name == "__repr__" or any(name_of(d) in _TYPING for d in node.decorator_list)
-    return any(name.endswith("__") for name, _ in assignments(node))
+    return any(name.endswith("__") or name in _TYPING for name, _ in assignments(node))
 
 
 def _replacements(node: ast.expr | ast.stmt, parent: ast.AST) -> Iterator[str]:

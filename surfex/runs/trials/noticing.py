@@ -12,7 +12,7 @@ from surfex.runs.trials.pytests import Pytest
 from surfex.runs.trials.sides import JoinedSnapshot
 from surfex.scan.languages import PYTHON
 
-_MOST_REBUILT = 20  # for one test, since each of these faults costs a start of the runner
+_MOST_REBUILT = 10  # for one test, since each of these faults costs a start of the runner
 
 CodeByTest = Mapping[str, Sequence[str]]
 

@@ -2,7 +2,8 @@
 
 It collects once. Then it answers each request in a forked child, which gives the broken function
 a new `__code__` and runs one test with fixtures of its own. Where forking is unsafe or unknown, it
-runs one test and ends. Requests and answers are lines of JSON.
+runs one test and ends. As a template, it stops before any of the project is loaded, and forks a
+new pytest for each request. Requests and answers are lines of JSON.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import os
 import select
 import signal
 import stat
+import sys
 import threading
 from collections.abc import Generator
 from contextlib import suppress
@@ -32,6 +34,9 @@ _uncollected: list[str] = []
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> Generator[None]:
+    if template := os.environ.pop("SURFEX_TRIAL_TEMPLATE", ""):
+        _fork_on_request(Path(template), args)
+    args.append(f"--basetemp={Path(os.environ['SURFEX_TRIAL_CHANNEL'], 'tmp')}")
     # Should Surfex itself be killed, this still ends an endless loop.
     faulthandler.dump_traceback_later(float(os.environ["SURFEX_TRIAL_SECONDS"]), exit=True, file=2)
     options = early_config.known_args_namespace
@@ -39,6 +44,33 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
     if hasattr(options, "numprocesses"):
         args.append("--numprocesses=0")
     yield
+
+
+def _fork_on_request(folder: Path, args: list[str]) -> None:
+    """Returns only in a child, which goes on as a new pytest with the files that were asked for."""
+    # A plugin may have imported the project, and a child would then never see the fault.
+    files = [getattr(module, "__file__", None) or "" for module in list(sys.modules.values())]
+    has_project = any(Path(file).is_relative_to(os.environ["SURFEX_TRIAL_COPY"]) for file in files)
+    with open(folder / "requests") as requests, open(folder / "answers", "w", 1) as answers:
+        forks = _is_forkable() and not has_project
+        print(json.dumps({"pid": os.getpid(), "forks": forks}), file=answers)
+        for line in iter(requests.readline, ""):
+            with suppress(ChildProcessError):
+                while os.waitpid(-1, os.WNOHANG)[0]:
+                    continue
+            if child := os.fork():
+                print(child, file=answers)
+                continue
+            request = json.loads(line)
+            os.environ.update(request["variables"])
+            with open(Path(os.environ["SURFEX_TRIAL_CHANNEL"], "output"), "w") as output:
+                os.dup2(output.fileno(), 1)
+                os.dup2(output.fileno(), 2)
+            while args[-1].startswith("./"):
+                args.pop()
+            args += request["files"]
+            return
+    os._exit(0)  # Surfex has ended
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -64,9 +96,8 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
         (channel / "answer").write_text(json.dumps(answer))
     else:
         faulthandler.cancel_dump_traceback_later()
-        is_forkable = threading.active_count() == 1 and not _has_connection()
         with open(channel / "requests") as requests, open(channel / "answers", "w", 1) as answers:
-            _serve(tests, is_forkable, requests, answers)
+            _serve(tests, _is_forkable(), requests, answers)
     return True
 
 
@@ -82,13 +113,13 @@ def _by_id(items: list[pytest.Item]) -> dict[str, list[pytest.Item]]:
     return tests
 
 
-def _has_connection() -> bool:
-    """Children would share a socket that was opened during collection."""
+def _is_forkable() -> bool:
+    """A child would lack every other thread, and would share any open socket."""
     for descriptor in map(int, os.listdir("/dev/fd")):
         with suppress(OSError):
             if stat.S_ISSOCK(os.fstat(descriptor).st_mode):
-                return True
-    return False
+                return False
+    return threading.active_count() == 1
 
 
 def _serve(
