@@ -1,8 +1,9 @@
 """The pins of all the projects in a repository, and the commits that added them."""
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,6 +17,8 @@ from surfex.git.snapshots import PINS
 from surfex.model.entries import Recording
 
 _ANY_PIN = f":(glob)**/{PINS}*"
+_DIFF_EACH = ("diff-tree", "--stdin", "--root", "-r", "-c", "-z", "--no-renames", "--name-status")
+_COMMITS_PER_PROCESS = 500
 # A stray file among the pins is for `status` to report; it names nothing to share.
 _PIN_PATH = re.compile(f"((?:[^\0]*/)?{re.escape(PINS)}([0-9a-f]{{40}}))")
 _LISTED_PIN = re.compile("/([0-9a-f]{40})\0")
@@ -55,13 +58,16 @@ def pin_changes(
     """
     if not commits:
         return {}
-    diff = ("diff-tree", "--stdin", "--root", "-r", "-c", "-z", "--no-renames", "--name-status")
-    # Newest first, the order in which git stores trees as deltas of one another.
-    asked = "".join(f"{commit}\n" for commit in reversed(commits)).encode()
     # With no prefixes, a glob would select the pins, but matching it triples git's time.
     folders = [prefix + PINS for prefix in prefixes]
+
+    def compare(some: list[str]) -> bytes:
+        # Newest first, the order in which git stores trees as deltas of one another.
+        asked = "".join(f"{commit}\n" for commit in reversed(some)).encode()
+        return repo.git(*_DIFF_EACH, "--", *folders, input=asked, network=network)
+
     with progress.step("Finding the commits that add pins"):
-        answer = repo.git(*diff, "--", *folders, input=asked, network=network)
+        answer = _on_all_cores(compare, commits)
     changes: dict[str, PinChange] = defaultdict(PinChange)
     words = iter(fields(answer))
     for word in words:  # COMMIT, then for each path: a letter for each parent, PATH
@@ -73,6 +79,17 @@ def pin_changes(
             elif set(word) == {"D"}:
                 change.removed.add(pin[2])
     return {commit: change for commit, change in changes.items() if change.added}
+
+
+def _on_all_cores(compare: Callable[[list[str]], bytes], commits: list[str]) -> bytes:
+    if len(commits) <= _COMMITS_PER_PROCESS:
+        return compare(commits)
+    from concurrent.futures import ThreadPoolExecutor
+
+    starts = range(0, len(commits), _COMMITS_PER_PROCESS)
+    batches = [commits[start : start + _COMMITS_PER_PROCESS] for start in starts]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return b"".join(pool.map(compare, batches))
 
 
 def pins_at(repo: Repo, commit: str, network: bool = False) -> set[str]:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from surfex.git import notes
+from surfex.git import all_pins, notes
 from surfex.git.repo import Repo
 from surfex.model.errors import SurfexError
 from surfex.model.ports import NoCache
@@ -154,3 +154,12 @@ def test_a_run_that_is_copied_to_another_commit_or_altered_is_an_error(solo):
         solo.git("notes", f"--ref={RUNS}", "add", "--force", "--message", text, commit)
         with pytest.raises(SurfexError, match="bad signature"):
             runs_at(solo, commit)
+
+
+def test_comparing_commits_in_several_processes_finds_the_same_pins(solo, monkeypatch):
+    expected = {}
+    for relation in ("ab", "cd", "ef"):
+        recording = solo.land(relation)
+        expected[solo.head()] = all_pins.PinChange({recording})
+    monkeypatch.setattr(all_pins, "_COMMITS_PER_PROCESS", 2)
+    assert all_pins.pin_changes(repo_of(solo), solo.git("rev-list", "HEAD").split()) == expected
