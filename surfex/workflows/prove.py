@@ -68,7 +68,7 @@ def prove(
                     show = within_budget(progress, state.config.prove.seconds)
                     trials = stack.enter_context(Trials(state, show))
                     earlier = TriedVersions(state, ran.evidence, against, trials, scope)
-                    doubts = _settle(earlier, recorder)
+                    doubts = _record(earlier, recorder)
                     break
             remarks.append(f"Rewrote the tags in {', '.join(rewritten)}: stage that too.")
         while earlier.wanted:
@@ -76,7 +76,7 @@ def prove(
             with recording(workspace, "prove") as (now, recorder):
                 _require_unchanged(state, now)
                 follow_renames(state, recorder)
-                doubts = _settle(earlier, recorder)
+                doubts = _record(earlier, recorder)
     keep_what_was_seen(state, recorder)
     recorder.result.remarks += [*remarks, *displacement(workspace.repo)]
     graph = recorder.graph
@@ -126,7 +126,7 @@ def _run_what_is_due(
     return _Ran(tests, Evidence(state.scan, jobs, focus), finished.messages)
 
 
-def _settle(earlier: TriedVersions, recorder: Recorder) -> list[Doubt]:
+def _record(earlier: TriedVersions, recorder: Recorder) -> list[Doubt]:
     """Nothing is recorded until every trial is over, so an interruption leaves the log alone."""
     doubts = confirm_evidence(recorder, earlier.evidence, earlier)
     if earlier.wanted:

@@ -1,20 +1,22 @@
-"""The three questions that trials answer, each for many tests at once."""
+"""The three questions that trials answer, each for many tests at once.
+
+Most runs of `prove` make no trial, so what makes one is imported only then.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from surfex.model.errors import SurfexError
 from surfex.model.items import Test
 from surfex.model.trials import CannotTry, FaultResult, ShowProgress, TrialResult
-from surfex.runs.trials.checkout import Checkout
-from surfex.runs.trials.noticing import Noticing
-from surfex.runs.trials.scratch import scratch_copy
-from surfex.runs.trials.sides import all_test_files, join_sides, own_files
 from surfex.scan.languages import LANGUAGES, language_of
 from surfex.workspace.project_snapshot import ProjectSnapshot
+
+if TYPE_CHECKING:
+    from surfex.runs.trials.checkout import Checkout
 
 
 class Trials:
@@ -58,6 +60,9 @@ class Trials:
 
         `only` narrows each test's faults to those that it names.
         """
+        from surfex.runs.trials.noticing import Noticing
+        from surfex.runs.trials.sides import all_test_files, join_sides, own_files
+
         tests, results = old or self._today, {}
         by_language: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for test, code in code_by_test.items():
@@ -81,7 +86,10 @@ class Trials:
         return results
 
     @cached_property
-    def _checkout(self) -> Checkout:
+    def _checkout(self) -> "Checkout":
+        from surfex.runs.trials.checkout import Checkout
+        from surfex.runs.trials.scratch import scratch_copy
+
         workspace = self._today.workspace
         copy = scratch_copy(workspace.repo.top, workspace.root, self._today.snapshot.files)
         return Checkout(self._stack.enter_context(copy), self._today)
