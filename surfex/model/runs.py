@@ -1,5 +1,6 @@
 """What test runs showed. Scratch data: only what it proves goes into the log."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -34,6 +35,13 @@ class Result(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     def versioned(self) -> tuple[str, ...]:
         """The ids and parts whose versions its run must hold."""
         return self.exercised + self.entry_points + self.footprint + self.expected
+
+
+def versioned_names(results: Iterable[Result]) -> set[str]:
+    names: set[str] = set()
+    for result in results:
+        names.update(result.exercised, result.entry_points, result.footprint, result.expected)
+    return names
 
 
 class Run(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):

@@ -23,7 +23,9 @@ def why_edited(
     An edit that was undone may still be what the run got, if it `loaded` that file or has it in a
     footprint. What the tests have `written` themselves keeps its version from before the run.
     """
-    parts = set[str]().union(*(result.footprint + result.expected for result in results))
+    parts: set[str] = set()
+    for result in results:
+        parts.update(result.footprint, result.expected)
     data = {split_part(part)[0] for part in parts}.difference(written)
     read = data.union(loaded).intersection(then.snapshot)
     paths = {path for path in read if _written_since(root / path, since_ns)}

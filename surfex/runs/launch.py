@@ -19,7 +19,7 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 @dataclass
 class Finished:
-    runs: list[Run] = field(default_factory=list)  # one for each language
+    runs: list[Run] = field(default_factory=list)  # one for each language, and any reruns
     passed: bool = False  # some test ran, and none failed but deviations
     timed_out: bool = False
     output: str = ""  # of a quiet launch
@@ -60,8 +60,12 @@ def run_tests(
         state, folder or state.workspace.root, quiet, deviations, seconds, variables or {}, standby
     )
     judged = []
+    messages: dict[str, str] = {}
     for language, each in _judged(setting, chosen, is_selection=ids is not None):
         judged.append(each)
+        for result in each.run.results if messages else ():
+            messages.pop(result.test, None)  # a rerun has the last word
+        messages |= each.messages
         if store and each.run.results:
             RunStore.of(state.workspace).add(each.run)
         label = language if language != "python" else ""
@@ -74,7 +78,7 @@ def run_tests(
         bool(judged) and all(each.passed and not each.run.void for each in judged),
         setting.timed_out,
         setting.output,
-        {id: message for each in judged for id, message in each.messages.items()},
+        messages,
     )
 
 
@@ -98,10 +102,27 @@ def _judged(
         if setting.timed_out:
             return
         if language == "python":
-            from surfex.runs.python.runner import run_pytest
-
-            yield language, run_pytest(setting, chosen[language] if is_selection else None)
+            for each in _pytest_runs(setting, chosen[language] if is_selection else None):
+                yield language, each
         else:
             from surfex.runs.runners.session import run_language
 
             yield language, run_language(setting, language, chosen[language], is_selection)
+
+
+def _pytest_runs(setting: Setting, tests: list[Test] | None) -> Iterator[JudgedRun]:
+    """A test that passed after another had changed a value of the code is run again without it."""
+    from surfex.runs.python.runner import run_pytest
+
+    pending = [tests]
+    for batch in pending:
+        judged = run_pytest(setting, batch)
+        yield judged
+        again = [setting.state.scan.tests[id] for id in judged.leaned]
+        if not again or judged.run.void or setting.timed_out:
+            continue
+        files = sorted({test.file for test in again})
+        if batch is None or len(again) < len(batch):
+            pending.append(again)
+        elif len(files) > 1:  # importing one of their own files changes the value
+            pending += [[test for test in again if test.file == file] for file in files]

@@ -7,11 +7,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO
 
+from surfex import progress
 from surfex.git.repo import run_git
 from surfex.model.errors import SurfexError
 
@@ -74,7 +75,8 @@ def started(
         raise SurfexError(f"cannot run {command[0]}: {error}") from None
     is_interrupted = True
     try:
-        yield process
+        with nullcontext() if redirected else progress.paused():
+            yield process
         is_interrupted = False
     finally:
         if process.poll() is None or is_interrupted:

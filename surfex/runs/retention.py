@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from surfex.model.runs import Job, Result, Run
+from surfex.model.runs import Job, Result, Run, versioned_names
 
 TESTS_KEPT = 250_000  # the most recently run, so that deleted tests don't pile up for ever
 VERSIONS_KEPT = 4  # of one test: a stash or a branch may bring an older one back
@@ -27,7 +27,7 @@ def trimmed(run: Run) -> Run:
     """Only a red is ever compared with code that the test did not exercise."""
     if not run.void and any(map(_is_red, run.results)):
         return run
-    names = set[str]().union(*(result.versioned for result in run.results))
+    names = versioned_names(run.results)
     return replace(run, code={name: run.code[name] for name in sorted(names)})
 
 

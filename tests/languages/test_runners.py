@@ -389,7 +389,7 @@ class TestNode:
         fails = "() => { throw Error() }"
         self.start(repo, "// surfex: deviation #1", f"test('deviates', {fails})").surfex("test")
         repo.append(NODE.test_file, f"\nfunction more() {{ test('hidden', {fails}) }}\nmore()")
-        assert "does not find them: test/wren.test.js::hidden" in repo.surfex("test", code=1)
+        assert "in the source: test/wren.test.js::hidden" in repo.surfex("test", code=1)
 
     def test_a_unit_is_judged_by_its_own_tests(self, repo):
         tagged = "// surfex: verifies too-long\ntest('tagged', () => {})"

@@ -376,7 +376,7 @@ def test_a_module_is_exercised_through_a_member_and_not_by_its_import(ran):
 def test_only_a_tagged_test_stores_its_units_and_their_versions(ran):
     assert list(ran["test_direct"].units) == ["spec.md#sending"]
     assert (ran["test_untagged"].outcome, ran["test_untagged"].units) == ("passed", {})
-    assert "surfex: recorded 32 tests; tagged: 31 green\n" in ran.output
+    assert "surfex: stored 32 tests; tagged: 31 green\n" in ran.output
 
 
 @pytest.mark.parametrize(

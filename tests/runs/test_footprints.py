@@ -43,6 +43,10 @@ def rates():
     return json.loads((HERE / "rates.json").read_text())
 
 
+def has_logo():
+    return os.path.exists(HERE / "logo.svg") and not (HERE / "dark.svg").is_file()
+
+
 def themes():
     return os.listdir(HERE / "themes")
 
@@ -188,6 +192,10 @@ def test_data():
     assert wren.rates() and wren.themes()
 
 
+def test_existence():
+    assert wren.has_logo()
+
+
 def test_expected():
     assert str(wren.send()) == Path("tests/expected.txt").read_text()
 
@@ -291,6 +299,7 @@ FILES = {
     "lib/site-packages/templating.py": LIBRARY,
     "out.txt": "left by the last run",
     "tool.sh": "true",
+    "wren/logo.svg": "",
     "wren/__init__.py": WREN,
     "wren/table.py": TABLE,
     "tests/test_first.py": "import wren.urls",
@@ -306,6 +315,7 @@ AT_IMPORT = {"wren/table.py::build", "wren/table.py::TABLE", "file:wren/table.tx
 HAS = {
     "test_callee": {"send", "public_callee", "in_fixture", "file:pytest.ini"},
     "test_data": {"rates", "file:wren/rates.json", "file:wren/themes/"},
+    "test_existence": {"wren/logo.svg::<exists>", "wren/dark.svg::<exists>"},
     "test_memo_one": MEMO,
     "test_memo_two": MEMO,
     "test_plugin_one": {"wren/extra.py::NAME"},

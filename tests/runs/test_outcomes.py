@@ -322,7 +322,7 @@ def test_a_first_conftest_that_lacks_a_name_is_red_for_the_tests_of_its_fixture(
     project.write({"tests/conftest.py": fixture, "tests/test_line.py": tests})
     ran = run(project, code=4)
     assert ran.outcomes == {"test_user": "failed", "test_other": "error"}
-    assert "surfex: recorded 2 tests" in ran.output
+    assert "surfex: stored 2 tests" in ran.output
 
 
 def test_a_package_that_is_not_written_yet_is_red_only_if_the_project_names_it(project):

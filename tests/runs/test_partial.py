@@ -46,7 +46,7 @@ def test_stopping_at_a_failure_is_red_and_the_last_failed_alone_is_not_green(pro
 
 
 def test_an_interrupt_keeps_what_had_finished(project):
-    ran = run(project, env={"AT_TWO": "raise KeyboardInterrupt"}, code=2)
+    ran = run(project, env={"AT_TWO": "raise KeyboardInterrupt"}, code=None)
     assert list(ran.outcomes) == ["test_sizes"]
     assert cases(ran) == ("passed", ("test_sizes[1]",), 3)
 

@@ -59,7 +59,7 @@ def test_a_project_that_cannot_be_scanned_still_runs_its_tests(project):
     project.commit()
     output = project.pytest()
     assert "1 passed" in output
-    assert "surfex: no evidence was kept: wren/bad.py:1" in output
+    assert "surfex: this run was not stored: wren/bad.py:1" in output
     assert stored(project) == []
 
 
@@ -68,12 +68,12 @@ def test_a_source_archive_without_git_keeps_its_expected_failures(project):
     shutil.rmtree(project.path / ".git")
     output = project.pytest()
     assert "1 xfailed" in output
-    assert "no evidence was kept" in output
+    assert "this run was not stored" in output
 
 
 def test_a_store_that_cannot_be_written_leaves_the_exit_code_alone(project):
     project.write({"tests/test_send.py": SEND_TEST, ".git/surfex/root/runs": "in the way"})
-    assert "no evidence was kept: cannot store the run" in project.pytest()
+    assert "this run was not stored: cannot store the run" in project.pytest()
 
 
 @pytest.mark.parametrize("mode", ["--collect-only", "--setup-only"])
@@ -105,13 +105,13 @@ def test_one_run_above_two_projects_is_stored_in_each(repo, options):
         ((result,),) = (each.results for each in stored(Sandbox(repo.path / f"{name}-app")))
         assert result.test == f"tests/test_{name}.py::test_send"
         assert result.exercised == (name, f"{name}.send")
-        assert f"surfex ({name}-app): recorded 1 test; tagged: 1 green" in output
+        assert f"surfex ({name}-app): stored 1 test; tagged: 1 green" in output
 
 
 def test_tests_made_at_run_time_are_reported_and_loudly_if_tagged(project):
     project.write({"tests/test_made.py": GENERATED})
     ran = run(project)
     assert list(ran.outcomes) == ["test_written"]
-    assert "does not find them: tests/test_made.py::test_plain\n" in ran.output
+    assert "in the source: tests/test_made.py::test_plain\n" in ran.output
     assert "WARNING: these verify nothing" in ran.output
     assert "tests/test_made.py::test_tagged" in ran.output

@@ -1,178 +1,150 @@
-"""Hears every call of the user's own code, in all threads of one process.
+"""Credits each call of the user's own code, in any thread of one process, to a span.
 
-The callbacks run in the middle of a test, so they use no module attribute that the test could have
-replaced.
+This runs in the middle of a test, so it uses no module attribute that the test could have replaced.
 """
 
 from __future__ import annotations
 
-import gc
-import sys
-import threading
 from sys import _getframe
 from threading import get_ident
 from types import CodeType, FrameType
 
-from .scope import CODE, OWN, FileKinds
+from .hooks import CallHook, is_function
+from .scope import CODE, OWN
 from .stream import Place
 
 # Middleware passes a request on through its framework. What it calls itself is its own work.
-ENTRY, MIDDLEWARE = "entry", "middleware"
+_ENTRY, _MIDDLEWARE = "entry", "middleware"
 # unittest runs these in what pytest takes for the test's body.
-UNITTEST_FIXTURES = ("_callSetUp", "_callTearDown", "_callCleanup")
-
-_HAS_OWN_LOCALS = 0x01  # inspect.CO_OPTIMIZED
+_UNITTEST_FIXTURES = ("_callSetUp", "_callTearDown", "_callCleanup")
 _PASSES_ARGUMENTS_ON = 0x14  # CO_NESTED and CO_VARARGS
-_ANNOTATIONS = ("__annotate__", "<generic parameters")
 # The names by which middleware knows the next handler, in Django, Starlette, WSGI and ASGI.
 _MIDDLEWARE_NAMES = ({"get_response"}, {"call_next"}, {"app", "start_response"}, {"app", "receive"})
-_TOOL_IDS = (5, 4)  # debuggers, coverage and profilers have 0 to 2, and Hypothesis takes 3
-_MUTE = getattr(getattr(sys, "monitoring", None), "DISABLE", None)  # new in Python 3.12
-_CALLS_WORTH_MUTING = 10_000  # about what it costs to turn muted functions on again
+_ONE_OF_EACH = frozenset(("get_response", "call_next", "app"))
 
 
-class Interval:
+class Span:
     """A stretch of time, and what ran in it. Its owner is a test, a fixture or a module's file."""
 
-    def __init__(self, owner: str, listens: bool = True, is_body: bool = False) -> None:
+    def __init__(self, owner: str, listens: bool = True) -> None:
         self.owner = owner
         self.listens = listens  # whether its calls are wanted
-        self.is_body = is_body  # whether it is a test's own body, whose entry points are wanted
-        # Before Python 3.12 every call costs, so pytest's own work is heard only on demand.
-        self.is_profiled = True
+        self.is_in_body = False  # whether a test's own body is running, and not its fixtures
         self.ran: dict[Place, CodeType] = {}
-        self.entered: set[Place] = set()  # the code that ran with no other code around it
-        self.direct: set[str] = set()  # the names that the test's own functions use
+        self.top_level: list[CodeType] = []  # of the files that ran in it
+        self.unreported: list[Place] = []
+        # The functions of the code that the body ran: whether each ran with no other around it.
+        self.is_entry: dict[Place, bool] = {}
+        self.named_by_test: set[str] = set()  # the names that the test's own functions use
         self.uses: set[tuple[str, str, int]] = set()  # those already reported
+
+    def all_code(self) -> list[CodeType]:
+        return [*self.ran.values(), *self.top_level]
 
 
 class CallTracer:
-    def __init__(self, scope: FileKinds) -> None:
-        self.scope = scope
-        self.span = Interval("", listens=False)
-        self.imports: dict[int, list[Interval]] = {}  # those under way, by thread
-        self.may_mute = True
-        self._roles: dict[tuple[str, int, str], str] = {}
-        self._calls = 0
-        self._tool: int | None = None
-        self._collector: int | None = None  # the thread that is collecting garbage
+    may_mute = True
 
-    def current(self) -> Interval:
+    def __init__(self, hook: CallHook) -> None:
+        self.hook, self.scope = hook, hook.scope
+        self.span = Span("", listens=False)
+        self.imports: dict[int, list[Span]] = {}  # those under way, by thread
+        self._roles: dict[tuple[str, int, str], str] = {}
+        self._collector: int | None = None  # the thread that is collecting garbage
+        # Each muted function's name, and its handle for the hook.
+        self._muted_in_body: list[tuple[str, object]] = []
+        self._muted_outside: list[tuple[str, object]] = []
+        self._unmutings = 0
+
+    def current(self) -> Span:
         importing = self.imports and self.imports.get(get_ident())
         return importing[-1] if importing else self.span
 
-    def start(self) -> bool:
-        """Whether it could. Before Python 3.12 it hears only threads that start from now on."""
-        gc.callbacks.append(self._on_collection)
-        if sys.version_info >= (3, 12):
-            monitoring = sys.monitoring
-            self._tool = next((n for n in _TOOL_IDS if not monitoring.get_tool(n)), None)
-            if self._tool is None:
-                return False
-            monitoring.use_tool_id(self._tool, "surfex")
-            events = monitoring.events
-            for event in (events.PY_START, events.PY_RESUME):
-                monitoring.register_callback(self._tool, event, self._monitor)
-            monitoring.set_events(self._tool, events.PY_START | events.PY_RESUME)
-            monitoring.restart_events()
-        else:
-            threading.setprofile(self.profile)
-        return True
+    def unmute_all(self) -> None:
+        """Another span has begun, and needs to hear each function again."""
+        self._unmute(self._muted_in_body)
+        self._unmute(self._muted_outside)
 
-    def stop(self) -> None:
-        if self._on_collection in gc.callbacks:
-            gc.callbacks.remove(self._on_collection)
-        if sys.version_info >= (3, 12):
-            if self._tool is not None:
-                sys.monitoring.set_events(self._tool, 0)
-                sys.monitoring.free_tool_id(self._tool)
-                self._tool = None
-        elif self.hears_new_threads():
-            threading.setprofile(None)
+    def unmute_for_body(self) -> None:
+        """A function that a fixture ran may yet be an entry point of the test's body."""
+        self._unmute(self._muted_outside)
 
-    def hears_new_threads(self) -> bool:
-        return sys.version_info >= (3, 12) or bool(vars(threading)["_profile_hook"] == self.profile)
-
-    def unmute(self, always: bool = False) -> None:
-        if sys.version_info >= (3, 12) and (always or self._calls > _CALLS_WORTH_MUTING):
-            sys.monitoring.restart_events()
-        self._calls = 0
-
-    def profile(self, frame: FrameType, event: str, _: object) -> None:
-        if event == "call":
-            code = frame.f_code
-            if self.scope[code.co_filename]:
-                self._on_call(code)
-
-    def _monitor(self, code: CodeType, _: int) -> object:
-        file, span = code.co_filename, self.span
-        if not self.scope[file]:
-            return _MUTE
-        # Most calls are of a function that this span has heard already.
-        is_known = (file, code.co_firstlineno) in span.ran and code.co_name not in span.direct
-        if is_known and self.may_mute and not self.imports:
-            self._calls += 1
-            return _MUTE if self._calls > _CALLS_WORTH_MUTING else None
-        self._calls += self._on_call(code)
-        may_mute = self.may_mute and not self._collector
-        return _MUTE if may_mute and self._calls > _CALLS_WORTH_MUTING else None
-
-    def _on_call(self, code: CodeType) -> bool:
-        """Whether it counts."""
+    def on_call(self, code: CodeType, handle: object) -> None:
         if self._collector and self._collector == get_ident():
-            return False  # the garbage that is being finalised may be another test's
-        span, place = self.current(), (code.co_filename, code.co_firstlineno)
-        is_news = place not in span.ran or (
-            code.co_name in span.direct and place not in span.entered
-        )
-        if is_news and span.listens and is_function(code):
+            return  # the garbage that is being finalised may be another test's
+        unmutings, span = self._unmutings, self.current()
+        is_in_body, place = span.is_in_body, (code.co_filename, code.co_firstlineno)
+        if place not in span.ran and span.listens:
             span.ran[place] = code
-            if span.is_body and self.scope[code.co_filename] == OWN:
-                span.direct.update(code.co_names)
-            elif span.is_body and self.role(code) == ENTRY and self._is_outermost(_getframe(2)):
-                span.entered.add(place)
             self.heard(span, place)
-        return True
+        if is_in_body and not self._settle_entry(span, code, place):
+            return
+        # Muting holds for all threads, but an import has a span for its own thread alone.
+        has_one_span = not self.imports or (span is not self.span and len(self.imports) == 1)
+        if handle is not None and has_one_span and self.may_mute:
+            self.hook.mute(handle)
+            muted = self._muted_in_body if is_in_body else self._muted_outside
+            muted.append((code.co_name, handle))
+            if unmutings != self._unmutings:  # another thread began a span meanwhile
+                self.hook.unmute(handle)
 
-    def heard(self, span: Interval, place: Place) -> None:
-        """A function has run in a span."""
+    def heard(self, span: Span, place: Place) -> None:
+        """A function has first run in a span, or has turned out to be an entry point."""
+        span.unreported.append(place)
 
-    def role(self, code: CodeType) -> str:
-        """ENTRY if a call of this enters the code, MIDDLEWARE, or nothing."""
-        if self.scope[code.co_filename] != CODE:
-            return ""
+    def on_garbage_collection(self, phase: str, _: object) -> None:
+        self._collector = get_ident() if phase == "start" else None
+
+    def _unmute(self, muted: list[tuple[str, object]]) -> None:
+        self._unmutings += 1
+        while muted:
+            self.hook.unmute(muted.pop()[1])
+
+    def _settle_entry(self, span: Span, code: CodeType, place: Place) -> bool:
+        """Whether no later call can tell more. One that the test names may yet be called by it."""
+        if self.scope[place[0]] == OWN:
+            if not span.named_by_test.issuperset(code.co_names):
+                span.named_by_test.update(code.co_names)
+                for name, handle in self._muted_in_body:
+                    if name in span.named_by_test:
+                        self.hook.unmute(handle)
+            return True
+        is_entry, is_named = span.is_entry.get(place), code.co_name in span.named_by_test
+        if is_entry or (is_entry is False and not is_named) or self._role(code) != _ENTRY:
+            return True
+        # Above this frame are `on_call`, the hook's function, and the user's.
+        span.is_entry[place] = is_entry = self._is_outermost(_getframe(3))
+        if is_entry:
+            self.heard(span, place)
+        return is_entry or not is_named
+
+    def _role(self, code: CodeType) -> str:
+        """For a function in `code`: whether a call of it enters the code, or passes through."""
         key = code.co_filename, code.co_firstlineno, code.co_name
-        if key not in self._roles:
-            self._roles[key] = _role_of(code)
-        return self._roles[key]
+        role = self._roles.get(key)
+        if role is None:
+            self._roles[key] = role = _role_of(code)
+        return role
 
     def _is_outermost(self, called: FrameType) -> bool:
         """Whether the test's body made a call with no other code in between."""
-        outer, is_in_test = called.f_back, False
-        if outer and self.role(outer.f_code) == MIDDLEWARE:
-            return False
+        outer, is_caller, is_in_test = called.f_back, True, False
         while outer:
             code = outer.f_code
             kind = self.scope[code.co_filename]
-            if kind == CODE and self.role(code) == ENTRY:
-                return False
-            if is_in_test and not kind:  # this is what called the test
-                return code.co_name not in UNITTEST_FIXTURES
-            outer, is_in_test = outer.f_back, kind == OWN
+            if kind == CODE:
+                role = self._role(code)
+                if role == _ENTRY or (role == _MIDDLEWARE and is_caller):
+                    return False
+            elif is_in_test and not kind:  # this is what called the test
+                return code.co_name not in _UNITTEST_FIXTURES
+            outer, is_caller, is_in_test = outer.f_back, False, kind == OWN
         return True
-
-    def _on_collection(self, phase: str, _: object) -> None:
-        self._collector = get_ident() if phase == "start" else None
-
-
-def is_function(code: CodeType) -> bool:
-    """Not a module, a class's body, or the annotations that share a function's first line."""
-    return bool(code.co_flags & _HAS_OWN_LOCALS) and not code.co_name.startswith(_ANNOTATIONS)
 
 
 def _role_of(code: CodeType) -> str:
-    words = {*code.co_names, *code.co_varnames, *code.co_freevars}
-    if any(marks <= words for marks in _MIDDLEWARE_NAMES):
-        return MIDDLEWARE
+    words = code.co_names + code.co_varnames + code.co_freevars
+    if not _ONE_OF_EACH.isdisjoint(words) and any(map(set(words).issuperset, _MIDDLEWARE_NAMES)):
+        return _MIDDLEWARE
     is_wrapper = code.co_flags & _PASSES_ARGUMENTS_ON == _PASSES_ARGUMENTS_ON  # a decorator's
-    return ENTRY if is_function(code) and not is_wrapper else ""
+    return _ENTRY if is_function(code) and not is_wrapper else ""

@@ -1,8 +1,8 @@
 """A child process reports what it runs without delay, as it may be killed.
 
 A forked child is switched over by its parent's tracer. Any other is started by `surfex_child.pth`
-or `boot/sitecustomize.py`, when it inherits the variable. That names a file, whose first bytes are
-shared memory and say whose work is under way. The scope follows them.
+or `boot/sitecustomize.py`, when it inherits `SURFEX_PERIOD`. That names a file whose first bytes
+are shared memory, and say whose work is under way. The rest says which code is the user's.
 """
 
 from __future__ import annotations
@@ -13,57 +13,55 @@ import sys
 from io import FileIO
 from mmap import ACCESS_READ, mmap
 
-from .calls import Interval
-from .commands import VARIABLE
+from .calls import Span
+from .commands import SPAN_VARIABLE
+from .hooks import CallHook, best_hook
 from .scope import FileKinds
 from .stream import Place, Stream
 from .tracer import Tracer
 
 HEADER_BYTES = 64  # a span's kind, then its owner
-IDLE, LISTENING, BODY = b"-", b"l", b"b"
+_IDLE, _LISTENING, _IN_BODY = b"-", b"l", b"b"
 
 
-def header_for(span: Interval) -> bytes:
-    kind = BODY if span.is_body else LISTENING if span.listens else IDLE
-    return (kind + span.owner.encode()).ljust(HEADER_BYTES)
+def kind_of(span: Span) -> bytes:
+    return _IDLE if not span.listens else _IN_BODY if span.is_in_body else _LISTENING
+
+
+def header_for(span: Span) -> bytes:
+    return (kind_of(span) + span.owner.encode()).ljust(HEADER_BYTES)
 
 
 class ChildTracer(Tracer):
-    def __init__(self, scope: FileKinds, folder: str, header: mmap) -> None:
-        super().__init__(scope, Stream(folder))
-        self.may_mute = False  # it would not notice the next test
+    may_mute = False  # it would not notice the next test
+
+    def __init__(self, hook: CallHook, folder: str, header: mmap) -> None:
+        super().__init__(hook, Stream(folder))
         self._header = header
-        self._period = b""
+        self._last_header = b""
         self._is_on = False
 
-    def follow(self) -> None:
+    def start(self) -> None:
         self._is_on = True
-        if not self.start():
-            self.report_blind("other tools hold every id of `sys.monitoring`")
-        if sys.version_info < (3, 12):
-            sys.setprofile(self.profile)
+        super().start()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._on_fork)
 
     def stop(self) -> None:
         super().stop()
         self._is_on = False
-        if sys.getprofile() == self.profile:
-            sys.setprofile(None)
 
-    def current(self) -> Interval:
-        period = self._header[:HEADER_BYTES]
-        if period != self._period:  # a worker in a pool serves one test after another
-            self._period, kind = period, period[:1]
-            self.span = Interval(period[1:].decode().strip(), kind != IDLE, kind == BODY)
+    def current(self) -> Span:
+        header = self._header[:HEADER_BYTES]
+        if header != self._last_header:  # a worker in a pool serves one test after another
+            span = Span(header[1:].decode().strip(), listens=header[:1] != _IDLE)
+            span.is_in_body = header[:1] == _IN_BODY
+            self.span, self._last_header = span, header
         return super().current()
 
-    def heard(self, span: Interval, place: Place) -> None:
+    def heard(self, span: Span, place: Place) -> None:
         number = self.stream.number(place, span.ran[place].co_names)
-        self.report("ran", span.owner, [number], [number] * (place in span.entered))
-
-    def report_calls(self, span: Interval) -> None:
-        """They were reported one by one."""
+        self.report("ran", span.owner, [number], [number] if span.is_entry.get(place) else [])
 
     def report(self, *event: object) -> None:
         self.stream.add(*event)
@@ -79,11 +77,15 @@ def follow() -> None:
     if hasattr(sys, "_surfex_is_following"):
         return  # Python may read a `.pth` file twice, and `sitecustomize` comes after
     vars(sys)["_surfex_is_following"] = True
-    path, scope = os.environ[VARIABLE], FileKinds()
+    path, scope = os.environ[SPAN_VARIABLE], FileKinds()
     try:
         with FileIO(path) as file:
             header = mmap(file.fileno(), HEADER_BYTES, access=ACCESS_READ)
             scope.include(*marshal.loads(file.readall()[HEADER_BYTES:]))
     except (OSError, ValueError, EOFError):
         return  # pytest has finished
-    ChildTracer(scope, os.path.dirname(path), header).follow()
+    tracer = ChildTracer(best_hook(scope), os.path.dirname(path), header)
+    tracer.hook.start()
+    tracer.start()
+    if not tracer.hook.renew():
+        tracer.report_blind("another profiler hid some calls")

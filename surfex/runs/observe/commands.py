@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-VARIABLE = "SURFEX_PERIOD"  # the file that tells a child whose work it is doing
+SPAN_VARIABLE = "SURFEX_PERIOD"  # the file that tells a child whose work it is doing
 BOOT = os.path.join(os.path.dirname(__file__), "boot")
 
 _IS_INSTALLED = __name__.startswith("surfex.")  # and so is the `.pth` file
@@ -35,7 +35,7 @@ class Command:
         """Why it may run the project's code unobserved, if it may."""
         words = self._words
         emptied = any(_name(one) == "env" and two == "-i" for one, two in zip(words, words[1:]))
-        is_invited = VARIABLE in self._env and not emptied
+        is_invited = SPAN_VARIABLE in self._env and not emptied
         for index, word in enumerate(words):
             rest = words[index:]
             if not _is_python(word) and (self._is_shell or not index):
@@ -46,11 +46,11 @@ class Command:
                 if not self._is_shell:
                     return ""
             elif _name(word) in _LAUNCHERS or (rest[0] != word and _name(rest[0]) in _SHELLS):
-                return f"{os.path.basename(word)} may start anything"
+                return f"they start {os.path.basename(word)}"
         if self._is_shell and any(word.endswith((".sh", ".bat", ".ps1")) for word in words):
-            return "a shell script may start anything"
+            return "they start a shell script"
         # Libraries run system tools in a bare environment, as `ctypes` does `ldconfig`.
-        return "a child had an environment of its own" if is_users and not is_invited else ""
+        return "a child process had its own environment" if is_users and not is_invited else ""
 
     def _as_started(self, word: str) -> list[str]:
         """The words that the system puts in place of a script: its interpreter comes first."""

@@ -67,6 +67,12 @@ def read_failure(stage: Stage, error: BaseException | None) -> Failure:
     return failure
 
 
+def files_behind(error: BaseException) -> list[str]:
+    """The files of the functions that it passed through, as did any exception that led to it."""
+    frames = (frame for each in _chain(error, set()) for frame in _frames(each))
+    return sorted({frame.f_code.co_filename for frame in frames})
+
+
 def _read_missing_name(error: ImportError | AttributeError, failure: Failure) -> None:
     askers = [f.f_code for f in _frames(error) if f.f_code.co_name != "__getattr__"]
     failure.raised_in = askers[-1].co_filename if askers else ""

@@ -15,7 +15,8 @@ def identity(node: pytest.Item | pytest.Collector) -> tuple[str, str] | None:
     """A test's file, and its name there: the same for all of its parameters."""
     if not isinstance(node, pytest.Function):
         return None
-    return str(node.path), "::".join((*classes_of(node), node.originalname))
+    classes = () if type(node.parent) is pytest.Module else classes_of(node)
+    return str(node.path), "::".join((*classes, node.originalname))
 
 
 def case_counts(

@@ -2,142 +2,146 @@
 
 from __future__ import annotations
 
-import gc
 import marshal
 import os
 import sys
+from collections.abc import Collection
 from io import FileIO
 from mmap import mmap
-from threading import get_ident
 
 from .caches import Caches
-from .calls import Interval
-from .child import HEADER_BYTES, ChildTracer, header_for
-from .commands import VARIABLE
-from .profiler import Profiler
-from .scope import FileKinds, attribute_of
-from .stream import MARSHAL_VERSION, Stream
+from .calls import Span
+from .child import HEADER_BYTES, ChildTracer, header_for, kind_of
+from .commands import SPAN_VARIABLE
+from .hooks import CallHook
+from .leaks import Leaks
+from .scope import CODE, attribute_of
+from .stream import MARSHAL_VERSION, SESSION, SPAN_SUFFIX, Stream
 from .tracer import Tracer
-
-SESSION = "session"  # the owner of what runs for no test or module in particular
-_OTHER_TOOL = "another profiler hid some calls"
 
 
 class Observer(Tracer):
-    """The tracer of a pytest process. Its spans nest: a fixture's may lie in a test's."""
+    """The tracer of a pytest process. Its spans nest: a shared fixture's may lie in a test's."""
 
-    def __init__(self, scope: FileKinds, folder: str) -> None:
-        super().__init__(scope, Stream(folder))
-        self.caches = Caches(scope)
+    def __init__(self, hook: CallHook, folder: str) -> None:
+        super().__init__(hook, Stream(folder))
         self.heir: ChildTracer | None = None  # what took its place after a fork
-        self._around: list[Interval] = []
-        self._thread = get_ident()
-        self._profiler = Profiler(self) if sys.version_info < (3, 12) else None
-        self._outer = os.environ.get(VARIABLE)
-        self._path = os.path.join(folder, f"{self.stream.name}.period")
-        with FileIO(self._path, "w+") as file:
+        self._caches, self._leaks = Caches(self.scope), Leaks(self.scope)
+        self._asks_caches = False
+        self._names: set[str] = set()  # those that the functions of the last span to end use
+        self._around: list[Span] = []
+        self._outer_file = os.environ.get(SPAN_VARIABLE)
+        self._span_file = os.path.join(folder, self.stream.name + SPAN_SUFFIX)
+        with FileIO(self._span_file, "w+") as file:
             file.write(header_for(self.span))
             self._header = mmap(file.fileno(), HEADER_BYTES)
-        self._invite()
+        self._invite_children()
         self._is_on = True
-        self._hears = self.start()
-        if self._profiler:
-            gc.callbacks.append(self._profiler.on_collection)
+        self.start()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._on_fork)
 
     def include(self, packages: list[str], code: list[str]) -> None:
         """Follow a project. Those of its modules that are loaded already were not observed."""
-        known = {file for _, file in self._modules()} if self.scope.packages else set()
+        known = set(self._modules()) if self.scope.packages else set()
         self.scope.include(packages, code)
-        if self._is_on:
-            self._invite()
-        self.unmute(always=True)
-        for name, file in self._modules():
-            if file not in known:
-                self.report_module(name, file)
-                self.report("early", file)
+        if not self._is_on:
+            return
+        self._invite_children()
+        early = [module for module in self._modules() if module not in known]
+        for name, file in early:
+            self.report_module(name, file)
+            self.report("early", file)
+            self._watch_values(name, file)
+        if early:
+            self.hook.watch_loaded_functions()
 
-    def enter(self, span: Interval) -> None:
+    def begin_tests(self) -> None:
+        """Caches are searched for only now, as each search goes through all of memory."""
+        self._asks_caches = True
+
+    def enter(self, span: Span) -> None:
         """Until `leave`, credit this span in place of the one around it."""
         self._around.append(self.span)
         self.switch(span)
 
     def leave(self) -> None:
         if self._around:
-            self.switch(self._around.pop(), is_midway=True)
+            self.switch(self._around.pop())
 
-    def switch(self, span: Interval, is_midway: bool = False) -> None:
+    def switch(self, span: Span) -> None:
         if not self._is_on:
             return
-        old = self.span
-        self.leaving(old)
+        old, self.span = self.span, span
+        self._header[:] = header_for(span)
+        self.unmute_all()
+        if not self.hook.renew() and old.listens:
+            self.report("blind", old.owner, "another profiler hid some calls")
         if old.listens:
-            if not (self._hears and self.hears_new_threads()):
-                self.report("blind", old.owner, _OTHER_TOOL)
-            if old.is_profiled and (spared := self.caches.end(old.ran)):
+            if self._asks_caches and (spared := self._caches.end(old.ran)):
                 self.report("ran", old.owner, [*map(self.stream.number, spared)], [])
             self.report_calls(old)
-        self.span = span
-        self._header[:] = header_for(span)
-        self.unmute()
-        if span.listens and span.is_profiled:
-            self.caches.begin()
-            if self._profiler:
-                self._profiler.resume(span, is_midway)
+            self._names = self._leaks.note(old.owner, old.all_code())
+        if span.listens and self._asks_caches:
+            self._caches.begin()
 
-    def leaving(self, span: Interval) -> None:
-        if self._profiler and get_ident() == self._thread and not self._profiler.pause():
-            self.report("blind", span.owner, _OTHER_TOOL)
+    def set_in_body(self, is_in_body: bool) -> None:
+        """The test whose span this is goes from its fixtures to its body, or back."""
+        if self._is_on:
+            self.span.is_in_body = is_in_body
+            self._header[:1] = kind_of(self.span)
+            if is_in_body:
+                self.unmute_for_body()
 
-    def resuming(self, span: Interval) -> None:
-        self.unmute()
-        if span.listens and span.is_profiled:
-            self.executing_in(span)
+    def report_leaks(self, ended: Span, fixtures: Collection[str]) -> None:
+        """For the test whose span has just ended, given the owners of its shared fixtures."""
+        owners = (ended.owner, SESSION, *fixtures)
+        if met := self._leaks.met_by(owners, self._names, ended.all_code()):
+            self.report("leaks", ended.owner, met)
 
-    def executing_in(self, span: Interval) -> None:
-        if self._profiler and span.listens and get_ident() == self._thread:
-            self._profiler.resume(span, is_midway=True)
+    def imported(self, name: str, span: Span) -> None:
+        self._leaks.note(span.owner, span.all_code())
+        self._watch_values(name, span.owner)
 
     def close(self) -> None:
         if self._is_on:
-            self.switch(Interval("", listens=False))
+            self.switch(Span("", listens=False))
             for name, file in self._modules():
                 self.report("module", name, file)  # an extension's import raises no `exec`
-            self._turn_off()
-            os.environ.pop(VARIABLE, None)
-            if self._outer:
-                os.environ[VARIABLE] = self._outer
+            self._is_on = False
+            self.stop()
+            self.hook.stop()
+            os.environ.pop(SPAN_VARIABLE, None)
+            if self._outer_file:
+                os.environ[SPAN_VARIABLE] = self._outer_file
             self._header.close()
         self.stream.flush()
 
-    def _modules(self) -> list[tuple[str, str]]:
-        modules = sys.modules.copy().items()
-        files = ((name, attribute_of(module, "__file__"), module) for name, module in modules)
-        return [
-            (name, file)
-            for name, file, module in files
-            if file and self.scope[file] and attribute_of(module, "__name__") == name
-        ]
+    def _watch_values(self, name: str, file: str) -> None:
+        module = sys.modules.get(name)
+        if self.scope[file] == CODE and attribute_of(module, "__file__") == file:
+            self._leaks.watch(object.__getattribute__(module, "__dict__"), file)
 
-    def _invite(self) -> None:
+    def _modules(self) -> list[tuple[str, str]]:
+        """The name and the file of each of the user's modules that is loaded."""
+        found = []
+        for name, module in sys.modules.copy().items():
+            file = attribute_of(module, "__file__")
+            if file and self.scope[file] and attribute_of(module, "__name__") == name:
+                found.append((name, file))
+        return found
+
+    def _invite_children(self) -> None:
         scope = sorted(self.scope.packages), sorted(self.scope.code)
-        with FileIO(self._path, "r+") as file:
+        with FileIO(self._span_file, "r+") as file:
             file.seek(HEADER_BYTES)
             file.write(marshal.dumps(scope, MARSHAL_VERSION))
-        os.environ[VARIABLE] = self._path
-
-    def _turn_off(self) -> None:
-        self._is_on = False
-        self.stop()
-        if self._profiler:
-            self._profiler.pause()
-            if self._profiler.on_collection in gc.callbacks:
-                gc.callbacks.remove(self._profiler.on_collection)
+        os.environ[SPAN_VARIABLE] = self._span_file
 
     def _on_fork(self) -> None:
         if self._is_on:
-            self._turn_off()
+            self._is_on = False
+            self.stop()
             self.stream = Stream(self.stream.folder)  # the parent writes what was pending
-            self.heir = ChildTracer(self.scope, self.stream.folder, self._header)
-            self.heir.follow()
+            self.heir = ChildTracer(self.hook, self.stream.folder, self._header)
+            self.heir.start()

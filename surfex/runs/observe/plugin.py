@@ -18,6 +18,7 @@ from .reporter import Reporter
 # Read at once: a test that starts another pytest must not pass it on.
 _REQUEST = os.environ["SURFEX_REQUEST"]
 _INSTALLED = ("surfex", "surfex.runs.plugin")
+_REPORTER = pytest.StashKey[Reporter]()
 
 
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -39,6 +40,7 @@ def pytest_load_initial_conftests(
     early_config.pluginmanager.register(reporter)
     reporter.observer.include(request["packages"], request["code"])
     reporter.begin()
+    early_config.stash[_REPORTER] = reporter
     outcome = yield
     # Pytest ends here, with no session, if a first conftest.py can't be imported.
     if outcome.excinfo and (path := getattr(outcome.excinfo[1], "path", None)):
@@ -70,3 +72,12 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 def pytest_collection_finish(session: pytest.Session) -> None:
     for item in session.items:
         expect_deviation(item)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """Surfex can finish its judging while pytest prints its summary and exits."""
+    reporter = session.config.stash[_REPORTER]
+    if not hasattr(session.config, "workeroutput"):
+        reporter.observer.report("finished")
+    reporter.close()

@@ -12,37 +12,51 @@ from typing import Any
 
 import pytest
 
-from .calls import Interval
-from .failures import Failure, read_failure
-from .fixtures import SharedFixtures, fixtures_of, is_pytests_own, watch_fixture
+from .calls import Span
+from .failures import Failure, files_behind, read_failure
+from .fixtures import SharedFixtures, is_pytests_own
+from .hooks import best_hook
 from .nodes import case_counts, classes_of, deviates, identity
-from .observer import SESSION, Observer
+from .observer import Observer
 from .scope import FileKinds
+from .stream import SESSION
 
 Wrapper = Generator[None, Any, None]
 
-_HOOKS_AROUND_A_TEST = ("pytest_runtest_setup", "pytest_runtest_teardown")
+# When, how it ended, why it failed, and the files that a skip was raised through.
+_Phase = tuple[str, str, "dict[str, object] | None", "list[str]"]
+_PASSES: dict[str, _Phase] = {
+    when: (when, "passed", None, []) for when in ("setup", "call", "teardown")
+}
+_PLAIN_PASS = list(_PASSES.values())
 
 
-class _Attempt:
-    """One run of one parameter of a test."""
+class _RunningTest:
+    """The cases of one test that run in a row. They share a span, as they share a footprint."""
 
-    def __init__(self, item: pytest.Item, owner: str, listens: bool, is_tagged: bool) -> None:
-        self.item, self.owner = item, owner
-        self.body = Interval(owner, listens, is_body=is_tagged)
-        self.around = Interval(f"{owner}+", listens)  # its fixtures' set-up and teardown
-        self.shared: list[str] = []
-        self.phases: list[tuple[str, str, dict[str, object] | None]] = []
+    def __init__(self, item: pytest.Item, span: Span) -> None:
+        self.item, self.span = item, span  # the item is its latest case
+        self.fixtures: set[str] = set()  # the owners of its shared fixtures
+        self.phases: list[_Phase] | None = None  # of the case that is running
+
+    def goes_on_with(self, item: pytest.Item) -> bool:
+        """A rerun of the same case starts afresh, so that nothing of its failure is kept."""
+        last = self.item
+        if item is last or item.parent is not last.parent:
+            return False
+        return bool(getattr(item, "originalname", 0) == getattr(last, "originalname", 1))
 
 
 class Reporter:
     def __init__(self, config: pytest.Config, folder: str) -> None:
-        self.observer = Observer(FileKinds(), folder)
+        hook = best_hook(FileKinds())
+        hook.start()
+        self.observer = Observer(hook, folder)
         self._config = config
         self._numbers = count()
         self._shared = SharedFixtures()
-        self._attempt: _Attempt | None = None
-        self._has_tagged = self._has_own_hooks = self._is_forked = False
+        self._test: _RunningTest | None = None
+        self._has_tagged = self._is_forked = False
         self.observer.report("settings", str(config.inipath or ""))
         if sys.flags.optimize and config.known_args_namespace.assertmode == "plain":
             self.observer.report("void", "with `python -O` and `--assert=plain`, no assert runs")
@@ -50,10 +64,10 @@ class Reporter:
 
     def begin(self) -> None:
         """From the start, as a conftest.py may start the threads or processes that tests use."""
-        self.observer.switch(Interval(SESSION))
+        self.observer.switch(Span(SESSION))
 
     def close(self) -> None:
-        self._end_attempt()
+        self._end_test(Span("", listens=False))
         self.observer.close()
 
     def report_uncollected(self, path: object, error: BaseException | None, *classes: str) -> None:
@@ -71,14 +85,14 @@ class Reporter:
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
         """Innermost, to count each test's parameters before `--lf` or a node id drops some."""
-        path = str(collector.path)
-        in_file = isinstance(collector, (pytest.Module, pytest.Class))
-        span = Interval(self._new_owner() if in_file else SESSION)
-        span.is_profiled = False
+        path, in_file = str(collector.path), isinstance(collector, (pytest.Module, pytest.Class))
         if in_file:
+            span = Span(self._new_owner())
             self.observer.report("collecting", span.owner, path)
-        self.observer.switch(span)
+            self.observer.enter(span)
         outcome = yield
+        if in_file:
+            self.observer.leave()
         if outcome.excinfo:
             return
         report = outcome.get_result()
@@ -86,75 +100,66 @@ class Reporter:
             self.report_uncollected(path, _error_behind(report), *classes_of(collector))
         if in_file:
             self.observer.report("cases", case_counts(collector, report.result))
-        span = Interval(SESSION)
-        span.is_profiled = False
-        self.observer.switch(span)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_generate_tests(self, metafunc: Any) -> None:
-        name = "pytest_generate_tests"
-        if hasattr(metafunc.module, name) or hasattr(metafunc.cls, name) or self._is_own(name):
-            self.observer.executing_in(self.observer.span)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
-        self._end_attempt()
-        self.observer.stream.flush()
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._has_tagged = any(item.get_closest_marker("verifies") for item in session.items)
-        self._has_own_hooks = any(map(self._is_own, _HOOKS_AROUND_A_TEST))
-        self.observer.switch(Interval("", listens=False))
+        self.observer.switch(Span("", listens=False))
+        self.observer.begin_tests()
         self.observer.stream.flush()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Wrapper:
-        self._end_attempt()
-        if heir := self.observer.heir:  # pytest-forked runs each test in a fork
+        if heir := self.observer.heir:  # pytest-forked runs each case in a fork
             heir.stop()
-            self._is_forked = True
-            self.observer = Observer(heir.scope, heir.stream.folder)
+            self._is_forked, self._test = True, None
+            self.observer = Observer(heir.hook, heir.stream.folder)
+            self.observer.begin_tests()
+        self._end_case()
+        test = self._test
+        if test is None or not test.goes_on_with(item):
+            test = self._begin_test(item)
+        test.item, test.phases = item, []
         is_tagged = item.get_closest_marker("verifies") is not None
-        # An untagged test may fill a cache that a tagged one goes on to use.
-        listens = is_tagged or (self._has_tagged and self.observer.caches.exist())
-        self._attempt = attempt = _Attempt(item, self._new_owner(), listens, is_tagged)
-        if test := identity(item):
-            self.observer.report("begin", attempt.owner, *test, item.name, is_tagged)
-            self.observer.stream.flush()  # so that a crash or a kill is this test's
-        yield from self._watching(attempt.around if self._has_own_hooks else None)
+        self.observer.stream.add("case", item.name, is_tagged)
+        self.observer.stream.flush()  # so that a crash or a kill is this case's
+        yield
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
-        if self._attempt is None or is_pytests_own(fixturedef):
+        observer = self.observer
+        if request.scope != "function" and self._test and not is_pytests_own(fixturedef):
+            span = Span(self._new_owner(), listens=self._has_tagged)
+            yield from self._shared.watch(observer, fixturedef, request, span)
+        elif observer.span.is_in_body:  # by `request.getfixturevalue`
+            observer.set_in_body(False)
             yield
-        elif request.scope == "function":
-            yield from watch_fixture(self.observer, fixturedef, self._attempt.around)
+            observer.set_in_body(True)
         else:
-            before, span = fixtures_of(request), Interval(self._new_owner(), self._has_tagged)
-            yield from watch_fixture(self.observer, fixturedef, span)
-            self._shared.note(fixturedef, span.owner, fixtures_of(request) - before)
+            yield
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Wrapper:
-        yield from self._watching(self._attempt.body if self._attempt else None)
-
-    @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> Wrapper:
-        attempt, span = self._attempt, None
-        if attempt:
-            attempt.shared = self._shared.owners_of(fixtures_of(getattr(item, "_request", None)))
-            span = attempt.around if self._has_own_hooks or _cleans_up(item) else None
-        yield from self._watching(span)
+        self.observer.set_in_body(self._has_tagged)
+        yield
+        self.observer.set_in_body(False)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Wrapper:
         """Each subtest comes as a call of its own, before the test's."""
+        raised = call.excinfo  # pytest replaces unittest's SkipTest with a skip of its own
         outcome = yield
-        if self._attempt and self._attempt.item is item and not outcome.excinfo:
-            status, failure = _status(item, call, outcome.get_result())
-            self._attempt.phases.append((call.when, status, vars(failure) if failure else None))
+        test = self._test
+        if test and test.item is item and test.phases is not None and not outcome.excinfo:
+            report = outcome.get_result()
+            is_pass = report.outcome == "passed" and call.when in _PASSES
+            test.phases.append(
+                _PASSES[call.when] if is_pass else _phase(item, call, report, raised)
+            )
             if call.when == "teardown":
-                self._end_attempt()
+                self._end_case()
+                if self._is_forked:
+                    self._end_test(Span("", listens=False))
+                    self.observer.stream.flush()
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         """xdist and pytest-forked make up this report for a process that died, however late."""
@@ -164,29 +169,43 @@ class Reporter:
             self.observer.report("died", path, test, name.rpartition("::")[2])
             self.observer.stream.flush()
 
-    def _watching(self, span: Interval | None) -> Wrapper:
-        if span:
-            self.observer.enter(span)
-        yield
-        if span:
-            self.observer.leave()
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._end_test(Span("", listens=False))
+        self.observer.stream.flush()
 
-    def _end_attempt(self) -> None:
-        attempt, self._attempt = self._attempt, None
-        if attempt:
-            owners = [attempt.around.owner, *attempt.shared]
-            self.observer.report("end", attempt.owner, attempt.phases, owners)
-            if self._is_forked:  # or else it goes out with the next test's start
-                self.observer.stream.flush()
+    def _begin_test(self, item: pytest.Item) -> _RunningTest:
+        # An untagged test is heard too: it may fill a cache, or change a value, for a tagged one.
+        span = Span(self._new_owner(), listens=self._has_tagged)
+        self._end_test(span)
+        self._test = test = _RunningTest(item, span)
+        self.observer.stream.add("test", span.owner, identity(item))
+        return test
+
+    def _end_case(self) -> None:
+        test = self._test
+        if test and test.phases is not None:
+            phases, test.phases = test.phases, None
+            fixtures = self._shared.used_by(test.item)
+            test.fixtures.update(fixtures)
+            self.observer.stream.add("ended", None if phases == _PLAIN_PASS else phases, fixtures)
+
+    def _end_test(self, following: Span) -> None:
+        self._end_case()
+        test, self._test = self._test, None
+        self.observer.switch(following)
+        if test:
+            self.observer.report_leaks(test.span, test.fixtures)
 
     def _new_owner(self) -> str:
         return f"{self.observer.stream.name}.{next(self._numbers)}"
 
-    def _is_own(self, hook: str) -> bool:
-        """Whether a conftest.py, or another file of the user's, implements a hook."""
-        functions = (each.function for each in getattr(self._config.hook, hook).get_hookimpls())
-        codes = (getattr(function, "__code__", None) for function in functions)
-        return any(code and self.observer.scope[code.co_filename] for code in codes)
+
+def _phase(item: pytest.Item, call: Any, report: Any, raised: Any) -> _Phase:
+    status, failure = _status(item, call, report)
+    is_skip = raised and (status == "skipped" or isinstance(raised.value, pytest.xfail.Exception))
+    files = files_behind(raised.value) if is_skip else []
+    return call.when, status, vars(failure) if failure else None, files
 
 
 def _status(item: pytest.Item, call: Any, report: Any) -> tuple[str, Failure | None]:
@@ -195,19 +214,13 @@ def _status(item: pytest.Item, call: Any, report: Any) -> tuple[str, Failure | N
     if report.failed and error is None and str(report.longrepr).startswith("[XPASS(strict)]"):
         if deviates(item):
             return "passed", None
-        return "failed", Failure("elsewhere", message="it passed, against a strict xfail")
+        return "failed", Failure("elsewhere", message="it passed, although it has a strict xfail")
     if report.skipped and hasattr(report, "wasxfail"):
         if not deviates(item) or isinstance(error, pytest.xfail.Exception):
             return "excused", None
     elif not report.failed:
         return report.outcome, None
     return "failed", read_failure(call.when, error)
-
-
-def _cleans_up(item: pytest.Item) -> bool:
-    """Whether the test itself may have left work for afterwards, as `tearDown` is under `--pdb`."""
-    is_unittest = hasattr(getattr(item, "cls", None), "doCleanups")
-    return is_unittest or "request" in getattr(item, "fixturenames", ())
 
 
 def _error_behind(report: Any) -> BaseException | None:

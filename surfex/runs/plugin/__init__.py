@@ -41,7 +41,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
-    """Scan before any of the project is imported, so that no edit falls between the two."""
+    """Take a snapshot before any of the project is imported, so that no edit falls between."""
     here = early_config.invocation_params.dir
     for argument in early_config.known_args_namespace.file_or_dir or ["."]:
         _meet(early_config, here / argument.partition("::")[0])
@@ -89,8 +89,8 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 
 def _meet(config: pytest.Config, path: Path) -> PlainRun | None:
-    """Scan the project around a path, if there is one and evidence is to be kept."""
-    if _roots(config)[path] and _records(config) and _run(config).project_around(path):
+    """Follow the project around a path, if there is one and evidence is to be kept."""
+    if _roots(config)[path] and _records(config) and _run(config).meet(path):
         return _run(config)
     return None
 

@@ -17,12 +17,12 @@ def select(config: pytest.Config, run: PlainRun) -> None:
     try:
         projects = _candidates(config, run)
         found = [each for typed in verifies for each in _units(projects, typed)]
+        tests: list[tuple[str, str]] = []
+        for project in projects:
+            units = {id for owner, id in found if owner is project} if verifies else None
+            tests += map(project.selector_of, chosen_tests(project.scan, units, deviations))
     except SurfexError as error:
         raise pytest.UsageError(f"--{'verifies' if verifies else 'deviations'}: {error}") from None
-    tests: list[tuple[str, str]] = []
-    for project in projects:
-        units = {id for owner, id in found if owner is project} if verifies else None
-        tests += map(project.selector_of, chosen_tests(project.scan, units, deviations))
     config.pluginmanager.register(Selector(tests, unskip=deviations))
 
 
@@ -32,12 +32,13 @@ def _candidates(config: pytest.Config, run: PlainRun) -> list[PythonProject]:
     paths = [here / argument.partition("::")[0] for argument in config.args]
     if not any(run.roots[path] for path in paths):
         paths = [workspace.root for workspace in Workspace.every(Repo.discover(here))]
-    found = dict.fromkeys(project for path in paths if (project := run.project_around(path)))
-    for fault in run.faults.values():
+    judge = run.judge_here
+    roots = dict.fromkeys(run.roots[path] for path in paths if run.meet(path))
+    for fault in judge.faults.values():
         raise SurfexError(fault)
-    if not found:
+    if not roots:
         raise SurfexError(f"{here} is in no Surfex project: run `git surfex init`")
-    return list(found)
+    return [judge.projects[root] for root in roots if root]
 
 
 def _units(projects: list[PythonProject], typed: str) -> list[tuple[PythonProject, str]]:

@@ -21,16 +21,19 @@ class UsedFiles:
     def __init__(self, project: PythonProject, events: Events) -> None:
         self._project, self._events = project, events
         self._files = project.state.snapshot.files
-        uses = (use for activity in events.activities.values() for use in activity.uses)
+        uses = (use for activity in events.with_uses.values() for use in activity.uses)
         self.written = project.paths_of(use.what for use in uses if use.kind == "write")
 
     def part(self, use: Use) -> str | None:
         """None for what is not the project's, and for the run's own output."""
-        path = self._project.path_of(use.what) if use.kind in ("read", "run", "list") else None
+        path = None if use.kind in ("write", "import") else self._project.path_of(use.what)
         if path is None:
             return None
         if use.kind == "list":
             return file_part(f"{path}/") if path in self._folders else None
+        if use.kind == "exists":
+            is_telling = self._is_input(path) or self._was_not_found(path)
+            return definition_part(path, EXISTS) if is_telling else None
         if use.kind == "read" and self._was_not_found(path):
             return definition_part(path, EXISTS)
         return file_part(path) if self._is_input(path) else None

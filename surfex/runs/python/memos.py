@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from surfex.runs.observe.observer import SESSION
-from surfex.runs.observe.stream import Place
-from surfex.runs.python.events import Events, Use
+from surfex.runs.observe.stream import SESSION, Place
+from surfex.runs.python.events import Activity, Events, Use
 from surfex.runs.python.files import UsedFiles, is_template
 from surfex.runs.python.paths import PythonProject
 from surfex.scan.python.footprints import RunFootprints
@@ -37,7 +36,7 @@ class SavedUses:
         # Such a module's functions may run only as a template is compiled, as a custom tag does.
         imported = {use.what for use in self.for_every_test}
         modules = {file for name, file in events.modules if name in imported}
-        places = project.places_of(place for place in events.names if place[0] in modules)
+        places = project.places_of(p for p in events.names if p[0] in modules) if modules else ()
         self.compile_templates = {place for place in places if place[0] in project.code_paths}
 
     def of_parts(self, saved: Iterable[str]) -> Iterator[Use]:
@@ -45,12 +44,16 @@ class SavedUses:
         for part in self._by_part.keys() & saved:
             yield from self._by_part[part]
 
-    def of_callers(self, ran: set[Place]) -> set[Use]:
+    def of_callers(self, activities: Iterable[Activity]) -> frozenset[Use]:
         """What a library holds, for each function that calls it by the same name."""
-        return set[Use]().union(*(self._by_caller[each] for each in self._by_caller.keys() & ran))
+        uses: set[Use] = set()
+        for activity in activities if self._by_caller else ():
+            for place in self._by_caller.keys() & activity.ran:
+                uses |= self._by_caller[place]
+        return frozenset(uses)
 
     def _uses(self) -> Iterator[tuple[str, Use]]:
-        for owner, activity in self._events.activities.items():
+        for owner, activity in self._events.with_uses.items():
             for use in activity.uses:
                 if use.kind == "import" or self._files.part(use):
                     yield owner, use
@@ -69,7 +72,7 @@ class SavedUses:
             else:
                 kept[use.library].add(use)
                 process = owner.partition(".")[0]
-                tests[use.library, path, process].add(owner.removesuffix("+"))
+                tests[use.library, path, process].add(owner)
         # A library that opened one file for two tests of one process keeps nothing.
         for (library, _, _), openers in tests.items():
             if len(openers) > 1:

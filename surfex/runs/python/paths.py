@@ -12,16 +12,27 @@ from surfex.runs.observe.stream import Place
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 if TYPE_CHECKING:
+    from surfex.engine.graph import Graph
+    from surfex.model.scan import Scan
     from surfex.scan.python import PythonScanner
+
+Scope = tuple[list[str], list[str]]  # what the observer is to follow: packages, and files of code
 
 
 class PythonProject:
     def __init__(self, state: ProjectSnapshot, root: Path, scanned_at: int) -> None:
         self.state, self.root, self.scanned_at = state, root.resolve(), scanned_at
-        self.scan = state.scan
         self.python = cast("PythonScanner", state.scanners["python"])
         self._paths: dict[str, str | None] = {}
         self._place_of = cache(self._locate_place)
+
+    @cached_property
+    def scan(self) -> "Scan":
+        return self.state.scan
+
+    @cached_property
+    def graph(self) -> "Graph":
+        return self.state.graph()
 
     @cached_property
     def packages(self) -> set[str]:
@@ -32,8 +43,7 @@ class PythonProject:
         return {path for path in self.state.tree.selection.code if path.endswith(".py")}
 
     @property
-    def scope(self) -> tuple[list[str], list[str]]:
-        """What the observer is to follow: packages, and the files of the code."""
+    def scope(self) -> Scope:
         root = os.path.join(self.root, "")
         return sorted(self.packages), [root + path.replace("/", os.sep) for path in self.code_paths]
 
@@ -55,6 +65,10 @@ class PythonProject:
 
     def is_code(self, file: str) -> bool:
         return self.path_of(file) in self.code_paths
+
+    def is_under_test(self, path: str) -> bool:
+        """Whether it is code, and not a helper of the tests that `code` happens to match."""
+        return path in self.code_paths and not self.python.footprints().is_helper(path)
 
     def id_of(self, file: str, *names: str) -> str:
         return "::".join((self.path_of(file) or file, *names))

@@ -3,12 +3,14 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
-from importlib import import_module
+from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from surfex.model.errors import SurfexError
 from surfex.model.items import Test
@@ -17,15 +19,19 @@ from surfex.runs.process import pytest_command
 from surfex.runs.python.events import Events
 from surfex.runs.python.paths import PythonProject
 from surfex.runs.python.standby import import_path
-from surfex.runs.python.witness import judge_pytest
 from surfex.runs.setting import Setting
 from surfex.scan.python.garbage import without_gc
 
+if TYPE_CHECKING:
+    from surfex.runs.python.judge import PytestJudge
+
+_IDLE_SECONDS = 0.005
 _PLUGIN = "surfex_observer.plugin"
 _MOST_FILES_NAMED = 100  # a command line has a limit; the plugin collects no other file anyway
 _MOST_TESTS_WITHOUT_XDIST = 20  # workers take longer to start than these do to run
 
 
+@without_gc()
 def run_pytest(setting: Setting, tests: list[Test] | None) -> JudgedRun:
     """Run these tests, or all that pytest finds."""
     state = setting.state
@@ -35,12 +41,13 @@ def run_pytest(setting: Setting, tests: list[Test] | None) -> JudgedRun:
         request = Path(folder, "request.json")
         request.write_text(json.dumps(_request(setting, project, tests)), encoding="utf-8")
         program = _started(setting, command, _files(tests), _variables(setting, project, request))
-        with without_gc():
-            exit_code = setting.follow(program, meanwhile=_prepare_to_judge(project, tests))
         events = Events(Path(folder))
+        judging = _Judging(project, events, tests)
+        exit_code = setting.follow(program, meanwhile=judging.steps())
+        has_news = events.read_all()
     if not (events.started or events.uncollected or setting.timed_out):
         raise SurfexError(_why_silent(command, setting.output))
-    judged = judge_pytest(project, events, None if tests is None else {test.id for test in tests})
+    judged = judging.judge.finish() if has_news or not judging.finished else judging.finished
     judged.passed = exit_code == 0
     return judged
 
@@ -54,13 +61,31 @@ def _started(
     return setting.started([*command, *files], variables)
 
 
-def _prepare_to_judge(project: PythonProject, tests: list[Test] | None) -> Iterator[None]:
-    """This process would only wait for pytest, so it reads the source that a verdict will need."""
-    import_module("surfex.runs.python.coverage")
-    chosen = project.scan.tests.values() if tests is None else tests
-    code = sorted(project.code_paths) if tests is None else []
-    with suppress(SurfexError):  # it is raised again if the run turns out to need that answer
-        yield from project.python.ask_ahead((test.id for test in chosen if test.tags), code)
+class _Judging:
+    """This process would only wait for pytest, so it judges each test as that ends."""
+
+    def __init__(self, project: PythonProject, events: Events, tests: list[Test] | None) -> None:
+        self._project, self._events = project, events
+        self._chosen = None if tests is None else dict.fromkeys(test.id for test in tests)
+        self.finished: JudgedRun | None = None  # as of the end of pytest's session
+
+    @cached_property
+    def judge(self) -> "PytestJudge":
+        """Imported only once pytest has been started."""
+        from surfex.runs.python.judge import PytestJudge
+
+        return PytestJudge(self._project, self._events, self._chosen)
+
+    def steps(self) -> Iterator[None]:
+        with suppress(SurfexError):  # it is raised again if the run turns out to need that answer
+            for is_busy in self.judge.steps_ahead():
+                if self._events.finished:
+                    self._events.read_all()
+                    self.finished = self.judge.finish()
+                    return
+                if not (is_busy or self._events.read_pytests()):
+                    time.sleep(_IDLE_SECONDS)
+                yield
 
 
 def _request(setting: Setting, project: PythonProject, tests: list[Test] | None) -> object:

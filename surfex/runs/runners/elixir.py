@@ -9,7 +9,8 @@ from urllib.parse import quote_plus, unquote_plus
 
 from surfex.model.errors import SurfexError
 from surfex.model.runs import Outcome
-from surfex.runs.runners.runner import Case, Crash, Report, Runner
+from surfex.runs.report import Case, Crash, Report
+from surfex.runs.runners.runner import Runner
 from surfex.scan.treesitter.elixir.modules import MANIFEST
 from surfex.scan.treesitter.facts import ANY_TEXT
 

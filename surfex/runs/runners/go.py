@@ -13,7 +13,8 @@ from msgspec import Struct
 from surfex.model.errors import SurfexError
 from surfex.model.items import Test
 from surfex.model.runs import Outcome
-from surfex.runs.runners.runner import Case, Crash, Report, Runner
+from surfex.runs.report import Case, Crash, Report
+from surfex.runs.runners.runner import Runner
 from surfex.scan.treesitter.go import GoScanner
 from surfex.scan.treesitter.go.packages import MANIFEST, GoPackages
 

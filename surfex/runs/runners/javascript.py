@@ -12,10 +12,10 @@ from typing import Any, cast
 
 from surfex.model.errors import SurfexError
 from surfex.model.runs import Outcome
+from surfex.runs.report import Case, Report
 from surfex.runs.runners import jest
 from surfex.runs.runners.junit import REPORT, JUnitRunner
 from surfex.runs.runners.matching import Matcher
-from surfex.runs.runners.runner import Case, Report
 from surfex.scan.treesitter.scanner import TreeSitterScanner
 from surfex.scan.treesitter.typescript.layout import MANIFEST
 from surfex.scan.treesitter.typescript.modules import ScriptModules

@@ -7,7 +7,8 @@ from xml.etree.ElementTree import Element
 
 from surfex.model.errors import SurfexError
 from surfex.model.runs import Outcome
-from surfex.runs.runners.runner import Case, Crash, Report, Runner
+from surfex.runs.report import Case, Crash, Report
+from surfex.runs.runners.runner import Runner
 from surfex.scan.treesitter.facts import NESTED
 
 REPORT = "{report}"

@@ -15,6 +15,8 @@ from surfex.scan.python.garbage import without_gc
 from surfex.scan.python.program import PythonProgram
 
 if TYPE_CHECKING:
+    import ast
+
     from surfex.scan.python.syntax.shapes import Function
 
 T = TypeVar("T")
@@ -23,10 +25,11 @@ _CACHE = "python-bodies"
 
 
 class SkippableLines(Struct, array_like=True, gc=False):
-    """The lines of a function that a hand-written memo lets it skip."""
+    """Lines of a function that a condition lets it skip."""
 
     fragment: Fragment
-    names: set[str]
+    names: set[str]  # the attributes that they take, and the names that they call
+    reads: set[str]  # the dotted names in the condition; for a memo, those that it stores into
 
 
 class _Answers(Struct, array_like=True):
@@ -37,6 +40,8 @@ class _Answers(Struct, array_like=True):
     wraps_in_memo: dict[str, bool] = {}
     names: dict[str, set[str]] = {}
     calls: dict[str, list[Call]] = {}
+    conditional: dict[str, list[SkippableLines]] = {}
+    fresh_attributes: dict[str, set[str]] = {}
 
 
 class Bodies:
@@ -50,7 +55,17 @@ class Bodies:
         """Whether it holds a check that can fail."""
         return self._ask(self._about(path).checks, path, name, _checks)
 
+    def conditional(self, path: str, name: str) -> list[SkippableLines]:
+        """For each condition that asks whether something is there, the lines that depend on it."""
+        return self._ask(self._about(path).conditional, path, name, _conditional)
+
+    def fresh_attributes(self, path: str, name: str) -> set[str]:
+        """Those of `self` that a constructor always starts empty, as "self.name"."""
+        return self._ask(self._about(path).fresh_attributes, path, name, _fresh_attributes)
+
     def skippable(self, path: str, name: str) -> SkippableLines | None:
+        """The lines that a hand-written memo lets it skip."""
+
         def answer(functions: list["Function"]) -> SkippableLines | None:
             return _skippable(functions, self._functions(path).values())
 
@@ -122,8 +137,27 @@ def _skippable(
 ) -> SkippableLines | None:
     from surfex.scan.python.syntax import memos
 
-    lines = [line for function in functions for line in memos.skippable(function, neighbours)]
-    return SkippableLines(memos.fragment_of(lines), memos.names_in(lines)) if lines else None
+    found = [each for function in functions for each in memos.skippable(function, neighbours)]
+    lines = [line for each in found for line in each.lines]
+    return _described(lines, set[str]().union(*(each.reads for each in found))) if found else None
+
+
+def _conditional(functions: list["Function"]) -> list[SkippableLines]:
+    from surfex.scan.python.syntax import memos
+
+    return [_described(*each) for function in functions for each in memos.conditional(function)]
+
+
+def _described(lines: list["ast.stmt"], reads: set[str]) -> SkippableLines:
+    from surfex.scan.python.syntax import memos
+
+    return SkippableLines(memos.fragment_of(lines), memos.names_in(lines), reads)
+
+
+def _fresh_attributes(functions: list["Function"]) -> set[str]:
+    from surfex.scan.python.syntax import memos
+
+    return memos.fresh_attributes(functions[-1]) if functions else set()
 
 
 def _wraps_in_memo(functions: list["Function"]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 from surfex.model.footprints import definition_part, file_part
 from surfex.scan.linking.graph import Node
@@ -11,6 +12,13 @@ from surfex.scan.python.memos import Memos
 from surfex.scan.python.reach import FILE, METHODS, NameReach, Site
 from surfex.scan.python.suite.reach import SuiteReach
 from surfex.scan.python.suite.sides import SuiteSides
+
+
+class InstanceMemo(NamedTuple):
+    """A memo that is kept on `self`, and that each new instance starts without."""
+
+    constructor: Site
+    parts: frozenset[str]  # those whose work it may save
 
 
 class DefinitionReach:
@@ -26,6 +34,7 @@ class DefinitionReach:
         self.saved = cache(self._saved_by_memos)
         self.site_at = cache(self._site_of_place)
         self.part = cache(self._part_name)
+        self._makes_objects = cache(self._may_make_objects_at_import)
 
     def sites_at(self, places: Iterable[Place]) -> set[Site]:
         return set(filter(None, map(self.site_at, places)))
@@ -33,16 +42,39 @@ class DefinitionReach:
     def parts(self, sites: Iterable[Site]) -> frozenset[str]:
         return frozenset([self.part(s) for s in sites if not s[1].endswith((METHODS, FILE))])
 
-    def _saved_by_memos(self, site: Site) -> frozenset[str]:
+    def has_objects_from_import(self, test_id: str) -> bool:
+        """Whether a test may use an object of the project's that its own file makes at import."""
+        path = test_id.partition("::")[0]
+        sites = set[Site]().union(*map(self.suite.sites, self.suite.nodes(test_id)))
+        return any(self._makes_objects(*site) for site in sites if site[0] == path)
+
+    def _may_make_objects_at_import(self, path: str, name: str) -> bool:
+        """As a constant, a table of parameters or a decorator does, if it names a class of ours."""
+        definition, names = self._program.files.definition(path, name), self._program.names
+        fragments = [each.fragment for each in definition.decorators]
+        fragments += [definition.body] if definition.role not in ("function", "class") else []
+        for ref in (ref for fragment in fragments for ref in fragment.refs if ref[0] not in "@^"):
+            for target in map(names.entered, names.resolve(path, ref)):
+                if target.role in ("function", "class", "module"):
+                    return True
+        return False
+
+    def _saved_by_memos(self, site: Site) -> tuple[frozenset[str], InstanceMemo | None]:
         if not site[1]:
-            return frozenset()
-        code = self._program.layout.code
-        in_code = site[0] in code
+            return frozenset(), None
+        in_code = site[0] in self._program.layout.code
         named = self.values.closure(site) if in_code else self.named((*site, ""), self.values)
-        sites = set(self._memos.skipped_in(*site))
-        sites.update(*(self._memos.cached_for(*each) for each in (site, *named)))
-        sites = {site for site in sites if site[0] in code}
-        return self.parts(sites | {(path, "") for path, _ in sites})
+        sites = set(self._memos.behind_tables(*site))
+        sites.update(*[self._memos.cached_for(*each) for each in (site, *named)])
+        skipped = self._memos.skipped_in(*site)
+        if skipped and (constructor := self._memos.emptied_by(*site)):
+            return self._code_parts(sites), InstanceMemo(constructor, self._code_parts(skipped))
+        return self._code_parts(sites | skipped), None
+
+    def _code_parts(self, sites: Iterable[Site]) -> frozenset[str]:
+        """Those of these definitions that are code, and the imports of their files."""
+        in_code = {site for site in sites if site[0] in self._program.layout.code}
+        return self.parts(in_code | {(path, "") for path, _ in in_code})
 
     def _named_by_node(self, node: Node, reach: NameReach) -> frozenset[Site]:
         """The code that a test-side definition names, through its helpers."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from surfex.scan.python.definitions import DefinitionReach
+from surfex.scan.python.definitions import DefinitionReach, InstanceMemo
 from surfex.scan.python.files import Place
 from surfex.scan.python.part_versions import NAMES
 from surfex.scan.python.reach import FILE, Site
@@ -16,6 +16,24 @@ _FILES = ("", FILE, NAMES)
 class Footprint(NamedTuple):
     parts: frozenset[str]
     expected: frozenset[str]  # the parts on the test's side that its version leaves out
+
+
+class FilesInvolved(NamedTuple):
+    """All of a test that decides which imports count for it."""
+
+    side: SuiteSide
+    files: frozenset[Site]  # of its parts; with the name "" if a part has a statement to import it
+    helpers: frozenset[Site]  # its helpers among the code, which are no parts of the footprint
+
+
+class SavedWork(NamedTuple):
+    """The parts whose work a memo may have saved a test."""
+
+    parts: frozenset[str]
+    # The same for memos on instances of a class that the test made some of, each with the
+    # constructor. They count only if the test can also have had an older instance.
+    on_instances: frozenset[InstanceMemo]
+    test_file: str  # if the test uses no object that this file makes as it is imported
 
 
 class _Imported(NamedTuple):
@@ -42,17 +60,54 @@ class RunFootprints:
         self._ran_during = cache(self._ran_during_import)
 
     def observed(self, test_id: str, ran: Iterable[Place], loaded: Iterable[str] = ()) -> Footprint:
-        side = self._sides.of(test_id)
-        sites, expected = self._observed(test_id, ran, loaded)
-        parts = self._imported(side).parts | self._parts(sites, side)
-        return Footprint(parts, frozenset(map(self._reach.part, expected)))
+        """The two steps below, in one."""
+        named, files = self.named(test_id, ran)
+        return named._replace(parts=named.parts | self.imported(files, (), loaded).parts)
 
-    def imports(
-        self, test_id: str, ran: Iterable[Place] = (), loaded: Iterable[str] = ()
-    ) -> frozenset[str]:
-        """The project's files that are imported for a test, its own included."""
-        sites, _ = self._observed(test_id, ran, loaded)
-        return self._imported(self._sides.of(test_id)).files | {path for path, _ in sites}
+    def named(self, test_id: str, ran: Iterable[Place]) -> tuple[Footprint, FilesInvolved]:
+        """What ran for a test, and what that names. No other event of the run changes this."""
+        side, nodes = self._sides.of(test_id), self._suite.nodes(test_id)
+        covered = set[Site]().union(*map(self._suite.sites, nodes))
+        sites: set[Site] = set()
+        expected = set(side.statements)
+        for site in self._reach.sites_at(ran):
+            if not self._sides.holds(side, site[0]):
+                sites |= self._values.closure(site)
+            elif site not in covered and side.can_act(site):
+                nodes.append((*site, ""))
+                expected |= self._sides.parts_behind(nodes[-1])
+        for node in self._sides.read_indirectly(test_id, covered):
+            nodes.append(node)
+            expected |= self._sides.parts_behind(node)
+        sites.update(*[self._reach.named(node, self._values) for node in nodes])
+        paths = {path for path, _ in sites}
+        helpers = self._helpers_among(sites, paths)
+        files = frozenset([(path, "" if (path, "") in sites else FILE) for path in paths])
+        expected_parts = frozenset(map(self._reach.part, (expected | helpers) - covered))
+        footprint = Footprint(self._parts(sites - expected - helpers, side), expected_parts)
+        return footprint, FilesInvolved(side, files, helpers)
+
+    def imported(
+        self, involved: FilesInvolved, ran_for_all: Iterable[Place], loaded: Iterable[str]
+    ) -> Footprint:
+        """What the imports behind a test add, with the code that ran for every test of the run."""
+        side, sites = involved.side, set(involved.files)
+        sites.update(*map(self._values.closure, self._reach.sites_at(ran_for_all)))
+        helpers = self._helpers_among(sites, {path for path, _ in sites})
+        self._add_imports(sites, side, self._ran_during, loaded, self._imported(side).files)
+        parts = self._imported(side).parts | self._parts(sites - helpers - involved.helpers, side)
+        return Footprint(parts, frozenset(map(self._reach.part, helpers)))
+
+    def imports(self, test_id: str) -> frozenset[str]:
+        """The project's files that are imported for every test of a file, that file included."""
+        return self._imported(self._sides.of(test_id)).files
+
+    def is_imported_for(self, involved: FilesInvolved, path: str) -> bool:
+        return path in self._imported(involved.side).files
+
+    def is_helper(self, path: str) -> bool:
+        """Whether a file that `code` matches is on the tests' side."""
+        return self._sides.is_swept_up(path)
 
     def reached(self, test_id: str | None = None, places: Iterable[Place] = ()) -> frozenset[str]:
         """The parts that the source reaches from a test and from some definitions."""
@@ -83,35 +138,55 @@ class RunFootprints:
         side = self._sides.of(None)
         return Footprint(self._parts(sites - own, side), self._parts(own, side))
 
-    def memos(self, places: Iterable[Place]) -> frozenset[str]:
-        """The parts whose work a memo may have saved the functions that ran."""
-        return frozenset().union(*map(self._reach.saved, self._reach.sites_at(places)))
+    def saved_work(
+        self, test_id: str, ran: Iterable[Place], in_shared_fixtures: Iterable[Place] = ()
+    ) -> SavedWork:
+        sites = self._reach.sites_at(ran)
+        parts: set[str] = set()
+        on_instances: set[InstanceMemo] = set()
+        for saved, memo in map(self._reach.saved, sites):
+            parts |= saved
+            if memo:
+                on_instances.add(memo)
+        if not on_instances:
+            return SavedWork(frozenset(parts), frozenset(), "")
+        made_here = sites - self._reach.sites_at(in_shared_fixtures)
+        fresh = {memo for memo in on_instances if memo.constructor in made_here}
+        parts.update(*(memo.parts for memo in on_instances - fresh))
+        test_file = "" if self._reach.has_objects_from_import(test_id) else test_id.split("::")[0]
+        return SavedWork(frozenset(parts), frozenset(fresh), test_file)
+
+    def saved_parts(
+        self, saved: SavedWork, involved: FilesInvolved, ran_for_all: Iterable[Place] = ()
+    ) -> frozenset[str]:
+        """A memo on an instance that the test made has spared it nothing. An older instance comes
+        from an import, from a plugin, or from another memo."""
+        parts, pending = saved.parts, set(saved.on_instances)
+        if not pending:
+            return parts
+        early = self._reach.sites_at(ran_for_all)
+        for path in self._ran_at_import:
+            is_foreign = self._sides.holds(involved.side, path) and path not in involved.side.files
+            if path != saved.test_file and not is_foreign:
+                early |= self._ran_during(path)
+        while old := {
+            memo
+            for memo in pending
+            if memo.constructor in early or self._reach.part(memo.constructor) in parts
+        }:
+            parts = parts.union(*(memo.parts for memo in old))
+            pending -= old
+        return parts
 
     def part_at(self, place: Place) -> str | None:
         site = self._reach.site_at(place)
         return self._reach.part(site) if site else None
 
-    def _observed(
-        self, test_id: str, ran: Iterable[Place], loaded: Iterable[str]
-    ) -> tuple[set[Site], set[Site]]:
-        """The parts beyond those of its file's imports, and those that belong in `expected`."""
-        side, nodes = self._sides.of(test_id), self._suite.nodes(test_id)
-        covered = set[Site]().union(*map(self._suite.sites, nodes))
-        sites: set[Site] = set()
-        expected = set(side.statements)
-        for site in self._reach.sites_at(ran):
-            if not self._sides.holds(side, site[0]):
-                sites |= self._values.closure(site)
-            elif site not in covered and side.can_act(site):
-                nodes.append((*site, ""))
-                expected |= self._sides.parts_behind(nodes[-1])
-        for node in self._sides.read_indirectly(test_id, covered):
-            nodes.append(node)
-            expected |= self._sides.parts_behind(node)
-        sites.update(*(self._reach.named(node, self._values) for node in nodes))
-        expected.update(s for s in sites if self._sides.is_swept_up(s[0]) and s[1] not in _FILES)
-        self._add_imports(sites, side, self._ran_during, loaded, self._imported(side).files)
-        return sites - expected, expected - covered
+    def _helpers_among(self, sites: set[Site], paths: set[str]) -> frozenset[Site]:
+        swept_up = set(filter(self._sides.is_swept_up, paths))
+        if not swept_up:
+            return frozenset()
+        return frozenset(site for site in sites if site[0] in swept_up and site[1] not in _FILES)
 
     def _imported_for(self, side: SuiteSide) -> _Imported:
         sites = {(path, "") for path in side.files}

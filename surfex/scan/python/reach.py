@@ -30,7 +30,7 @@ class NameReach:
         self._names = program.names
         self._imports = imports
         self._follows_calls = follows_calls
-        self._targets = cache(lambda path, ref: tuple(self._follow(path, ref)))
+        self.targets = cache(lambda path, ref: tuple(self._follow(path, ref)))
         self._next: dict[Site, set[Site]] = {}
         self._closures: dict[Site, frozenset[Site]] = {}
 
@@ -68,7 +68,7 @@ class NameReach:
     def functions_named_by(self, path: str, name: str) -> Iterator[Site]:
         for fragment in self._fragments(path, name):
             for ref in fragment.refs:
-                targets = self._targets(path, ref)
+                targets = self.targets(path, ref)
                 yield from ((each.path, each.name) for each in targets if each.role == "function")
 
     def named_by_test(self, path: str, name: str) -> set[Site]:
@@ -76,7 +76,7 @@ class NameReach:
         sites = set(self._named_in_text(path, name))
         for fragment in self._fragments(path, name):
             for ref, how in fragment.refs.items():
-                for target in self._targets(path, ref):
+                for target in self.targets(path, ref):
                     sites.update(self._sites(target))
                     if target.role == "function" and (target.rest or not how & CALLED):
                         sites.add((target.path, target.name))
@@ -115,7 +115,7 @@ class NameReach:
     def _named_in(self, path: str, fragments: Iterable[Fragment]) -> Iterator[Site]:
         for fragment in fragments:
             for ref in fragment.refs:
-                for target in self._targets(path, ref):
+                for target in self.targets(path, ref):
                     yield from self._sites(target)
                 yield from self._imported_in_place(path, ref)
                 if ref in ("globals", "eval", "sys.modules"):
@@ -155,7 +155,7 @@ class NameReach:
         yield path, owner_of(name) or FILE
         for fragment in self._fragments(path, name):
             for ref in fragment.refs:
-                for target in self._targets(path, ref):
+                for target in self.targets(path, ref):
                     if target.role != "statement":
                         yield from self._sites(target)
 
@@ -220,6 +220,6 @@ class NameReach:
         facts = self._program.files.facts(path)
         starred = self._names.star_names(path) if facts.stars else []
         for name in (*facts.imports, *starred):
-            for target in self._targets(path, name):
+            for target in self.targets(path, name):
                 if target.role != "module":
                     yield from self._sites(target)

@@ -113,10 +113,13 @@ class PythonScanner:
         """The full imported names that a test uses, through its helpers, fixtures and tables."""
         return self._queries.names(test_id)
 
-    @property
+    @cached_property
     def modules(self) -> Mapping[str, str]:
-        """The path of each code file, by its import name."""
-        return self._queries.program.layout.modules
+        """The path of each code file, by its import name. This needs no scan."""
+        from surfex.scan.linking.tracker import MemoisingTracker
+        from surfex.scan.python.layout import ImportLayout
+
+        return ImportLayout(self._sources, MemoisingTracker({})).modules
 
     @cached_property
     def _store(self) -> Store:

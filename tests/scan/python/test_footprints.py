@@ -450,14 +450,63 @@ def test_what_only_an_autouse_fixture_names_is_not_exercised():
         ("T = {}\ndef fill(k): T[k] = work()\ndef f(k):\n if k: fill(k)", False),
         ("def f(x):\n found = {}\n if x not in found: found[x] = work()", False),
         ("def f(x):\n if x: x.total = work()", False),
+        (
+            "T = {}\ndef put(k): T[k] = work()\ndef fill(k): put(k)\n"
+            "def f(k):\n if k not in T: fill(k)",
+            True,
+        ),
+        ("import store\ndef f(k):\n if not store.has(k): store.keep(k, work())", True),
+        ("import store\ndef f(k):\n if store.has(k): work()", False),
     ],
 )
 def test_the_work_that_a_memo_may_have_saved_is_known(source, is_saved):
     source = f"import functools\ndef deep(): ...\ndef work(): return deep()\n{source}"
     line = source[: source.index("def f(")].count("\n") + 1
-    footprints = scan(one_module(source)).footprints()
+    store = "T = {}\ndef has(k): return k in T\ndef keep(k, v): T[k] = v"
+    footprints = scan(one_module(source) | {"store.py": store}).footprints()
     assert footprints.part_at(("m.py", line)) == "m.py::f"
-    assert ("m.py::deep" in footprints.memos([("m.py", line)])) == is_saved
+    assert ("m.py::deep" in footprints.saved_work(TEST, [("m.py", line)]).parts) == is_saved
+
+
+TILL = """def work(): ...
+class Till:
+    def __init__(self, rates=None):
+        self._rate = None
+        self._rates = rates
+    def rate(self):
+        if self._rate is None: self._rate = work()
+    def shared(self, key):
+        if key not in self._rates: self._rates[key] = work()
+ONE = None
+def one():
+    global ONE
+    if ONE is None: ONE = Till()
+"""
+MADE, RATE, SHARED, ONE = (("m.py", line) for line in (3, 6, 8, 11))
+
+
+@pytest.mark.parametrize(
+    ("ran", "in_fixtures", "made_by_import_of", "test", "is_saved"),
+    [
+        ([MADE, RATE], [], None, "m.Till()", False),
+        ([MADE, RATE], [], "tests/test_shop.py", "m.Till()", False),
+        ([MADE, RATE], [], "tests/test_other.py", "m.Till()", False),
+        ([MADE, RATE], [], "tests/test_shop.py", "OLD", True),
+        ([MADE, RATE], [], "m.py", "m.Till()", True),
+        ([MADE, RATE], [MADE], None, "m.Till()", True),
+        ([MADE, RATE, ONE], [], None, "m.Till()", True),
+        ([MADE, SHARED], [], None, "m.Till()", True),
+        ([RATE], [], None, "m.Till()", True),
+    ],
+)
+def test_a_memo_on_an_instance_counts_unless_the_test_can_have_had_only_new_ones(
+    ran, in_fixtures, made_by_import_of, test, is_saved
+):
+    files = one_module(TILL, f"{test}\nOLD = m.Till()") | {"tests/test_other.py": ""}
+    footprints = scan(files).footprints({made_by_import_of: [MADE]} if made_by_import_of else {})
+    saved = footprints.saved_work(TEST, ran, in_fixtures)
+    parts = footprints.saved_parts(saved, footprints.named(TEST, ran)[1])
+    assert ("m.py::work" in parts) == is_saved
 
 
 def test_an_import_that_nobody_saw_reaches_what_its_top_level_names():

@@ -31,7 +31,7 @@ def answers(found):
     code = [("m.py", lines[name].line) for name in ("f", "g")]
     ran, footprints = [*code, ("tests/test_m.py", 2)], found.footprints()
     return (
-        *(footprints.memos([place]) for place in ran),
+        *(footprints.saved_work(TEST, [place]) for place in ran),
         footprints.observed(TEST, ran),
         found.exercised(ran, TEST),
         found.entry_points(TEST, code),

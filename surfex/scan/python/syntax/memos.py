@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from surfex.scan.python.facts import Fragment
+from surfex.scan.python.facts import Fragment, owner_of
 from surfex.scan.python.syntax.shapes import Function, ShapeWriter
 from surfex.scan.python.syntax.values import dotted, is_literal, root_name, text_of
 
@@ -11,31 +12,57 @@ _STORING_METHODS = ("setdefault", "update", "add", "append", "extend")
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
-def skippable(function: Function, neighbours: Collection[Function] = ()) -> list[ast.stmt]:
-    """The statements that run only until they have stored what a condition of theirs reads.
+class Conditional(NamedTuple):
+    lines: list[ast.stmt]  # a statement with a condition, and those that an early return skips
+    reads: set[str]  # the dotted names that the condition reads
 
-    They may store it by a call of one of the `neighbours`, the functions of the same file.
-    """
-    nodes = list(ast.walk(function))
-    stores = {node: {name} for node, name in _lasting_stores(function).items()}
-    for node in nodes:
-        for callee in _called_by(node, neighbours):
-            stores.setdefault(node, set()).update(_lasting_stores(callee).values())
-    if not stores or function.name == "__init__":
-        return []
-    statements = [node for node in nodes[1:] if isinstance(node, ast.stmt)]
-    found: list[ast.stmt] = []
+
+def conditional(function: Function) -> list[Conditional]:
+    """The lines of a function that call something, and that a test for presence can skip."""
+    statements = [node for node in ast.walk(function) if isinstance(node, ast.stmt)][1:]
+    found = []
     for statement in statements:
-        if not (read := _read_by(_condition_of(statement), statements)):
+        if not (reads := _read_by(_condition_of(statement), statements)):
             continue
         lines = [statement]
         if any(isinstance(node, ast.Return) for node in ast.walk(statement)):
             lines += [each for each in statements if each.lineno > (statement.end_lineno or 0)]
-        if any(
-            read.intersection(stores.get(node, ())) for line in lines for node in ast.walk(line)
-        ):
-            found += lines
-    return found if any(isinstance(n, ast.Call) for each in found for n in ast.walk(each)) else []
+        if any(isinstance(node, ast.Call) for line in lines for node in ast.walk(line)):
+            found.append(Conditional(lines, reads))
+    return found
+
+
+def skippable(function: Function, neighbours: Collection[Function] = ()) -> list[Conditional]:
+    """The lines that run only until they have stored what their condition reads.
+
+    They may store it by a call of one of the `neighbours`, the functions of the same file.
+    """
+    stores = {node: {name} for node, name in _lasting_stores(function).items()}
+    for node in ast.walk(function):
+        for callee in _called_by(node, neighbours):
+            stores.setdefault(node, set()).update(_lasting_stores(callee).values())
+    if not stores or function.name == "__init__":
+        return []
+    found = []
+    for lines, reads in conditional(function):
+        nodes = (node for line in lines for node in ast.walk(line))
+        if stored := reads.intersection(name for node in nodes for name in stores.get(node, ())):
+            found.append(Conditional(lines, stored))
+    return found
+
+
+def fresh_attributes(constructor: Function) -> set[str]:
+    """The attributes that it always sets to a literal, such as None or `{}`, and never again."""
+    fresh, others = set[str](), set[str]()
+    for statement in constructor.body:
+        match statement:
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value) if (
+                is_literal(value)
+            ):
+                fresh.add(dotted(target))
+            case _:
+                others.update(_stored_by(node, set()) for node in ast.walk(statement))
+    return {name for name in fresh - others if owner_of(name) == "self"}
 
 
 def wraps_in_memo(function: Function) -> bool:

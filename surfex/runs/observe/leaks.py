@@ -1,0 +1,131 @@
+"""Values of the code that one test, fixture or import changed, and left changed for another test.
+
+After `shop.FEE = 5` in one test file, a test in another may pass although the source says 7. The
+values that are watched are the plain data and the functions that a module of the code has after its
+import: its own, and those of its classes, its dictionaries and its instances.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
+from types import CodeType, FunctionType
+from typing import Any
+
+from .scope import OWN, FileKinds
+
+# Holding on to one of these keeps alive nothing that a test could expect to be freed.
+_WATCHED_TYPES = frozenset(
+    (type(None), bool, int, float, str, bytes, tuple, frozenset, FunctionType, property)
+)
+_MOST_ENTRIES = 200  # of one dictionary, as each is compared after every test that names it
+_GONE = object()
+_ANY_ITEM = "[]"  # among the names that a function stores into: it has `table[key] = ...`
+
+# The table that holds a value, its key there, what it was after the import, and the module's file.
+_Slot = tuple[Mapping[Any, object], object, object, str]
+
+
+@dataclass
+class _Leak:
+    name: str
+    slot: _Slot
+    value_id: int
+    owner: str  # of the span that last changed it
+    is_by_tests: bool  # the tests' side assigned it, and not a function of the code
+
+
+class Leaks:
+    def __init__(self, scope: FileKinds) -> None:
+        self._scope = scope
+        self._slots: dict[str, list[_Slot]] = defaultdict(list)  # by a name that leads to them
+        self._leaks: dict[int, _Leak] = {}  # by the identity of the slot
+
+    def watch(self, variables: dict[str, Any], file: str) -> None:
+        """A module of the code has just been imported."""
+        package = str(variables.get("__name__")).partition(".")[0]
+        self._watch_attributes(variables, file)
+        for value in [*variables.values()]:
+            kind = type(value)
+            if issubclass(kind, type):
+                if vars(value).get("__module__") == variables.get("__name__"):
+                    self._watch_attributes(vars(value), file)
+            elif kind not in _WATCHED_TYPES and str(kind.__module__).partition(".")[0] == package:
+                self._watch_attributes(_attributes_of(value), file)
+
+    def note(self, owner: str, ran: Collection[CodeType]) -> set[str]:
+        """Look at what a span's functions name, which is all that they can have assigned."""
+        names = set(chain.from_iterable(map(attrgetter("co_names"), ran)))
+        if "setattr" in names:
+            names.update(c for code in ran for c in code.co_consts if type(c) is str)
+        for name in self._slots.keys() & names:
+            for slot in self._slots[name]:
+                if slot[0].get(slot[1], _GONE) is not slot[2]:
+                    self._blame(name, slot, owner, ran)
+        return names
+
+    def met_by(
+        self, owners: Collection[str], names: set[str], ran: Collection[CodeType]
+    ) -> list[tuple[str, str, str]]:
+        """The file, name and changer of each value that a test found changed by someone else."""
+        met = []
+        for key, leak in [*self._leaks.items()]:
+            table, entry, original, file = leak.slot
+            if table.get(entry, _GONE) is original:
+                del self._leaks[key]
+            elif leak.name in names and leak.owner not in owners:
+                # The code keeps a memo or a counter for itself, whichever test runs first.
+                writers = self._on_tests_side(ran) if leak.is_by_tests else ran
+                if not _assign(writers, leak.name, leak.slot):
+                    met.append((file, leak.name, leak.owner))
+        return met
+
+    def _watch_attributes(self, table: Mapping[str, Any], file: str) -> None:
+        for name, value in [*table.items()]:
+            if type(value) in _WATCHED_TYPES:
+                if type(name) is str and not name.startswith("__"):
+                    self._slots[name].append((table, name, value, file))
+            elif type(value) is dict and len(value) <= _MOST_ENTRIES and name != "__builtins__":
+                plain = [entry for entry in [*value.items()] if type(entry[1]) in _WATCHED_TYPES]
+                self._slots[name] += [(value, key, entry, file) for key, entry in plain]
+
+    def _blame(self, name: str, slot: _Slot, owner: str, ran: Collection[CodeType]) -> None:
+        value_id, leak = id(slot[0].get(slot[1], _GONE)), self._leaks.get(id(slot))
+        if leak is None or leak.value_id != value_id:
+            is_by_tests = _assign(self._on_tests_side(ran), name, slot)
+            self._leaks[id(slot)] = _Leak(name, slot, value_id, owner, is_by_tests)
+
+    def _on_tests_side(self, ran: Iterable[CodeType]) -> Iterator[CodeType]:
+        return (code for code in ran if self._scope[code.co_filename] == OWN)
+
+
+def _attributes_of(instance: object) -> Mapping[str, Any]:
+    """Without waking a proxy that loads itself when first touched."""
+    try:
+        attributes = object.__getattribute__(instance, "__dict__")
+    except Exception:
+        return {}
+    return attributes if type(attributes) is dict else {}
+
+
+def _assign(functions: Iterable[CodeType], name: str, slot: _Slot) -> bool:
+    """Whether one of these functions has an assignment to the value, as far as its names tell."""
+    target = name if slot[1] is name else _ANY_ITEM
+    return any(name in code.co_names and target in _targets_in(code) for code in functions)
+
+
+@lru_cache(maxsize=1024)
+def _targets_in(code: CodeType) -> set[str]:
+    from dis import get_instructions
+
+    targets = set()
+    for instruction in get_instructions(code):
+        if instruction.opname in ("STORE_GLOBAL", "STORE_ATTR"):
+            targets.add(instruction.argval)
+        elif instruction.opname == "STORE_SUBSCR":
+            targets.add(_ANY_ITEM)
+    return targets
