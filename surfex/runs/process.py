@@ -8,12 +8,11 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cache
 from pathlib import Path
 from typing import IO
 
 from surfex import progress
-from surfex.git.repo import run_git
+from surfex.git.repo import repository_variables
 from surfex.model.errors import SurfexError
 
 _ENVIRONMENT_FOLDERS = (".venv", "venv", "env", ".env")
@@ -56,7 +55,8 @@ def started(
     reaches it too.
     """
     family = os.urandom(8).hex()
-    env = {name: value for name, value in os.environ.items() if name not in _git_variables()}
+    # Under a hook, git's variables point at our repository. Tests that make their own would fail.
+    env = {name: value for name, value in os.environ.items() if name not in repository_variables()}
     env |= {**(variables or {}), _FAMILY: family}
     redirected = output is not None
     program, *arguments = command
@@ -162,14 +162,6 @@ class _Lines(threading.Thread):
             self.join(_SECONDS_TO_WIND_UP)
         if self._error:
             raise self._error
-
-
-@cache
-def _git_variables() -> frozenset[str]:
-    """Under a hook these point at our repository, and would mislead tests that make their own."""
-    return frozenset(
-        run_git(Path(sys.prefix), "rev-parse", "--local-env-vars").stdout.decode().split()
-    )
 
 
 def _kill_tree(started: "subprocess.Popen[bytes]", family: str) -> None:
