@@ -456,7 +456,7 @@ def test_what_only_an_autouse_fixture_names_is_not_exercised():
             True,
         ),
         ("import store\ndef f(k):\n if not store.has(k): store.keep(k, work())", True),
-        ("import store\ndef f(k):\n if store.has(k): work()", False),
+        ("import store\ndef f(k):\n if store.has(k).real: work()", False),
     ],
 )
 def test_the_work_that_a_memo_may_have_saved_is_known(source, is_saved):

@@ -131,7 +131,7 @@ def _read_by(condition: list[ast.AST], statements: list[ast.stmt]) -> set[str]:
         match statement:
             case ast.Assign([ast.Name(name)], value) if name in read:
                 read.update(_dotted_names([value]))
-    return read
+    return read - {""}  # which stands for an attribute of something that has no name
 
 
 def _dotted_names(nodes: list[ast.AST]) -> Iterator[str]:
