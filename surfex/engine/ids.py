@@ -130,7 +130,7 @@ def _end(scan: Scan, typed: str, kinds: Collection[str], planned: bool) -> End:
     if found := find(scan, typed, kinds) or find(scan, typed):
         return end_of(found)
     if not planned:
-        raise SurfexError(f"{unknown(scan, typed, kinds)} (--planned relates what is yet to come)")
+        raise SurfexError(f"{unknown(scan, typed, kinds)} (add --planned if it does not exist yet)")
     named, id = split_prefix(typed)
     shaped = "spec" if "#" in id else "test" if "::" in id else "code"
     return End(next(iter(named)) if len(named) == 1 else shaped, id)

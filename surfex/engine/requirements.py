@@ -59,9 +59,9 @@ class Requirements:
             items = f" in {', '.join(inspection.items)}" if inspection.items else ""
             return f"{inspection.by} inspected it{items}, {inspection.at}: {inspection.note}"
         if unit.marker:
-            return f"it is marked `{unit.marker}`, on line {unit.marker.line}"
+            return f"it has the marker `{unit.marker}`, on line {unit.marker.line}"
         if unit.replaced_by:
-            return f"an open change restates it, as {unit.replaced_by}"
+            return f"an open OpenSpec change replaces it with {unit.replaced_by}"
         return "it is in the backlog" if self.standing(unit) == "backlog" else ""
 
     def is_reworded(self, unit: Unit) -> bool:

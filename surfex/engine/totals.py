@@ -59,10 +59,10 @@ def tally(totals: Totals) -> Tally:
 
 def notes(totals: Totals, config: Config, checks: Checks) -> Iterator[Finding]:
     if backlog := tally(totals).backlog:
-        message = f"requirements that had no test at the start, and have none yet: {backlog:,}"
+        message = f"requirements in the backlog, which have no test yet: {backlog:,}"
         yield Finding("backlog", "spec", False, message, command("completeness"), None)
     if (trusted := totals[_ON_BASELINE]) and not refuses_baseline(config, checks):
         mode = config.adoption if isinstance(config.adoption, str) else "by area"
-        message = f"relations that rest on trust, not on evidence: {trusted:,} (adoption: {mode})"
+        message = f"relations that rest only on the baseline: {trusted:,} (adoption: {mode})"
         fix = command("status", options="--no-baseline")
         yield Finding("baseline", "adoption", False, message, fix, None)

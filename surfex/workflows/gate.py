@@ -73,5 +73,5 @@ def _with_runnable_tests_due(state: ProjectSnapshot, status: Status) -> Status:
 
 
 def _as_due(unchecked: Finding) -> Finding:
-    message = f"{unchecked.message}, but this machine has not skipped it"
+    message = f"{unchecked.message}, but it has not been skipped on this machine, so it must run"
     return replace(unchecked, flag="due", fails=True, message=message, fix=PROVE)

@@ -199,4 +199,4 @@ def test_a_due_test_shows_its_footprint_and_what_changed_in_it(copy_of):
 def test_a_marker_that_stands_in_for_tests_is_shown(repo):
     spec = "# One\n\n<!-- surfex: deferred #12 -->\n\nText.\n"
     repo.write({".surfex.toml": 'sources = ["spec.md"]\n', "spec.md": spec})
-    assert "it is marked `deferred #12`" in repo.surfex("explain", "One")
+    assert "it has the marker `deferred #12`" in repo.surfex("explain", "One")

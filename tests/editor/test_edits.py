@@ -57,7 +57,9 @@ def test_a_name_that_another_file_has_keeps_both_files_tags_apart(repo):
     assert '("a.md#taken", "b.md#taken")' in desk.text(TEST_FILE)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("sending", "already used"), ('a"b', "is no id")])
+@pytest.mark.parametrize(
+    ("name", "cause"), [("sending", "already used"), ('a"b', "is not a valid id")]
+)
 def test_a_bad_name_is_refused(desk, name, cause):
     with pytest.raises(SurfexError, match=cause):
         desk.rename("spec.md", "Receiving", name)

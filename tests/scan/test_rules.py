@@ -109,7 +109,7 @@ def test_a_table_that_repeats_the_ids_only_refers_to_them():
         ("|ID|a|\n|-|-|\n|FR-1|x|\n|FR-1|y|", "s.md:4: the id 'FR-1' is already used on line 3"),
         ("# A\n<!-- surfex: defered #1 -->", "s.md:2: a marker is `<!-- surfex: ID -->`"),
         ("# A\n<!-- surfex: deferred -->\n<!-- surfex: class x -->", "s.md:3: .* on line 2"),
-        ("# A\nx\n\n<!-- surfex: a -->\n<!-- surfex: b -->\ny", "s.md:5: .* has one already"),
+        ("# A\nx\n\n<!-- surfex: a -->\n<!-- surfex: b -->\ny", "s.md:5: .* already has an id"),
     ],
 )
 def test_what_would_hide_a_rule_is_an_error_with_its_lines(page, message):

@@ -26,12 +26,12 @@ def findings(graph: Graph) -> Iterator[Finding]:
         elif footprints.is_due(test):
             yield _due(graph, test)
         else:
-            message = "it failed as it should, and its code is still to come"
+            message = "it fails, as expected until its code is written"
             yield Finding("red", id, False, message, PROVE, test.location)
 
 
 def _skipped(test: Test) -> Finding:
-    remedy = "remove that, or mark the test as a deviation"
+    remedy = "remove the skip or xfail, or mark the test as a deviation"
     if test.skips == "sometimes":
         remedy = f"run it where it is not skipped, {remedy}"
     message = f"it has gained a skip or an xfail: {remedy}"

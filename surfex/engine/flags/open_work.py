@@ -59,7 +59,7 @@ def triangle_gaps(graph: Graph) -> Iterator[tuple[str, str | None, str]]:
                     f"{link.source} verifies it, and exercises none of its code",
                 )
         for id in untested:
-            yield unit, id, f"{id} implements it, and none of its tests exercises that"
+            yield unit, id, f"{id} implements it, and none of its tests exercises that code"
 
 
 def _impacted(graph: Graph) -> Iterator[Finding]:

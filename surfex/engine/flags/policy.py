@@ -80,7 +80,7 @@ def _unmet(graph: Graph, item: Item, types: Sequence[RelationType]) -> Finding:
         return untested.needs_test(graph, item)
     if isinstance(item, Code) and "excuses" in types and class_rules.class_of(graph.config, item):
         message, fix = (
-            "a class's rule matches it, and it is not excused yet",
+            "one of the config's `rules` matches it, and its excuse is not recorded yet",
             f"{fix} {word(item.id)}",
         )
     elif item.kind == "code" and "implements" in types:

@@ -29,7 +29,7 @@ class Proof:
         latest, run = self.evidence.latest_result(test), _RUN
         deviates = test.deviation is not None
         if deviates and latest.green:
-            message = f"it passes, so {link.target} no longer deviates: remove its marker"
+            message = f"it passes, so {link.target} no longer deviates: remove `deviation`"
             yield about(self.graph, link, "stale_deviation", True, message, PROVE)
         elif latest.failing and latest.fresh:
             if not deviates or latest.outcome == "error":

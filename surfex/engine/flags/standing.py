@@ -16,7 +16,7 @@ def findings(graph: Graph, advisor: Advisor, checks: Checks) -> Iterator[Finding
     code = graph.of_type("implements")
     for link in code:
         if link.state == "current" and not support.is_supported(graph, link):
-            message = f"no validated test of {link.target} is left that exercises it"
+            message = f"no validated test of {link.target} exercises this code any more"
             _, fix = advisor.for_code(link.source, link.target)
             yield about(graph, link, "unsupported", True, message, fix)
     is_refused = totals.refuses_baseline(graph.config, checks)

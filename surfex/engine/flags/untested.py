@@ -52,14 +52,18 @@ def _reworded(graph: Graph, requirements: Requirements, unit: Unit) -> Iterator[
     if requirements.is_reworded(unit):
         links = graph.into_or_within("verifies", unit.id)
         if all(link.state == "current" for link in links):  # else they are seen to first
-            message = "its text changed, and the tests in it did not: change them, or say why not"
+            message = (
+                "its text changed, and the tests of its claims did not: "
+                "update them, or confirm that they still check it"
+            )
             fix = command("confirm", unit.id, options=NOTE)
             yield Finding("reworded", unit.id, True, message, fix, unit.location)
 
 
 def needs_test(graph: Graph, unit: Unit) -> Finding:
     tag = graph.scan.names.shortest(unit)
-    message = f'no test verifies it: write one tagged verifies("{tag}"), or mark it deferred'
+    remedy = f'write one tagged verifies("{tag}"), or add <!-- surfex: deferred -->'
+    message = f"no test verifies it: {remedy}"
     return Finding("unmet", unit.id, True, message, PROVE, unit.location)
 
 
@@ -79,7 +83,7 @@ def _uninspected(advisor: Advisor, requirements: Requirements, unit: Unit) -> It
     if not requirements.needs_inspection(unit):
         return
     graph, last = advisor.graph, requirements.last_inspection(unit)
-    message = "it is shown by inspection, and this text has had none"
+    message = "it has the marker `by inspection`, and this text has not been inspected"
     if last and last.ends[0].version == unit.version:
         message = f"{', '.join(requirements.changed_items(last))} changed after it was inspected"
     items = [id for id in last.items if id in graph.scan.code] if last else []

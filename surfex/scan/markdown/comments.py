@@ -147,7 +147,7 @@ def _pair_blocks(document: Document, tokens: list[Token]) -> None:
     for token in tokens:
         if token.type == "block_close":
             if last is None:
-                cause = "this marker closes no block: one cannot hold a heading or another id"
+                cause = "this comment closes no block: a block cannot hold a heading or another id"
                 raise document.error(token, cause)
             last.type, last = "block_open", None
         elif token.type == "id" or (token.type == "marker" and "id" in token.meta and not last):

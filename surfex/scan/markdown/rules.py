@@ -209,7 +209,8 @@ class RuleFinder:
             if token.type in ("id", "inline") and "id" in token.meta:
                 start = self._named_by(index)
                 if start in named:
-                    raise self._document.error(token, "what this id names has one already")
+                    cause = "this heading, paragraph or item already has an id: keep one"
+                    raise self._document.error(token, cause)
                 named.add(start)
                 yield start, RuleStart(token.meta["id"], self.closers.get(start, start))
 

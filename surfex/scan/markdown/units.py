@@ -170,7 +170,7 @@ class _Reader:
 
     def _close_block(self, token: Token) -> None:
         if self.open[-1].unit.role != "block":
-            raise self.document.error(token, "this marker is in another rule than its block")
+            raise self.document.error(token, "this block starts and ends in different rules")
         self.open.pop().unit.end_line = span(token)[0]
 
     def _close(self, each: _Open) -> Unit:
@@ -247,7 +247,8 @@ class _Reader:
 
     def _hint(self, fence: Token, name: str) -> None:
         if not re.fullmatch(ID, name):
-            raise self.document.error(fence, f"{name!r} is no hint id: use letters, digits and -")
+            cause = f"{name!r} is not a valid id for a test hint: use letters, digits and -"
+            raise self.document.error(fence, cause)
         first, last = span(fence)
         hint = self._start(name, "test_hint", first, self.open[-1])
         hint.unit.end_line = last

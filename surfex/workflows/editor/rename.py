@@ -35,7 +35,7 @@ def rename(analysis: Analysis, unit: Unit, name: str, with_texts: WithTexts) -> 
     name = name.strip().removeprefix("#")
     old_name = heading_name(unit) or unit.name
     if not re.fullmatch(r"\w.*" if heading_name(unit) else r"\w[\w.-]*", name):
-        raise SurfexError(f"{name!r} is no id: use letters, digits, `-`, `_` and `.`")
+        raise SurfexError(f"{name!r} is not a valid id: use letters, digits, `-`, `_` and `.`")
     if name == old_name and analysis.written_id(unit):
         return []
     in_spec = [_new_id(analysis, unit, name), *_new_links(analysis, unit, name)]
