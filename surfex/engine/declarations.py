@@ -1,4 +1,4 @@
-"""Changes to what Surfex takes as it is written: deviations, markers and the config."""
+"""Changes that no test run checks: to deviations, to markers and to the config."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -29,7 +29,7 @@ def marker_changes(old: Mapping[str, Unit], new: Mapping[str, Unit]) -> Iterator
 
 
 def config_changes(old: Config | None, new: Config, file: str) -> Iterator[Declaration]:
-    """By meaning, so that moving the config to `pyproject.toml` changes nothing."""
+    """Values are compared, not text, so moving the config to `pyproject.toml` changes nothing."""
     was, now = (_settings(config) for config in (old or Config(sources=()), new))
     for key in sorted({*was, *now}):
         if was.get(key) != now.get(key):

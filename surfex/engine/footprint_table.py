@@ -98,7 +98,7 @@ class FootprintTable:
         return {test: position for position, test in enumerate(self.tests)}
 
     def part_names(self) -> set[str]:
-        """With those that have been dropped."""
+        """Every part, even one that has been dropped from all footprints."""
         return self._parts.names()
 
     def parts_in(self, file: str) -> set[str]:
@@ -124,23 +124,23 @@ class FootprintTable:
         return [self.tests[position] for position in positions_in(tests)]
 
     def add(self, entries: Sequence[Logged]) -> None:
-        """All are taken in before any supersedes another, as a parent may come after its child."""
-        said = [(entry, list(self._parts_of(entry))) for entry in entries]
-        for entry, parts in said:
+        """A parent may come after its child, so all are added before any is superseded."""
+        with_parts = [(entry, list(self._parts_of(entry))) for entry in entries]
+        for entry, parts in with_parts:
             for part, version, tests in parts:
                 record = PartRecord(version, entry.id, entry.recording, 0, b"")
                 record.keep(tests)
                 self.records(part).append(record)
+                self._unsummarised.add(part)
             for test, outcome in entry.outcomes.items():
                 self.outcomes(test).append(OutcomeRecord(outcome, entry.id, entry.recording))
-        for entry, parts in said:
+        for entry, parts in with_parts:
             if parents := set(entry.parents):
                 for part, _, tests in parts:
                     self._supersede(part, parents, tests)
                 for test in entry.outcomes:
                     records = self.outcomes(test)
                     records[:] = [each for each in records if each.entry not in parents]
-        self._unsummarised.update(part for _, parts in said for part, _, _ in parts)
         for test in {test for entry in entries for test in entry.outcomes}:
             self._summarise_test(test)
 

@@ -37,7 +37,7 @@ class Footprints:
         self._suspects = suspects
 
     def add(self, entry: Logged) -> None:
-        """Take in an entry that is being recorded."""
+        """Apply an entry that is being recorded."""
         self.table.add([entry])
         self.stale_parts = self._stale_among({*self.stale_parts, *(p for p, _, _ in entry.parts)})
         self._not_passed = self._not_passed_among({*self._not_passed, *entry.outcomes})
@@ -45,7 +45,7 @@ class Footprints:
             self.__dict__.pop(name, None)
 
     def now(self, part: str) -> str | None:
-        """Today's version of a part. A name that a red lacked has one only while it is missing."""
+        """Today's version of a part. A `missing:` part is gone once code has that name."""
         if name := missing_name(part):
             return None if self._scan.code_named(name) else ABSENT
         return self._scan.part_version(part)
@@ -56,7 +56,7 @@ class Footprints:
 
     @cached_property
     def stale_parts(self) -> dict[str, int]:
-        """The parts that some test has not run at today's version, each with the set of those."""
+        """The parts that some tests have not run at today's version, each with those tests."""
         if self._untrusted:
             return self._stale_among(self.table.part_names())
         if self._suspects is not None:
@@ -83,7 +83,7 @@ class Footprints:
 
     @cached_property
     def outdated(self) -> set[str]:
-        """Today's tests that have a footprint, but no green on record for things as they are."""
+        """The tests with a footprint whose last recorded green is not of today's test and parts."""
         tests = self._scan.tests.keys()
         found = self._not_passed | (self.changed.keys() & tests)
         if self._untrusted:
@@ -127,7 +127,7 @@ class Footprints:
         return min(own, key=lambda each: each.outcome != "passed", default=None)
 
     def awaits_code(self, test: Test) -> bool:
-        """Whether it is on record as red, and has yet to pass."""
+        """Whether a test is on record as red, and has yet to pass."""
         outcome = self.outcome(test) if test.id in self.outdated else None
         return outcome is not None and outcome.outcome in ("failed", "lacked")
 
@@ -137,7 +137,7 @@ class Footprints:
         return test.id in self.changed or not self.awaits_code(test)
 
     def gained_skip(self, test: Test) -> bool:
-        """Whether it has a skip or an xfail that none of its recorded runs had."""
+        """Whether a test has a skip or an xfail that none of its recorded runs had."""
         if not test.skip or not self.has(test.id):
             return False
         return all(each.said.skip != test.skip for each in self.table.outcomes(test.id))
@@ -146,7 +146,7 @@ class Footprints:
         return is_ci_only(test, self._ci_only)
 
     def may_wait(self, test: Test) -> bool:
-        """Whether its next run may be left to a machine that can run it."""
+        """Whether a due test may be left to another machine, as a `ci_only` test may."""
         return self.is_ci_only(test) or (test.skips == "sometimes" and not self.gained_skip(test))
 
     def of(self, test: str) -> dict[str, str]:

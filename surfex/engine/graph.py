@@ -51,7 +51,7 @@ class Graph:
                 self._judge(link)
 
     def add(self, entry: Logged) -> None:
-        """Take in an entry that is being recorded."""
+        """Apply an entry that is being recorded, and judge again the relations that it changes."""
         if entry.type == "footprint":
             self.footprints.add(entry)
             for test in {*entry.tests, *entry.outcomes}:
@@ -92,16 +92,16 @@ class Graph:
         doubted = [
             link for link in links if link.holds_at != (sources(link.source), targets(link.target))
         ]
-        if type != "tests":
-            return doubted
-        return [
-            link
-            for link in doubted
-            if not (link.holds_at and targets(link.target) and self._has_footprint(link.source))
-        ]
+        if type == "tests":
+            return [link for link in doubted if not self._is_covered_by_footprint(link)]
+        return doubted
+
+    def _is_covered_by_footprint(self, tests: Link) -> bool:
+        is_sound = tests.holds_at is not None and tests.target in self.scan.code
+        return is_sound and self._has_footprint(tests.source)
 
     def _has_footprint(self, test: str) -> bool:
-        """Its footprint then speaks for its `tests` relations, so they are not recorded again."""
+        """A test with a footprint is due when its code changes, so `tests` need not dangle too."""
         return test in self.scan.tests and self.footprints.has(test)
 
     def _judge(self, link: Link) -> None:
@@ -119,13 +119,11 @@ class Graph:
         recordings = self.ledger.recordings
         untrusted = {id for id, signed in recordings.items() if signed.key not in signers}
         endorsements = list(self.tips_of("signer")) if untrusted else []
-        while endorsed := {
-            entry.ends[1].id
-            for entry in endorsements
-            if entry.recording not in untrusted and entry.ends[1].id in untrusted
-        }:
+        while True:  # a recording that has just been endorsed may endorse others
+            endorsed = {it.ends[1].id for it in endorsements if it.recording not in untrusted}
+            if untrusted.isdisjoint(endorsed):
+                return untrusted
             untrusted -= endorsed
-        return untrusted
 
     def state_of(self, tip: Logged) -> RelationState:
         if tip.op == "retire":
@@ -143,8 +141,9 @@ class Graph:
             return "planned"
         if tip.type == "tests" and tip.basis == "evidence" and self._has_footprint(tip.ends[0].id):
             return "current"
-        changed = changed or bool(tip.items and self.changed_expectations(tip))
-        return "dangling" if changed else "proposed" if not validates(tip.basis) else "current"
+        if changed or (tip.items and self.changed_expectations(tip)):
+            return "dangling"
+        return "current" if validates(tip.basis) else "proposed"
 
     def item(self, end: End) -> Item | None:
         return self._items[end.kind].get(end.id)
@@ -222,7 +221,7 @@ class Graph:
         return outline.overviews(self.scan.units)
 
     def into_or_within(self, type: RelationType, unit: str) -> list[Link]:
-        """The joined relations to a unit and to the claims in it."""
+        """The relations to a unit and to its claims, of those whose ends both exist."""
         index, links = self._index(type, True), []
         for id in (unit, *self.claims.get(unit, ())):
             for link in index.get(id, ()):
@@ -290,7 +289,7 @@ class Graph:
 
 
 def _judgement(tip: Logged) -> tuple[object, ...]:
-    """What two tips must share to agree. Two retirements do, whatever versions they saw."""
+    """What two tips must share to agree. Two retirements agree whatever their versions."""
     if tip.op == "retire":
         return tip.op, tip.basis
     return tip.op, tip.basis, tip.ends, tip.around, tip.items

@@ -80,9 +80,9 @@ def logged_end(graph: Graph, typed: str) -> End:
 
 
 def _logged(graph: Graph, id: str, kinds: Collection[str]) -> End | None:
-    """As a relation in force has it, where there is one."""
-    topics = (*graph.links.values(), *graph.facts.values())
-    tips = [topic.tips[0] for topic in topics if id in (topic.source, topic.target)]
+    """An end as the log has it, by preference from a relation that is not retired."""
+    tip_sets = (*graph.links.values(), *graph.facts.values())
+    tips = [each.tips[0] for each in tip_sets if id in (each.source, each.target)]
     for tip in sorted(tips, key=lambda tip: tip.op == "retire"):
         for end in tip.ends:
             if end.id == id and end.kind in kinds:
@@ -91,7 +91,7 @@ def _logged(graph: Graph, id: str, kinds: Collection[str]) -> End | None:
 
 
 def _gone_units(graph: Graph, tag: str) -> list[str]:
-    """Those that a short tag named, and that still have relations."""
+    """The deleted units that a short tag could have named, and that still have relations."""
     place, _, name = tag.rpartition("#")
     found = []
     for id in sorted(graph.related_ids() - graph.scan.units.keys()):
@@ -132,5 +132,8 @@ def _end(scan: Scan, typed: str, kinds: Collection[str], planned: bool) -> End:
     if not planned:
         raise SurfexError(f"{unknown(scan, typed, kinds)} (add --planned if it does not exist yet)")
     named, id = split_prefix(typed)
-    shaped = "spec" if "#" in id else "test" if "::" in id else "code"
-    return End(next(iter(named)) if len(named) == 1 else shaped, id)
+    if len(named) == 1:
+        return End(next(iter(named)), id)
+    if "#" in id:
+        return End("spec", id)
+    return End("test" if "::" in id else "code", id)

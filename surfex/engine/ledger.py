@@ -1,7 +1,7 @@
 """Folds a view's recordings into the entries in force. The order of entries never matters.
 
-A large project has tens of thousands of tips, and a status needs only a few of them whole. So
-they stay packed, beside the little that it takes to see that a relation is current.
+A large project has tens of thousands of tips, and a status needs only a few of them whole. So they
+stay packed, beside the two versions that show whether a relation is current.
 """
 
 from array import array
@@ -23,7 +23,7 @@ _unpack = msgpack.Decoder(list[Logged]).decode
 
 
 class TipSet(Struct, array_like=True, omit_defaults=True, gc=False):
-    """The tips about one thing. An entry can supersede only entries of its own set."""
+    """The tips of one relation or fact. An entry can supersede only entries of its own set."""
 
     type: str
     source: str
@@ -51,9 +51,9 @@ class Link(TipSet):
     type: RelationType
     basis: Basis
     tests: tuple[str, ...]
-    holds_at: tuple[str, str] | None = None  # at these versions it is current, with no more said
+    holds_at: tuple[str, str] | None = None  # it is current if its ends have these versions
     state: RelationState = "current"
-    ends_exist: bool = True  # it stands between two items that exist
+    ends_exist: bool = True  # both ends are items of today's scan
     trusted: bool = True
 
     @property
@@ -65,7 +65,7 @@ class Link(TipSet):
         return self.state == "retired" and self.basis == "judgement" and self.trusted
 
 
-class Signed(Struct, array_like=True, gc=False):
+class RecordingHeader(Struct, array_like=True, gc=False):
     key: str
     parents: tuple[str, ...]
     format: int
@@ -74,7 +74,7 @@ class Signed(Struct, array_like=True, gc=False):
 class Ledger(Struct, gc=False):
     """The entries in force in a view. Each reader gets objects of its own, and may change them."""
 
-    recordings: dict[str, Signed]
+    recordings: dict[str, RecordingHeader]
     _links: memoryview  # both lists are in the order of their keys
     _facts: memoryview
     _footprints: memoryview
@@ -91,12 +91,12 @@ class Ledger(Struct, gc=False):
         return FootprintTable(self._footprints)
 
     def about(self, ids: Collection[str]) -> "Ledger":
-        """With only these items' relations."""
+        """A copy that has only these items' relations."""
         links = [link for link in self.links() if link.source in ids or link.target in ids]
         return replace(self, _links=pack(links))
 
     def only(self, tip_sets: Iterable[TipSet]) -> "Ledger":
-        """With these relations and facts in place of its own, and none of them judged."""
+        """A copy that has only these relations and facts, with their states reset."""
         by_key = {each.key: tip_set_of(each.key, each.tips) for each in tip_sets}
         ordered = [by_key[key] for key in sorted(by_key)]
         links = [each for each in ordered if isinstance(each, Link)]
@@ -135,7 +135,7 @@ def fold(recordings: Iterable[Recording], onto: Ledger | None = None) -> Ledger:
     arrived: dict[Key, list[Logged]] = {}
     superseded = array("Q", ledger._superseded)
     for recording in recordings:
-        signed[recording.id] = Signed(recording.key, recording.parents, recording.format)
+        signed[recording.id] = RecordingHeader(recording.key, recording.parents, recording.format)
         for entry in recording.entries:
             arrived.setdefault(key_of(entry), []).append(entry)
             superseded.extend(map(_short, entry.parents))
@@ -174,7 +174,7 @@ def extend(ledger: Ledger, new: list[Recording], pins: Collection[str]) -> Ledge
 
 
 def rewritten(ledger: Ledger, rewrite: Callable[[Logged], Logged]) -> Ledger:
-    """With each tip rewritten, which may change its key."""
+    """A copy with each tip rewritten, which may change the tip's key."""
     superseded = set(array("Q", ledger._superseded))
     return replace(
         ledger,

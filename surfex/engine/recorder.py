@@ -38,7 +38,7 @@ class Recorder:
         self.note = note.strip() if note and note.strip(". …\t\n") else None
         self.entries: list[Entry] = []
         self.logged: list[Logged] = []  # the same, as the graph has them
-        self.moving: set[str] = set()  # units that nothing may be said of until they are moved
+        self.moving: set[str] = set()  # ids whose move is held back, so they get no entries
         self.result = Recorded([], [], [])
 
     def require_note(self, saying: str) -> None:
@@ -59,7 +59,7 @@ class Recorder:
     ) -> None:
         """Append an entry, by default superseding its relation's tips.
 
-        `note` serves when the user gave none. With `why=None` it is not listed as a step.
+        `note` is used if the user gave none. With `why=None` the entry is not listed as a step.
         """
         if self.moving and any(end.id in self.moving for end in ends):
             return
@@ -69,7 +69,7 @@ class Recorder:
         if parents is None:
             parents = [tip.id for tip in link.tips] if link else ()
         about = (op, type, tuple(ends), basis, tuple(sorted(set(parents))))
-        note = self.note or note if ends else None  # a footprint rests on no one's word
+        note = self.note or note if ends else None  # a footprint has no ends, and needs no note
         entry = Entry(*about, stamp.by, stamp.at, stamp.commit, note, **details)
         if problem := fault(entry):
             raise SurfexError(f"cannot record {' '.join(key_of(entry))}: {problem}")
@@ -110,7 +110,7 @@ class Recorder:
         self.add("retire", link.type, ends, basis, why, note=note or why or None)
 
     def repeat(self, tip: Logged, why: str | None = "", **changes: Any) -> None:
-        """Record an earlier entry again, with all that it rested on."""
+        """Record an earlier entry again, with the same basis, note and details."""
         again = replace(tip, **changes)
         details = {name: getattr(again, name) for name in _DETAILS}
         self.add(again.op, again.type, again.ends, again.basis, why, note=again.note, **details)

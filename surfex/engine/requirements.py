@@ -13,7 +13,7 @@ from surfex.model.requirements import Standing, Tally
 
 
 def requirements_in(units: Mapping[str, Unit]) -> list[Unit]:
-    """The claims and, except in a file of rules, the sections with none under them."""
+    """The claims with text and, except in a file of rules, the sections that are no overview."""
     overviews = outline.overviews(units)
     with_headings = {unit.file for unit in units.values() if unit.title}
     found = []
@@ -33,7 +33,7 @@ class Requirements:
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
-        """Of every requirement, by id."""
+        """The standing of every requirement, by id."""
         return {unit.id: self.standing(unit) for unit in requirements_in(self._graph.scan.units)}
 
     def tally(self) -> Tally:
@@ -54,7 +54,7 @@ class Requirements:
         return "backlog" if unit.id in self._backlog and not kind else "untested"
 
     def why_untested(self, unit: Unit) -> str:
-        """What stands in for a unit's tests, as a sentence about it, or nothing."""
+        """Why a unit needs no test, as a sentence about the unit. Empty if it does need one."""
         if inspection := self.inspection(unit) if unit.marker else None:
             items = f" in {', '.join(inspection.items)}" if inspection.items else ""
             return f"{inspection.by} inspected it{items}, {inspection.at}: {inspection.note}"
@@ -65,11 +65,10 @@ class Requirements:
         return "it is in the backlog" if self.standing(unit) == "backlog" else ""
 
     def is_reworded(self, unit: Unit) -> bool:
-        """Whether only its claims have tests, and none of those was validated beside this text."""
-        graph = self._graph
-        if unit.id not in self._tested_within or any(
-            link.ends_exist for link in graph.into("verifies", unit.id)
-        ):
+        """Whether a unit that is tested only through its claims has been edited since then."""
+        if unit.id not in self._tested_within:
+            return False
+        if any(link.ends_exist for link in self._graph.into("verifies", unit.id)):
             return False
         return not any(unit.version in link.tip.around for link in self._tested_within[unit.id])
 
@@ -91,7 +90,7 @@ class Requirements:
         return self._proofs.get(unit.id, False)
 
     def needs_inspection(self, unit: Unit) -> bool:
-        """Of a unit with that marker. A section that only heads such units needs none."""
+        """For a unit with the `by inspection` marker. A heading over other units needs none."""
         is_marked = unit.marker is not None and unit.line <= unit.marker.line
         states_it = unit.has_text and is_marked and unit.id not in self._outer
         return (unit.id in self.standings or states_it) and self.standing(unit) == "untested"
@@ -113,12 +112,12 @@ class Requirements:
         return holding[0] if holding else None
 
     def inspections(self, unit: Unit) -> list[Logged]:
-        """Those of this text, whatever has become of their items."""
+        """The inspections of a unit's present text, even if their items have changed."""
         tips = self._graph.tips_at(("inspection", unit.id, unit.version))
         return [tip for tip in tips if self._graph.trusts(tip)]
 
     def last_inspection(self, unit: Unit) -> Logged | None:
-        """Of this text or, failing that, of an earlier text under this id."""
+        """The last inspection of a unit's text or, failing that, of an earlier text with its id."""
         tips = self.inspections(unit) or self._inspections_by_id.get(unit.id, [])
         return max(tips, key=lambda tip: (tip.at, tip.id), default=None)
 

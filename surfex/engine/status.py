@@ -87,10 +87,8 @@ def describe(advisor: Advisor, link: Link, checks: Checks) -> Relation:
     message, fix = ("", None) if settled else advisor.advise(link)
     fails = checks.no_planned if link.state == "planned" else not settled
     if fails and _held_by_deviation(graph, link):
-        fails, message = (
-            False,
-            f"held back: the code {open_work.deviation_text(graph, link.target)}",
-        )
+        fails = False
+        message = f"held back: the code {open_work.deviation_text(graph, link.target)}"
     if fails and _waits_for_another_machine(graph, link):
         fails, message, fix = False, "it changed, and its tests are left to another machine", None
     tips = {tip.id: tip for tip in link.tips}
@@ -142,9 +140,9 @@ def _findings(
             yield Finding("completeness", "overall", True, message, command("completeness"), None)
     if checks.evidence:
         from surfex.engine.evidence import Evidence
-        from surfex.engine.flags.proof import Proof
+        from surfex.engine.flags.proof import RunCheck
 
-        yield from Proof(graph, Evidence(graph.scan, jobs), checks.partial).findings()
+        yield from RunCheck(graph, Evidence(graph.scan, jobs), checks.partial).findings()
 
 
 def _end(graph: Graph, end: End) -> RelationEnd:
@@ -179,7 +177,7 @@ def problems(status: Status) -> list[Relation | Finding]:
 
 
 def identity(problem: Relation | Finding) -> tuple[object, ...]:
-    """With today's versions, so that breaking something further is a new problem."""
+    """What makes two problems the same. It has today's versions, so a further edit is a new one."""
     if isinstance(problem, Finding):
         return problem.flag, problem.id, problem.other, *sorted(problem.changed.items())
     return problem.state, problem.type, *((end.id, end.now) for end in problem.ends)

@@ -114,14 +114,12 @@ def _survey(repo: Repo, prefix: str, disk: Disk) -> tuple[dict[str, str], list[s
 
 
 def _without_environments(blobs: dict[str, str]) -> dict[str, str]:
+    """Leaves out each virtualenv or conda environment that was committed."""
     marks = tuple(f"/{mark}" for mark in ENVIRONMENT_MARKS)
-    folders = tuple(
-        path.removesuffix(mark) + "/"
-        for path in blobs
-        if path.endswith(marks) and not path.startswith(FOLDER)
-        for mark in marks
-        if path.endswith(mark)
-    )
+    folders: tuple[str, ...] = ()
+    for path in blobs:
+        if path.endswith(marks) and not path.startswith(FOLDER):
+            folders += tuple(path.removesuffix(it) + "/" for it in marks if path.endswith(it))
     if not folders:
         return blobs
     return {path: blob for path, blob in blobs.items() if not path.startswith(folders)}
@@ -174,7 +172,7 @@ class GitSnapshot:
 
 
 class _Worktree(GitSnapshot, Mapping[str, str]):
-    """Its own `files`, so that an edited file is read and hashed only when it is asked for."""
+    """It is its own `files`, so that an edited file is read and hashed only if it is asked for."""
 
     def __init__(self, repo: Repo, prefix: str, blobs: dict[str, str], edited: set[str]) -> None:
         super().__init__(repo, prefix, blobs)
@@ -212,7 +210,7 @@ class _Worktree(GitSnapshot, Mapping[str, str]):
         return len(self._blobs)
 
     def _load(self, path: str) -> None:
-        """Keep the bytes, so that a later edit cannot part them from their id."""
+        """The bytes are kept, so that they still match their id if the file is edited again."""
         data = self._disk.read(path)
         content = as_blob(data, self._blobs[path])
         if content is None:

@@ -18,7 +18,7 @@ class Scan(Struct, dict=True):
     classes: dict[str, CodeClass]
     lookup: Callable[[str], Named]  # for a name that is not itself a code id
     part_version: Callable[[str], str | None] = lambda _: None  # of a part of a footprint
-    tied_to: Callable[[Test], Collection[str]] = lambda _: ()  # its units, says the log
+    tied_to: Callable[[Test], Collection[str]] = lambda _: ()  # the units that the log ties it to
     unreadable: dict[str, tuple[int, str]] = {}  # the line and the error of a file taken for empty
 
     @cached_property

@@ -26,7 +26,7 @@ _SETTINGS = (".toml", ".ini", ".cfg")
 
 
 class PartVersions(dict[str, str | None]):
-    """Filled as it is read, since a status looks up every part. One that is gone has None."""
+    """A dict that fills itself, so that lookups are quick. A part that is gone has None."""
 
     version = dict.__getitem__
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from surfex.scan.languages import language_of
+from surfex.scan.languages import ELIXIR, PYTHON, language_of
 
 _STRING = r""""(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'"""
 _STRINGS = re.compile(rf"#.*|(?P<string>{_STRING})")
@@ -21,6 +21,9 @@ _COMMENT = re.compile(
     re.MULTILINE,
 )
 
+# Any other language has its tags in comments.
+_IN_STRINGS: dict[str | None, re.Pattern[str]] = {PYTHON.name: _PYTHON, ELIXIR.name: _ELIXIR}
+
 
 class TagSpan(NamedTuple):
     tag: str
@@ -30,10 +33,9 @@ class TagSpan(NamedTuple):
 
 def tags_in(path: str, text: str) -> list[TagSpan]:
     language = language_of(path)
-    if language not in ("python", "elixir"):
+    if language not in _IN_STRINGS:
         return [TagSpan(found["tag"], *found.span("tag")) for found in _COMMENT.finditer(text)]
-    pattern = _PYTHON if language == "python" else _ELIXIR
-    return [span for found in pattern.finditer(text) for span in _spans(text, found)]
+    return [span for found in _IN_STRINGS[language].finditer(text) for span in _spans(text, found)]
 
 
 def constants_in(text: str) -> list[TagSpan]:
@@ -55,9 +57,9 @@ def _spans(text: str, found: re.Match[str]) -> Iterator[TagSpan]:
 def spelling(path: str, text: str, span: TagSpan, tag: str) -> str:
     """What to put in a span's place, so that it holds another tag and nothing but that."""
     language, quote = language_of(path), text[span.start - 1]
-    if language not in ("python", "elixir"):
+    if language not in _IN_STRINGS:
         return tag if "*/" not in tag else span.tag
     if quote not in "\"'":  # a word of Elixir's `~w`
         return span.tag if re.search(r"[\s)\]}/|\\]|#\{", tag) else tag
     escaped = tag.replace("\\", "\\\\").replace(quote, f"\\{quote}")
-    return escaped.replace("#{", "\\#{") if language == "elixir" else escaped
+    return escaped.replace("#{", "\\#{") if language == ELIXIR.name else escaped

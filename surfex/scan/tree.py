@@ -125,7 +125,7 @@ class TreeScanner:
     def _by_language(
         self, key: str, paths: list[str], patterns: Sequence[str]
     ) -> dict[str, list[str]]:
-        """A wide glob may sweep up data files, but one that asks for a language must get it."""
+        """`src/**` may match data files, which are skipped. `*.rs` with no scanner is an error."""
         asked_for = {pattern.rpartition(".")[2] for pattern in patterns}
         groups = defaultdict(list)
         for path in paths:

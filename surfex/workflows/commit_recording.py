@@ -61,7 +61,7 @@ def _with_runs_recorded(
 
 
 def _awaits_a_run(state: ProjectSnapshot, verdict: HookVerdict, jobs: Sequence[Job]) -> bool:
-    """Whether a due test has not run on this code, which is quicker to see than all that has."""
+    """Whether a due test has no run on this code, so that no recording can unblock the commit."""
     findings = verdict.status.findings if verdict.status else []
     due = [finding.id for finding in findings if finding.flag == "due"]
     if not due:
@@ -97,7 +97,7 @@ def _objection_to_key(state: ProjectSnapshot) -> str:
 
 
 def _judged_or_undone(earlier: ProjectSnapshot, gate: Gate, recorded: str) -> HookVerdict:
-    """The last word is the status of what is now staged, as any other clone would judge it."""
+    """Judge what is now staged, from the signed log, and unstage the new pin if that blocks."""
     state = earlier.with_pins_of(earlier.workspace.staged())
     verdict = gate(state, check(state, Checks()))
     if not verdict.blocks:

@@ -16,7 +16,7 @@ from surfex.model.footprints import ABSENT
 from surfex.model.items import Test
 from surfex.model.scan import Scan
 from surfex.workflows.history import History
-from surfex.workflows.uncommitted import Patched, as_seen_by
+from surfex.workflows.uncommitted import PatchedSnapshot, as_seen_by
 from surfex.workspace.cache import ReadOnlyCache
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
@@ -47,11 +47,11 @@ class EarlierVersions:
             with suppress(SurfexError):  # not every commit can be read
                 past = snapshots.at(workspace.repo, commit, workspace.prefix) if commit else None
                 state = ProjectSnapshot(
-                    workspace, past or Patched(None, {}, []), ReadOnlyCache(workspace.cache)
+                    workspace, past or PatchedSnapshot(None, {}, []), ReadOnlyCache(workspace.cache)
                 )
                 if not state.is_project:
                     state = ProjectSnapshot(
-                        workspace, Patched(past, self._config_and_spec(), []), state.cache
+                        workspace, PatchedSnapshot(past, self._config_and_spec(), []), state.cache
                     )
                 state.scan  # noqa: B018 (scanning finds out whether it can be read)
                 self._states[commit] = state

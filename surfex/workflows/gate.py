@@ -12,7 +12,7 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 def gate(
     state: ProjectSnapshot, status: Status, base: str | None = "HEAD", only_new: bool = False
 ) -> tuple[Status, Status]:
-    """What blocks, and what `base` had already and this change leaves as it was."""
+    """The failures that block, and those that are excused because `base` had them already."""
     from surfex.engine.status import identity, only, problems
 
     status = _with_runnable_tests_due(state, status)
@@ -30,7 +30,7 @@ def may_block(status: Status) -> bool:
 
 
 def _is_excusable(problem: Relation | Finding, everything: bool) -> bool:
-    """By default, only what a change to the code left behind, as a bot's commit does."""
+    """By default, only a failure that a change to the code alone causes, as in a bot's commit."""
     if not problem.fails:
         return False
     if isinstance(problem, Finding):

@@ -21,7 +21,7 @@ from surfex.workspace.workspace import Workspace
 
 
 def judge_commit(workspace: Workspace) -> HookVerdict:
-    """A teammate's recording that cannot be had must not stop everyone else from committing."""
+    """Pins whose recordings were never pushed are ignored, or they would block every commit."""
     workspace = workspace.without_unavailable()
     try:
         verdict = _judge_commit(workspace)
@@ -56,7 +56,7 @@ def _judge_commit(workspace: Workspace) -> HookVerdict:
     else:
         verdict = unrecorded()
     unstaged = _unstaged_sources(state)
-    if are_new and not (verdict.blocks or unstaged):  # or they may fit the next commit
+    if are_new and not (verdict.blocks or unstaged):  # or else the next commit may use them
         note_runs_seen(workspace)
     if not verdict.blocks:  # the next commit's gate will ask for this status, as that of HEAD
         copy_remembered("status", workspace.cache, workspace.past_cache)

@@ -1,4 +1,4 @@
-"""The frame around every command that records: whole, or not at all."""
+"""What every recording command shares: it appends all of its entries, or none."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator

@@ -27,7 +27,7 @@ class _Saved(Struct):
     deleted: list[str]
 
 
-class Patched:
+class PatchedSnapshot:
     """A snapshot, or none, with some files replaced or taken away."""
 
     def __init__(
@@ -77,5 +77,5 @@ def as_seen_by(state: ProjectSnapshot, recording: str) -> ProjectSnapshot | None
         base = snapshots.at(workspace.repo, saved.head, workspace.prefix) if saved.head else None
     except (OSError, msgspec.DecodeError, SurfexError):
         return None
-    snapshot = Patched(base, saved.files, saved.deleted)
+    snapshot = PatchedSnapshot(base, saved.files, saved.deleted)
     return ProjectSnapshot(workspace, snapshot, ReadOnlyCache(workspace.cache))

@@ -1,4 +1,4 @@
-"""The cache on disk. It may only ever save time."""
+"""The cache on disk. A damaged or missing file costs time, and never changes a result."""
 
 import os
 import sys
@@ -22,7 +22,7 @@ _INSTALLS_KEPT = 4
 class DiskCache:
     """One checksummed file per name, in a folder that only this install of Surfex uses.
 
-    What it lacks is looked for in `fallback`, which it never writes to.
+    A name that it lacks is looked for in `fallback`, which it never writes to.
     """
 
     def __init__(self, home: Path, fallback: "DiskCache | None" = None) -> None:

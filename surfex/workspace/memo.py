@@ -86,7 +86,7 @@ def remembered(
 
 
 def copy_remembered(name: str, source: Cache, target: Cache) -> None:
-    """So that the result outlasts its replacement in `source`."""
+    """Copy a result to another cache, where the next result in `source` will not replace it."""
     for each in (name, f"{name}-key"):
         if stored := source.load(each, Raw):
             target.store(each, stored)

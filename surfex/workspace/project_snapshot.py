@@ -17,8 +17,8 @@ from surfex.workspace.memo import TracedSnapshot
 if TYPE_CHECKING:
     from surfex.engine.graph import Graph
     from surfex.engine.ledger import Ledger
+    from surfex.engine.recorded_tags import RecordedTags
     from surfex.engine.recorder import Recorder
-    from surfex.engine.ties import Ties
     from surfex.migrations.upgrade import Upgrade
     from surfex.model.entries import Stamp
     from surfex.model.items import Item
@@ -99,7 +99,7 @@ class ProjectSnapshot:
     @cached_property
     def scan(self) -> Scan:
         try:
-            return self.tree.scan(tied_to=lambda test: self._ties.units_of(test))
+            return self.tree.scan(tied_to=lambda test: self._recorded_tags.units_of(test))
         except SurfexError as error:
             file = error.file or ""
             with suppress(SurfexError):  # the error may be that the file can't be read
@@ -110,14 +110,14 @@ class ProjectSnapshot:
             raise error from None
 
     @cached_property
-    def _ties(self) -> Ties:
+    def _recorded_tags(self) -> RecordedTags:
         from surfex.engine.ledger import fold
-        from surfex.engine.ties import Ties
+        from surfex.engine.recorded_tags import RecordedTags
 
         try:
-            return Ties(self.ledger, self.scan.tests)
+            return RecordedTags(self.ledger, self.scan.tests)
         except SurfexError:  # a test run goes on without the log; the status reports it
-            return Ties(fold([]), ())
+            return RecordedTags(fold([]), ())
 
     @cached_property
     def pins(self) -> frozenset[str]:
@@ -158,7 +158,7 @@ class ProjectSnapshot:
 
     @property
     def ledger(self) -> Ledger:
-        """With the spec versions that 0.1 recorded in today's form."""
+        """The view, with the spec versions that 0.1 recorded translated to today's form."""
         return self._upgrade.ledger if self._upgrade else self._stored_ledger
 
     @property

@@ -26,7 +26,7 @@ class Processes:
 
 @contextmanager
 def meanwhile(work: Callable[[], object], jobs: int) -> Iterator[None]:
-    """Beside a body of this many jobs, do work whose only effect is to fill a cache."""
+    """Run `work`, which only fills a cache, in a child while the body does this many jobs."""
     if _processes_for(jobs) < 2:
         yield
         return

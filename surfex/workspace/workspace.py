@@ -83,7 +83,7 @@ class Workspace:
 
     @cached_property
     def past_cache(self) -> DiskCache:
-        """Apart, so that a look at the past does not evict the present."""
+        """For commits, so that scanning one does not replace the worktree's cached scan."""
         return DiskCache(self.data / "cache-past", fallback=self.cache)
 
     def worktree(self) -> ProjectSnapshot:
@@ -101,7 +101,7 @@ class Workspace:
         return ProjectSnapshot(self, snapshot.without_pins(self.ignored_pins), self.past_cache)
 
     def without_unavailable(self) -> Workspace:
-        """As if the committed pins whose recordings a fetch did not bring were not there."""
+        """A workspace that ignores the committed pins whose recordings the last fetch lacked."""
         unavailable = pins.unavailable(self.repo, self.prefix)
         return Workspace(self.repo, self.prefix, unavailable) if unavailable else self
 

@@ -19,8 +19,7 @@ from surfex.workspace.reach.keeping import keep_verdict
 from surfex.workspace.workspace import Workspace
 from tests.faults.size import scaled
 from tests.workspace.shop import EDITS, PARTS, edited, judge_in_parts, shop_in_parts
-
-NOTE = "--note=checked"
+from tests.workspace.test_cache import MOVES, NOTE
 
 
 @pytest.fixture
@@ -180,13 +179,7 @@ RECORDINGS = [
     ("log", "--discard"),
 ]
 GIT = [
-    ("switch", "--force", "main"),
-    ("switch", "--force", "side"),
-    ("merge", "-Xours", "--no-edit", "main"),
-    ("merge", "-Xours", "--no-edit", "side"),
-    ("revert", "--no-edit", "HEAD"),
-    ("reset", "--hard"),
-    ("add", "--all"),
+    *MOVES,
     ("mv", "spec/part{n}.md", "spec/moved{n}.md"),
     ("mv", "tests/test_part{n}.py", "tests/test_moved{n}.py"),
     ("rm", "--force", "shop/twin.py", "tests/test_free.py"),

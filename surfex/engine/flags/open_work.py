@@ -51,7 +51,7 @@ def triangle_gaps(graph: Graph) -> Iterator[tuple[str, str | None, str]]:
         for link in verifying:
             exercised = [id for id in code if (link.source, id) in tested]
             untested.difference_update(exercised)
-            # A claim with code of its own answers for its test.
+            # The test of a claim that has its own code is checked under that claim.
             if not exercised and (link.target == unit or link.target not in code_of):
                 yield (
                     unit,
@@ -79,4 +79,5 @@ def _impacted(graph: Graph) -> Iterator[Finding]:
 
 
 def _troubled_ends(key: tuple[str, str, str]) -> tuple[str, ...]:
+    """A dependency that is not current puts only its target in doubt."""
     return key[2:] if key[0] == "depends_on" else key[1:]

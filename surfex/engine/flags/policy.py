@@ -21,7 +21,9 @@ def findings(graph: Graph, advisor: Advisor, requirements: Requirements) -> Iter
         yield finding
     for key, names in graph.config.require.items():
         types = [type for type in RELATION_TYPES if type in names]
-        for item in () if key == GATE else _lacking(graph, key, types):
+        if key == GATE:
+            continue
+        for item in _lacking(graph, key, types):
             if item.id not in reported and not _is_excused(graph, requirements, item, types):
                 reported.add(item.id)
                 yield _unmet(graph, item, types)
@@ -43,8 +45,8 @@ def _lacking(graph: Graph, key: str, types: Sequence[RelationType]) -> list[Item
 def _having(graph: Graph, type: RelationType) -> set[str]:
     """The items whose need for this type of relation is met."""
     links = graph.of_type(type)
-    joined = [link for link in links if link.ends_exist]
-    ids = {link.source for link in joined} | {link.target for link in joined}
+    existing = [link for link in links if link.ends_exist]
+    ids = {link.source for link in existing} | {link.target for link in existing}
     if type == "implements":
         ids.update(link.target for link in links if link.state == "planned")
     if type == "verifies":  # a tag that the log lacks is a failure of its own
@@ -68,7 +70,7 @@ def _says_nothing(unit: Unit) -> bool:
 
 
 def _is_worth_a_note(graph: Graph, requirements: Requirements, item: Item) -> bool:
-    """Under the gate, the summary line accounts for the whole spec."""
+    """Under the gate no unit is noted as new, since the summary line counts them all."""
     if not isinstance(item, Unit):
         return item.id not in requirements.inspected_items
     return not (GATE in graph.config.require or _says_nothing(item) or item.marker)

@@ -1,4 +1,4 @@
-"""Whether the test runs bear out what the log says."""
+"""Under `--evidence`: the relations that the test runs contradict, or do not show."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from surfex.model.status import Finding
 _RUN = command("test")
 
 
-class Proof:
+class RunCheck:
     def __init__(self, graph: Graph, evidence: Evidence, partial: bool) -> None:
         self.graph, self.evidence = graph, evidence
         self.partial = partial and not evidence.void

@@ -1,4 +1,4 @@
-"""How well current relations stand: their signers, their tests and the baseline."""
+"""Current relations that rest on too little: an unlisted key, no test, or only the baseline."""
 
 from collections.abc import Iterator
 
@@ -52,7 +52,7 @@ def _in_force(graph: Graph) -> Iterator[Logged]:
 
 
 def _reviewed(graph: Graph, test: str) -> bool:
-    """Whether a listed signer has reviewed this test, so that nothing rests on its past."""
+    """Whether a listed signer has reviewed this test, so that its past runs do not matter."""
     links = [link for link in graph.out_of("verifies", test) if link.ends_exist]
     return bool(links) and all(link.basis == "review" and link.trusted for link in links)
 

@@ -31,7 +31,7 @@ def findings(graph: Graph, advisor: Advisor, requirements: Requirements) -> Iter
 
 
 def _gate(graph: Graph, advisor: Advisor, untested: list[Unit]) -> Iterator[Finding]:
-    """A missing inspection, a tag that the log lacks and a move are failures of their own."""
+    """It skips the units that fail for another cause: an inspection, a new tag or a move."""
     unmarked = [unit for unit in untested if not unit.marker]
     if not unmarked:
         return
@@ -51,7 +51,7 @@ def _reworded(graph: Graph, requirements: Requirements, unit: Unit) -> Iterator[
     """No relation dangles when a requirement that is tested only through its claims is edited."""
     if requirements.is_reworded(unit):
         links = graph.into_or_within("verifies", unit.id)
-        if all(link.state == "current" for link in links):  # else they are seen to first
+        if all(link.state == "current" for link in links):  # or else they fail already
             message = (
                 "its text changed, and the tests of its claims did not: "
                 "update them, or confirm that they still check it"

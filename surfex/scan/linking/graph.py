@@ -12,13 +12,13 @@ Note = tuple[str, str]
 
 
 class Vertex(NamedTuple):
-    text: list[str]  # all that the definition says itself, with a gap for each edge
+    text: list[str]  # the definition's own text, without that of the definitions that it uses
     edges: list[Node]
-    notes: set[Note]  # what those who reach it should know
+    notes: set[Note]  # passed on to every definition that reaches this one
 
 
 class Summary(NamedTuple):
-    """Of a definition and all that it reaches."""
+    """The digest and the notes of a definition, with all that it reaches."""
 
     digest: str
     notes: frozenset[Note]
@@ -95,7 +95,7 @@ class DigestGraph:
             if foreign := [edge for edge in vertex.edges if edge[0] != node[0]]:
                 with self._tracker.working_on(node[0]):
                     for edge in foreign:
-                        self.summary(*edge)  # known by now; asked so that the use is remembered
+                        self.summary(*edge)  # already known, but the tracker must see the use
 
 
 _IN_CYCLE = Summary("", frozenset())

@@ -1,4 +1,4 @@
-"""Who asked what of which file, so that an edit redoes only the files whose answers it changes.
+"""Tracks what linking each file read of the others, so that an edit relinks only what it affects.
 
 Linking is made of questions, each about one file: what a name there stands for, what a helper
 there digests to. An answer that another file used is kept as a fingerprint, beside its askers.

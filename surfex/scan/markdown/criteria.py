@@ -1,4 +1,4 @@
-"""Rules that only their place names: Kiro's criteria and spec-kit's acceptance scenarios."""
+"""Rules that are named by their position: Kiro's criteria and spec-kit's acceptance scenarios."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ class _Group:
     lead: str
     number: str
     lists: list[int] = field(default_factory=list)
-    is_labelled: bool = False  # "Acceptance criteria" has been seen: earlier lists are none
+    is_labelled: bool = False  # it has "Acceptance criteria", so earlier lists hold no rules
 
 
 def kiro_criteria(

@@ -146,7 +146,7 @@ class RuleFinder:
                 yield part
 
     def _lines_that_start_rules(self, lines: list[str]) -> Iterator[int]:
-        """Wrapping can bring a mere mention to the start of a line, so this asks for more."""
+        """Wrapping can bring a mention of an id to the start of a line, so an id is not enough."""
         patterns = (*self._patterns, *self._numbers)
         first = self._id_at_start(lines[0], patterns)
         for number, line in enumerate(lines[1:], 1):

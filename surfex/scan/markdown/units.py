@@ -183,7 +183,7 @@ class _Reader:
         return unit
 
     def _inherited_marker(self, unit: Unit) -> Marker | None:
-        """A class speaks only of a section's own text and its rules; the others cover all in it."""
+        """A `class` marker covers a section's own text and rules. Others cover subsections too."""
         around = unit.within or unit.parent
         outer = self.units[around].unit if around else None
         if not outer or not outer.marker:
@@ -304,7 +304,7 @@ class _Reader:
             self.open[-1].unit.broken_includes += (self.broken_includes.pop(),)
 
     def _lone_marker(self, index: int, token: Token) -> None:
-        """It is for the unit that it touches: the one below it, if it touches two or none."""
+        """A marker on its own line is for the unit that it touches, or else for the one below."""
         marker, (before, after) = token.meta["marker"], neighbours(self.tokens, index)
         if not self.headings and len(self.open) == 1:
             self.file_marker = self._only(self.file_marker, marker)

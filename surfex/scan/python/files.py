@@ -31,7 +31,7 @@ class Files:
         self.is_readable = tracker.question(self._parses)
 
     def facts(self, path: str) -> Facts:
-        """A file that reads another's facts, and asks no narrower question, depends on them all."""
+        """If another file is being linked, it is linked again after any edit to this one."""
         if path != self._tracker.asker:
             self._blob(path)
         if path not in self._facts:

@@ -18,7 +18,7 @@ from surfex.scan.python.files import Files
 from surfex.scan.python.imports import Referent
 from surfex.scan.python.layout import ImportLayout, is_package
 from surfex.scan.python.names import Names
-from surfex.scan.python.store import Entry
+from surfex.scan.python.store import IndexEntry
 
 ITEM_ROLES = ("function", "class", "constant")
 Listing = dict[str, list[str]]
@@ -92,8 +92,8 @@ class Index:
         return _listed(self._by_key.get(key, ()))
 
     @cached_property
-    def _by_key(self) -> dict[str, list[Entry]]:
-        by_key: dict[str, list[Entry]] = {}
+    def _by_key(self) -> dict[str, list[IndexEntry]]:
+        by_key: dict[str, list[IndexEntry]] = {}
         for path in sorted(self._layout.code):
             for entry in self._files.records[path].entries:
                 by_key.setdefault(entry[0], []).append(entry)
@@ -104,10 +104,10 @@ class Index:
 
     # Contributing
 
-    def entries(self, path: str) -> list[Entry]:
+    def entries(self, path: str) -> list[IndexEntry]:
         return [*self._exports(path), *self._fills(path), *self._namesakes(path)]
 
-    def _exports(self, path: str) -> Iterator[Entry]:
+    def _exports(self, path: str) -> Iterator[IndexEntry]:
         module = self._layout.name(path)
         if _is_private_module(module):
             return
@@ -135,7 +135,7 @@ class Index:
         public = {name for name in names if not name.startswith("_")}
         return sorted(public | set(filter(str.isidentifier, facts.listed)))
 
-    def _namesakes(self, path: str) -> Iterator[Entry]:
+    def _namesakes(self, path: str) -> Iterator[IndexEntry]:
         for name, definition in self._files.facts(path).definitions.items():
             if "." in name and _is_found_by_name(last(name), definition):
                 yield f".{last(name)}", "member", "", _value(definition, path, name)
@@ -143,7 +143,7 @@ class Index:
                 for target in self._names.direct(path, name)[1:]:
                     yield target.path, "chosen", target.name, _value(definition, path, name)
 
-    def _fills(self, path: str) -> Iterator[Entry]:
+    def _fills(self, path: str) -> Iterator[IndexEntry]:
         for name, definition in self._files.facts(path).definitions.items():
             if definition.role == "statement":
                 kind, refs = "filled", list(definition.body.effects)
@@ -196,7 +196,7 @@ def _value(definition: PythonDefinition, path: str, name: str) -> str:
     return f"{definition.role}\0{name}\0{path}"
 
 
-def _listed(entries: Iterable[Entry]) -> Listing:
+def _listed(entries: Iterable[IndexEntry]) -> Listing:
     """Statements stay in the order they run; definitions have no order."""
     listing: Listing = {}
     for _, kind, subject, value in sorted(entries, key=lambda e: "" if e[1] == "filled" else e[3]):

@@ -72,7 +72,7 @@ class ImportLayout:
         return self._exists(LAYOUT, path)
 
     def _find(self, importer: str, module: str) -> Place:
-        """Code sees only code. Tests see all but code, which they know by name alone."""
+        """An import in code finds only code. One in a test finds any file but code."""
         if importer not in self.code:
             return self._in_suite(LAYOUT, dirname(importer), module)
         near = importer

@@ -25,7 +25,7 @@ class Linker:
     def __init__(
         self, sources: Sources, store: Store, spell: Callable[[str], str] = str, tracks: bool = True
     ) -> None:
-        """Only one that `tracks` can update its store."""
+        """A linker that only answers questions passes `tracks=False`, and cannot `update`."""
         tracker = DependencyTracker(store.answers) if tracks else MemoisingTracker({})
         self.program = program = PythonProgram(sources, store, tracker)
         self.graph = DigestGraph(self._link, program.tracker)
@@ -49,9 +49,10 @@ class Linker:
         kinds = dict.fromkeys(self.program.layout.code, "code")
         kinds |= dict.fromkeys(self.program.layout.tests, "tests")
         before = store.entries()
-        if moved := layout != store.layout:
+        is_new_layout = layout != store.layout
+        if is_new_layout:
             store.packages = self.program.layout.packages()
-        changed = self._forget(kinds, moved=moved)
+        changed = self._forget(kinds, is_new_layout)
         self._read(kinds)
         stale = tracker.spread(changed, late=False)
         self._read_support(changed)
@@ -61,24 +62,21 @@ class Linker:
         self._each(tracker.spread(stale, late=True), kinds, self._list_items)
         store.layout, store.answers = layout, tracker.keep()
 
-    def _forget(self, kinds: dict[str, str], *, moved: bool) -> set[str]:
+    def _forget(self, kinds: dict[str, str], is_new_layout: bool) -> set[str]:
         """Drop what is known of the files that changed, and name them."""
         records = self._store.records
         changed = set(self._store.edited(self.program.sources))
         files = self.program.sources.snapshot.files
-        if moved and any(r.kind != kinds.get(p, "") for p, r in records.items() if p in files):
-            # A file changed sides, which alters how every other sees it.
+        kept = [path for path in records if path in files] if is_new_layout else []
+        if any(records[path].kind != kinds.get(path, "") for path in kept):
+            # A file became, or ceased to be, code or a test. That alters what any import finds.
             self._store.answers.clear()
-            records.update(
-                {
-                    path: FileRecord(old.blob, b"" if old.fault else old.facts, old.fault)
-                    for path, old in records.items()
-                }
-            )
+            for path, old in records.items():
+                records[path] = FileRecord(old.blob, b"" if old.fault else old.facts, old.fault)
         for path in changed:
             del records[path]
         changed.update(path for path in kinds if path not in records or not records[path].kind)
-        return changed | {LAYOUT} if moved else changed
+        return changed | {LAYOUT} if is_new_layout else changed
 
     def _read(self, kinds: dict[str, str]) -> None:
         files = self.program.files
@@ -91,7 +89,7 @@ class Linker:
             files.take_for_empty(path)
 
     def _read_support(self, changed: set[str]) -> None:
-        """Read at once, and so on all cores, what these test files are about to need."""
+        """Parse the helpers that these test files import in one batch, which can use all cores."""
         imported = set()
         for path in changed & self.program.layout.tests.keys():
             with self.program.tracker.working_on(path):

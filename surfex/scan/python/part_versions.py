@@ -41,7 +41,7 @@ class _PartWriter(ABC):
         """What else decides the outcome of running these fragments at import."""
 
     def versions(self) -> dict[str, str]:
-        """Of all but the import part, which for a test file is another."""
+        """The versions of all parts but "", which is worked out differently for a test file."""
         facts = self._facts
         named = [name for name, each in facts.definitions.items() if each.role != "statement"]
         versions = {name: self.version(name) for name in named if name}

@@ -23,7 +23,7 @@ PYTEST_FILES = (
 )
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "manage.py")
 
-Entry = tuple[str, str, str, str]  # see `index`
+IndexEntry = tuple[str, str, str, str]  # see `index`
 
 
 class FileRecord(Struct, array_like=True, gc=False):
@@ -33,7 +33,7 @@ class FileRecord(Struct, array_like=True, gc=False):
     facts: bytes
     fault: tuple[int, str] | None = None  # why it has no facts: a line and the cause
     kind: str = ""  # "code" or "tests", once its items are listed
-    entries: list[Entry] = []
+    entries: list[IndexEntry] = []
     code: list[Code] = []
     tests: list[Test] = []
     part_versions: bytes = b""  # an encoded map: a status reads only those of some files
@@ -59,7 +59,7 @@ class Store(Struct, array_like=True):
             if path not in untracked:
                 raise self.records[path].error(path)
 
-    def entries(self) -> dict[str, list[Entry]]:
+    def entries(self) -> dict[str, list[IndexEntry]]:
         return {path: record.entries for path, record in self.records.items() if record.entries}
 
     def edited(self, sources: Sources) -> list[str]:

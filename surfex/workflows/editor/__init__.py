@@ -19,7 +19,7 @@ from surfex.model.errors import SurfexError
 from surfex.workflows.editor import actions, completion, diagnostics, hover, navigation, rename
 from surfex.workflows.editor.analysis import Analysis
 from surfex.workflows.editor.buffers import Buffers
-from surfex.workflows.editor.drift import Drift
+from surfex.workflows.editor.line_map import LineMap
 from surfex.workspace.workspace import Workspace
 
 
@@ -97,9 +97,9 @@ class Editor:
 
     def actions(self, cursor: Cursor) -> list[CodeAction]:
         """An edit to a file that is half typed would land in the wrong place, and is left out."""
-        place, drifts = self._in_good(cursor, whole=False), self._drifts()
+        place, line_maps = self._in_good(cursor, whole=False), self._line_maps()
         offered = actions.actions(*place) if place else ()
-        return [each for each in offered if drifts.keys().isdisjoint(_files(each))]
+        return [each for each in offered if line_maps.keys().isdisjoint(_files(each))]
 
     def renamable(self, cursor: Cursor) -> Replacement | None:
         """The text at the cursor that stands for a requirement, with that requirement's name."""
@@ -122,25 +122,28 @@ class Editor:
             self._advice[path] = read, diagnostics.of_lint(analysis, path)
         return self._advice[path][1]
 
-    def _drifts(self) -> dict[str, Drift]:
+    def _line_maps(self) -> dict[str, LineMap]:
         """For the open files whose text is not the one that was analysed."""
         analysis, buffers = self._buffers.analysis(), self._buffers
         if not (analysis and buffers.errors()):
             return {}
         return {
-            path: Drift(analysis.lines(path), typed)
+            path: LineMap(analysis.lines(path), typed)
             for path, typed in buffers.lines.items()
             if path in analysis.overlay.seen and analysis.lines(path) != typed
         }
 
     def _in_typed(self, spans: Iterable[Span]) -> list[Span]:
-        drifts = self._drifts()
-        return [drifts[span.file].in_typed(span) if span.file in drifts else span for span in spans]
+        line_maps = self._line_maps()
+        return [
+            line_maps[span.file].in_typed(span) if span.file in line_maps else span
+            for span in spans
+        ]
 
     def _in_good(self, cursor: Cursor, whole: bool = True) -> tuple[Analysis, Cursor] | None:
         analysis = self._buffers.whole_analysis() if whole else self._buffers.analysis()
-        drift = self._drifts().get(cursor.file)
-        moved = drift.in_good(cursor) if drift else cursor
+        line_map = self._line_maps().get(cursor.file)
+        moved = line_map.in_good(cursor) if line_map else cursor
         return (analysis, moved) if analysis and moved else None
 
 

@@ -53,7 +53,7 @@ class Buffers:
         return True
 
     def analysis(self) -> Analysis | None:
-        """With each file that cannot be read as it last was. None until the project once can be."""
+        """A file that cannot be parsed counts with its last good text. None if there is none."""
         if self._is_outdated:
             self._errors = []
             self._analyse()

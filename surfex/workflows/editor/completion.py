@@ -34,10 +34,9 @@ def complete(analysis: Analysis, cursor: Cursor, lines: list[str]) -> list[Candi
 
     if cursor.file in analysis.spec_files:
         found = _CITATION.search(before)
-        closes_a_span = found and before.count("`", 0, found.start()) % 2
-        return (
-            _citations(analysis, span_of(found[1]), found[1]) if found and not closes_a_span else []
-        )
+        if not found or before.count("`", 0, found.start()) % 2:  # that backtick closes a span
+            return []
+        return _citations(analysis, span_of(found[1]), found[1])
     text = "\n".join([*lines[max(cursor.line - 1 - _LOOK_BACK, 0) : cursor.line - 1], before])
     if found := _QUOTED_TAG.search(text) or _COMMENTED_TAG.search(text):
         typed = text[found.end() :]

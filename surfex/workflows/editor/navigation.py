@@ -34,7 +34,7 @@ def _declared_at(analysis: Analysis, cursor: Cursor) -> Mention | None:
 
 
 def definitions(analysis: Analysis, cursor: Cursor) -> list[Span]:
-    """On a declaration, it crosses over: from a unit to its code, and from the rest to units."""
+    """On a unit's own lines, they are its code. On a test's or a function's name, its units."""
     if mention := mention_at(analysis, cursor):
         return [analysis.span_of(mention.item)]
     declared = _declared_at(analysis, cursor)
@@ -58,7 +58,7 @@ def references(analysis: Analysis, cursor: Cursor, with_declaration: bool) -> li
 
 
 def tied_to(analysis: Analysis, item: Item) -> list[Item]:
-    """By the log, and by the tags and citations that it does not have yet."""
+    """The items that a relation, a tag or a citation ties to this one."""
     ids = dict.fromkeys(_tied_ids(analysis, item))
     return [found for id in ids if (found := analysis.item(id))]
 

@@ -1,4 +1,4 @@
-"""A new test with the right tag, in the test file nearest to its requirement. It fails."""
+"""Writes a tagged test that fails, in the test file nearest to its requirement."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from posixpath import dirname, join, splitext
 
 from surfex.model.editor import CodeAction, Replacement, Span
 from surfex.model.items import Item, Unit
-from surfex.scan.languages import language_of
+from surfex.scan.languages import ELIXIR, GO, PYTHON, TYPESCRIPT, language_of
 from surfex.scan.selection import matching
 from surfex.workflows.editor.analysis import Analysis
 from surfex.workflows.editor.navigation import tied_to
@@ -91,14 +91,16 @@ class _Skeleton:
     def _script_runner(self) -> str | None:
         """What to import `test` from. Jest makes it a global."""
         manifest = "\n".join(self._analysis.lines("package.json"))
-        return "vitest" if '"vitest"' in manifest else None if '"jest"' in manifest else "node:test"
+        if '"vitest"' in manifest:
+            return "vitest"
+        return None if '"jest"' in manifest else "node:test"
 
 
 _WRITERS: dict[str | None, Callable[[_Skeleton], Iterator[Insertion]]] = {
-    "python": _Skeleton.python,
-    "go": _Skeleton.go,
-    "typescript": _Skeleton.typescript,
-    "elixir": _Skeleton.elixir,
+    PYTHON.name: _Skeleton.python,
+    GO.name: _Skeleton.go,
+    TYPESCRIPT.name: _Skeleton.typescript,
+    ELIXIR.name: _Skeleton.elixir,
 }
 
 

@@ -20,7 +20,7 @@ from surfex.model.items import Item
 from surfex.model.status import Checks, Status
 from surfex.workspace.reach import last_verdict, ties
 from surfex.workspace.reach.changes import ScanChanges
-from surfex.workspace.reach.last_verdict import OutOfReach, Ties
+from surfex.workspace.reach.last_verdict import ItemTies, OutOfReach
 from surfex.workspace.view import RecentRecordings
 
 if TYPE_CHECKING:
@@ -113,11 +113,11 @@ class EditReach:
 
     def _reached(
         self, also: Iterable[str], footprints: Footprints, unsigned: Sequence[Logged] = ()
-    ) -> dict[str, Ties]:
+    ) -> dict[str, ItemTies]:
         entries = [*self._entries, *unsigned]
         if not _LOCAL_TYPES.issuperset(entry.type for entry in entries):
             raise OutOfReach
-        reached: dict[str, Ties] = {}
+        reached: dict[str, ItemTies] = {}
         self._follow([*also, *self._changes.touched, *_named_in(entries)], reached)
         self._follow([*footprints.outdated, *footprints.changed, *footprints.skipping()], reached)
         for items in (self._scan.units, self._scan.tests):
@@ -133,7 +133,7 @@ class EditReach:
                 return reached
             self._follow(alike, reached)
 
-    def _follow(self, names: Iterable[str], reached: dict[str, Ties]) -> None:
+    def _follow(self, names: Iterable[str], reached: dict[str, ItemTies]) -> None:
         pending, most = set(names), last_verdict.most_reached(self._scan)
         while pending := {name for name in pending if name not in reached}:
             if len(reached) + len(pending) > most:
@@ -163,7 +163,7 @@ class EditReach:
 
     def _graph(
         self,
-        reached: dict[str, Ties],
+        reached: dict[str, ItemTies],
         links: list[Link],
         footprints: Footprints,
         code: set[str] | None,
@@ -193,7 +193,7 @@ def _named_in(entries: Iterable[Logged]) -> Iterator[str]:
             yield from entry.items
 
 
-def _recorded_ends(tied: Ties) -> Iterator[End]:
+def _recorded_ends(tied: ItemTies) -> Iterator[End]:
     for link in tied.links:
         for tip in link.tips if link.state != "retired" else ():
             yield from tip.ends

@@ -23,7 +23,7 @@ class OutOfReach(Exception):
     """Only judging the whole project will do."""
 
 
-class Ties(Struct, array_like=True, gc=False):
+class ItemTies(Struct, array_like=True, gc=False):
     """What is kept under one id, or under another name that ties items together."""
 
     others: list[str] = []  # these are reached whenever this one is
@@ -65,18 +65,18 @@ class _Piece(Struct, array_like=True):
 class StoredVerdict:
     def __init__(self, verdict: LastVerdict, cache: Cache) -> None:
         self.verdict, self._cache = verdict, cache
-        self._pieces: dict[int, dict[str, Ties]] = {}
+        self._pieces: dict[int, dict[str, ItemTies]] = {}
 
     @classmethod
     def load(cls, cache: Cache) -> "StoredVerdict | None":
         verdict = cache.load(_NAME, LastVerdict)
         return cls(verdict, cache) if verdict else None
 
-    def ties(self, name: str) -> Ties:
+    def ties(self, name: str) -> ItemTies:
         number = _piece_number(name, self.verdict.piece_count)
         if number not in self._pieces:
-            self._pieces[number] = msgpack.decode(self._read(number), type=dict[str, Ties])
-        return self._pieces[number].get(name) or Ties()
+            self._pieces[number] = msgpack.decode(self._read(number), type=dict[str, ItemTies])
+        return self._pieces[number].get(name) or ItemTies()
 
     def unit_index(self) -> UnitIndex:
         return msgpack.decode(self._read("units"), type=UnitIndex)
@@ -84,8 +84,8 @@ class StoredVerdict:
     def excuses(self) -> list[Link]:
         return msgpack.decode(self._read("excuses"), type=list[Link])
 
-    def store(self, ties: Mapping[str, Ties], units: UnitIndex, excuses: list[Link]) -> None:
-        pieces: list[dict[str, Ties]] = [{} for _ in range(self.verdict.piece_count)]
+    def store(self, ties: Mapping[str, ItemTies], units: UnitIndex, excuses: list[Link]) -> None:
+        pieces: list[dict[str, ItemTies]] = [{} for _ in range(self.verdict.piece_count)]
         for name, tied in ties.items():
             pieces[_piece_number(name, len(pieces))][name] = tied
         for piece, content in (*enumerate(pieces), ("units", units), ("excuses", excuses)):

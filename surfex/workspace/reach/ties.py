@@ -11,7 +11,7 @@ from surfex.engine.ledger import Link, TipSet
 from surfex.model.items import Item, Test, Unit
 from surfex.model.requirements import Standing
 from surfex.model.scan import Scan
-from surfex.workspace.reach.last_verdict import Ties
+from surfex.workspace.reach.last_verdict import ItemTies
 
 # These are looked up by their item. Marks, inspections and the like are searched through.
 FACTS_BY_ITEM = ("red_green", "baseline", "backlog")
@@ -34,8 +34,8 @@ def units_named(scan: Scan, tag: str) -> tuple[str, ...]:
     return (sole,) if sole else scan.names.find(tag)
 
 
-def all_ties(graph: Graph, standings: Mapping[str, Standing]) -> dict[str, Ties]:
-    ties: dict[str, Ties] = defaultdict(Ties)
+def all_ties(graph: Graph, standings: Mapping[str, Standing]) -> dict[str, ItemTies]:
+    ties: dict[str, ItemTies] = defaultdict(ItemTies)
 
     def tie(first: str, second: str) -> None:
         ties[first].others.append(second)

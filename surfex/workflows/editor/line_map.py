@@ -1,4 +1,4 @@
-"""Follows lines between a file's last good text and its half-typed one."""
+"""Maps lines between a file's last text that could be parsed and its half-typed one."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from surfex.model.editor import Cursor, Span
 
 
-class Drift:
+class LineMap:
     def __init__(self, good: Sequence[str], typed: Sequence[str]) -> None:
         self._typed = typed
         self._opcodes = SequenceMatcher(None, good, typed).get_opcodes()

@@ -1,4 +1,4 @@
-"""Which units the log ties each test to. That settles a tag which has become ambiguous."""
+"""Which units the log says each test verifies. A tag that has become ambiguous keeps its unit."""
 
 from collections.abc import Collection
 
@@ -6,7 +6,7 @@ from surfex.engine.ledger import Ledger
 from surfex.model.items import Test
 
 
-class Ties:
+class RecordedTags:
     def __init__(self, ledger: Ledger, tests: Collection[str]) -> None:
         self._by_id: dict[str, set[str]] = {}
         self._by_version: dict[str | None, set[str]] = {}  # of the tests that are gone
