@@ -8,10 +8,11 @@ from surfex.scan.markdown.inline import COMMENT
 
 # Escapes and comments come first only so that nothing inside them is taken for a span.
 _INLINE = re.compile(
-    rf"\\.|{COMMENT.pattern}"
+    r"(?=[\\<{:`\[\]])"  # trying each form at every character would be three times as slow
+    rf"(?:\\.|{COMMENT.pattern}"
     r"|(?:[{:](?:py:)?(?P<role>\w+)[}:])?(?<!`)(?P<ticks>`{1,16})(?!`)(?P<span>.+?)(?<!`)(?P=ticks)(?!`)"
     r"|(?:\]\[|^::: +)(?P<reference>\w+(?:\.\w+)+)(?:\]|$)"
-    r"|\[(?P<shortcut>\w+(?:\.\w+)+)\]\[\]",
+    r"|\[(?P<shortcut>\w+(?:\.\w+)+)\]\[\])",
     re.DOTALL | re.MULTILINE,
 )
 _NAME = re.compile(r"(?:@|await |new )?([\w$]+(?:\.[\w$]+)*[?!]?(?:/\d+)?)(?:\(.*\))?", re.DOTALL)

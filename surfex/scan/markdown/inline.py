@@ -16,9 +16,10 @@ _MARKUP = re.compile(r"[*_`<&\\~]|\]")
 # What most requirements have, and what can be read without the parser: a code span, an emphasis
 # around plain words, and an underscore inside a word.
 _SIMPLE = re.compile(
+    r"(?=[`*_])(?:"  # only for speed
     r"(?P<code>(?<!`)`[^`\s](?:[^`]*[^`\s])?`(?!`))"
     r"|(?<![^\s(])(?P<stars>\*\*?)(?P<words>[^\W_](?:[^*_`<&\\~\]]*[^\W_])?)(?P=stars)(?![^\s.,:;)])"
-    r"|(?<=[^\W_])_(?=[^\W_])"
+    r"|(?<=[^\W_])_(?=[^\W_]))"
 )
 _EMPHASIS_TAG = re.compile(r"</?(?:b|i|em|strong)>")
 _SPACE_TAG = re.compile(r"<br/?>|</?p>")
