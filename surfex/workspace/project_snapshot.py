@@ -193,7 +193,8 @@ class ProjectSnapshot:
 
     def forget_reach(self) -> None:
         """For when a newer whole verdict has been cached."""
-        del self._changes, self.reach
+        for name in ("_changes", "reach"):
+            vars(self).pop(name, None)
 
     @contextmanager
     def recorder(

@@ -102,6 +102,12 @@ def test_still_free():
     assert shared.cents("0") == 0
 """
 MOVED_FEE = "\n## Moved\n\n" + "\n\n".join(SPEC.split("\n\n")[2:3]).replace("{n}", "{m}")
+DEVIATION = """
+@pytest.mark.deviation("#2")
+@pytest.mark.verifies("cost-{m}")
+def test_other():
+    assert part{n}.fee() == {m}
+"""
 # Each is a file, a pattern and its replacement. `m` is another part than `n`.
 EDITS = [
     ("spec/part{n}.md", r"is \d", "is 99"),
@@ -139,11 +145,23 @@ EDITS = [
     ("tests/test_part{n}.py", r"def test_fee", "def test_charge"),
     ("tests/test_part{n}.py", r"def test_fee", "@pytest.mark.skip\ndef test_fee"),
     ("tests/test_part{n}.py", r"def test_hint", "@pytest.mark.deviation('#1')\ndef test_hint"),
+    ("tests/test_part{n}.py", r"\Z", DEVIATION),
     ("tests/test_part{n}.py", r"== (\d)", r"== +\1"),
     ("tests/test_part{n}.py", r"(?s)@pytest.mark.verifies..hint.*", ""),
     ("tests/test_free.py", r"(?s)@pytest.*?(?=@pytest)", ""),
     ("tests/test_free.py", r'@pytest.mark.verifies\("free"\)', ""),
     ("tests/conftest.py", r"(?s).*", "import pytest\n@pytest.fixture(autouse=True)\ndef f(): ..."),
+]
+# Each of these edits matters only once the other has been made.
+PAIRS = [
+    (
+        ("spec/part{m}.md", r"(?s)## Later.*", ""),
+        ("spec/new{n}.md", r"(?s).*", "# Again\n\nPart {m} will have refunds.\n"),
+    ),
+    (
+        (".surfex.toml", r"requirement =", 'code = ["implements", "excuses"]\nrequirement ='),
+        ("spec/part{m}.md", r"(?s).*", "# Empty"),
+    ),
 ]
 
 
@@ -176,7 +194,8 @@ def shop_in_parts(repo):
     repo.surfex("validate", "--inspection", "audit", "shop.part1.spare", "--note", "read it")
     repo.surfex("relate", "cost-2", "cost-3", "--type", "depends_on", "--note", "builds on it")
     repo.surfex("relate", "cost-5", "shop.part4.fee", "--type", "depends_on", "--note", "uses it")
-    repo.surfex("status")
+    repo.surfex("relate", "shop.shared.gone", "later-0", "--type", "implements", "--planned")
+    repo.surfex("retire", "shop.shared.gone", "later-0", "--type", "implements", "--note", "no")
     repo.commit("Adopt Surfex")
 
 

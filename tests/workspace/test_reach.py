@@ -18,7 +18,7 @@ from surfex.workspace.reach import last_verdict
 from surfex.workspace.reach.keeping import keep_verdict
 from surfex.workspace.workspace import Workspace
 from tests.faults.size import scaled
-from tests.workspace.shop import EDITS, PARTS, edited, judge_in_parts, shop_in_parts
+from tests.workspace.shop import EDITS, PAIRS, PARTS, edited, judge_in_parts, shop_in_parts
 from tests.workspace.test_cache import MOVES, NOTE
 
 
@@ -69,7 +69,6 @@ class Unsaved:
 
     def keep_verdict(self):
         state = self.state()
-        assert state.reach
         graph = state.graph()
         keep_verdict(state, graph, assess(graph, Checks()))
 
@@ -83,6 +82,18 @@ def test_each_kind_of_edit_and_its_undoing_are_judged_alike(shop):
         assert "spec/tour.md#Tour" not in judged or "spec/part0.md#cost-0" not in judged, template
         unsaved.keep_verdict()
         unsaved.texts.clear()
+        judged_alike(unsaved.state())
+
+
+def test_edits_that_matter_only_together_are_judged_alike(shop):
+    unsaved = Unsaved(shop)
+    for first, second in PAIRS:
+        unsaved.start_again()
+        for template in (first, second):
+            unsaved.edit(template, 0, 1)
+            judged_alike(unsaved.state())
+            unsaved.keep_verdict()
+        del unsaved.texts[first[0].format(m=1)]
         judged_alike(unsaved.state())
 
 
