@@ -42,6 +42,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
     """Take a snapshot before any of the project is imported, so that no edit falls between."""
+    _leave_our_modules_unrewritten(early_config)
     here = early_config.invocation_params.dir
     for argument in early_config.known_args_namespace.file_or_dir or ["."]:
         _meet(early_config, here / argument.partition("::")[0])
@@ -97,7 +98,6 @@ def _meet(config: pytest.Config, path: Path) -> PlainRun | None:
 
 def _run(config: pytest.Config) -> PlainRun:
     if _RUN not in config.stash:
-        _leave_our_modules_unrewritten(config)
         from surfex.runs.plugin.session import PlainRun
 
         config.stash[_RUN] = run = PlainRun(config, _roots(config), _records(config))
