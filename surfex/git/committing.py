@@ -20,15 +20,16 @@ def pins_left_out(repo: Repo) -> list[str]:
 def unstaged(repo: Repo, prefix: str) -> list[str]:
     """A project's files that are edited, deleted or new on disk, but not so in the index."""
     listing = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    paths = fields(repo.git(*listing, "--", prefix or "."))
+    not_new_pins = f"--exclude=**/{PINS}"  # `loose_pins` finds those, in much less time
+    paths = fields(repo.git(*listing, not_new_pins, "--", prefix or "."))
     return sorted(path.removeprefix(prefix) for path in paths)
 
 
 def loose_pins(repo: Repo, prefix: str, staged: Collection[str]) -> list[str]:
     """The paths of pins that are on disk alone, as after `git reset`. `commit -a` misses them."""
     folder = repo.top / prefix / PINS
-    names = filter(OBJECT_ID.fullmatch, os.listdir(folder) if folder.is_dir() else ())
-    return sorted(prefix + PINS + name for name in names if name not in staged)
+    unstaged_names = set(os.listdir(folder) if folder.is_dir() else ()).difference(staged)
+    return sorted(prefix + PINS + name for name in unstaged_names if OBJECT_ID.fullmatch(name))
 
 
 def stage(repo: Repo, path: str) -> None:

@@ -41,8 +41,8 @@ class _Parcel:
         self._compared: set[str] = set()
         self.changes: dict[str, PinChange] = {}
         self.pins: set[str] = set()
-        # The other pins are published only where they can be, since removing a pin is how a lost
-        # recording is given up.
+        # Gives the pins that stop the push if they cannot be published. The others are left out
+        # with a warning, since removing a pin is how a lost recording is given up.
         self.required: Callable[[], set[str]] = set
 
     def add(self, commits: list[str]) -> None:

@@ -60,11 +60,14 @@ class Lab:
         os.environ["XDG_CONFIG_HOME"] = str(home / "config")
 
     def prepare(self, projects):
-        """Make projects on all cores, before anything is timed. Each is (METHOD, ARGUMENT...)."""
+        """Make projects on all cores, before anything is timed. Each is (METHOD, ARGUMENT...).
+
+        One that cannot be made is tried again by its case, and then fails only that case.
+        """
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            wanted = dict.fromkeys(projects)
-            for made in [pool.submit(method, *arguments) for method, *arguments in wanted]:
-                made.result()
+            for made in [pool.submit(*project) for project in dict.fromkeys(projects)]:
+                if error := made.exception():
+                    print(error, file=sys.stderr)
 
     def by_turns(self, *measures, rounds=5):
         """The typical cost of each. They take turns, because a machine's speed drifts."""

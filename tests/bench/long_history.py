@@ -59,6 +59,9 @@ def long_history(lab):
         yield row(work, *lab.by_turns(*(it.after(partial(commit, it), command) for it in places)))
     commits = (it.after(partial(record, it), "git commit -q -m Mark") for it in places)
     yield row("`git commit` with its hooks", *lab.by_turns(*commits))
+    unhooked = "git -c core.hooksPath=none commit -q -m Mark"
+    commits = (it.after(partial(record, it), unhooked) for it in places)
+    yield row("… git's own `commit`, with no hook", *lab.by_turns(*commits), target="")
 
     at_short, at_long = (dict(_in_a_new_clone(place)) for place in places)
     floor = at_long.pop("git")
