@@ -3,7 +3,8 @@
 import sys
 import zlib
 from array import array
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,18 +28,14 @@ class PackedRun(Struct, forbid_unknown_fields=True, gc=False):
 
 def packed(run: Run) -> PackedRun:
     numbers: dict[tuple[str, ...], int] = {}
-    choices = [
-        numbers.setdefault(getattr(result, field), len(numbers))
-        for result in run.results
-        for field in _LISTS
-    ]
+    held = chain.from_iterable(map(attrgetter(*_LISTS), run.results))
+    choices = array("I", [numbers.setdefault(each, len(numbers)) for each in held])
     names = sorted(set[str]().union(*numbers))
-    index = {name: number for number, name in enumerate(names)}
-    lists, ends = array("I", map(index.__getitem__, chain.from_iterable(numbers))), [0]
-    for each in numbers:
-        ends.append(ends[-1] + len(each))
+    index = dict(zip(names, range(len(names)), strict=True))
+    lists = array("I", map(index.__getitem__, chain.from_iterable(numbers)))
+    ends = array("I", accumulate(map(len, numbers), initial=0))
     bare = replace(run, results=[replace(result, **_EMPTIED) for result in run.results])
-    return PackedRun(bare, names, *map(_compressed, (lists, array("I", ends), array("I", choices))))
+    return PackedRun(bare, names, *map(_compressed, (lists, ends, choices)))
 
 
 def unpacked(packed: PackedRun) -> Run:
@@ -50,9 +47,8 @@ def unpacked(packed: PackedRun) -> Run:
         names = tuple(map(packed.names.__getitem__, _expanded(packed.lists)))
         lists = [names[start:end] for start, end in pairwise(_expanded(packed.ends))]
         chosen = map(lists.__getitem__, choices)
-        for result in results:
-            for field in _LISTS:
-                setattr(result, field, next(chosen))
+        for r, held in zip(results, zip(*[chosen] * len(_LISTS), strict=True), strict=True):
+            r.exercised, r.footprint, r.expected, r.helpers, r.entry_points = held
     except IndexError:
         raise ValueError("a list names what its run does not") from None
     return packed.run

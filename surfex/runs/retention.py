@@ -28,28 +28,44 @@ def trimmed(run: Run) -> Run:
     if not run.void and any(map(_is_red, run.results)):
         return run
     names = versioned_names(run.results)
+    if len(names) == len(run.code):
+        return run
     return replace(run, code={name: run.code[name] for name in sorted(names)})
 
 
 def retained(job: Job) -> Job:
+    """A run that loses no result is the same object as before."""
     histories: dict[str, list[_Seen]] = {}
+    settled = _settled_by_last_run(job)
     for number, run in enumerate(job):
         for result in run.results:
-            # Put back last, so that the tests stand in the order of their latest runs.
-            history = histories[result.test] = histories.pop(result.test, [])
-            history.append(_Seen(number, result))
+            if result.test not in settled:
+                # Put back last, so that the tests stand in the order of their latest runs.
+                history = histories[result.test] = histories.pop(result.test, [])
+                history.append(_Seen(number, result))
     recent = _first_recent_run(job)
-    kept: dict[int, dict[str, Result]] = defaultdict(dict)
-    for test, history in islice(histories.items(), max(0, len(histories) - TESTS_KEPT), None):
+    kept: dict[int, set[str]] = defaultdict(set, {len(job) - 1: settled})
+    forgotten = max(0, len(histories) + len(settled) - TESTS_KEPT)
+    for test, history in islice(histories.items(), forgotten, None):
         if job[history[-1].run].void:
-            kept[history[-1].run][test] = history[-1].result
-        for number, result in _telling([s for s in history if not job[s.run].void], recent):
-            kept[number][test] = result
-    return [
-        trimmed(replace(run, results=list(kept[number].values())))
-        for number, run in enumerate(job)
-        if number in kept or number == len(job) - 1
-    ]
+            kept[history[-1].run].add(test)
+        for number, _ in _telling([s for s in history if not job[s.run].void], recent):
+            kept[number].add(test)
+    return [_with_only(kept[number], run) for number, run in enumerate(job) if number in kept]
+
+
+def _settled_by_last_run(job: Job) -> set[str]:
+    """The tests that have just passed in full and have no red. Nothing earlier matters for them."""
+    if not job or job[-1].void:
+        return set()
+    passed = {r.test for r in job[-1].results if r.outcome == "passed" and not r.cases}
+    return passed - {r.test for run in job for r in run.results if r.outcome == "failed"}
+
+
+def _with_only(tests: set[str], run: Run) -> Run:
+    if len(tests) == len(run.results):
+        return run
+    return trimmed(replace(run, results=[r for r in run.results if r.test in tests]))
 
 
 def _first_recent_run(job: Job) -> int:

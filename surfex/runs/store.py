@@ -62,7 +62,8 @@ class RunStore:
         if len(files) < _MOST_FILES and 2 * len(data) < sum(file.lstat().st_size for file in files):
             self._write(f"{number:012}.run", data)
             return
-        self._write(f"{number:012}.all", _pack(retained([*_read(files), run])) if files else data)
+        job = retained([*_read(files), run])
+        self._write(f"{number:012}.all", data if len(job) == 1 and job[0] is run else _pack(job))
         for file in files:
             file.unlink()
 

@@ -110,13 +110,18 @@ class CallTracer:
                         self.hook.unmute(handle)
             return True
         is_entry, is_named = span.is_entry.get(place), code.co_name in span.named_by_test
-        if is_entry or (is_entry is False and not is_named) or self._role(code) != _ENTRY:
+        if is_entry or (is_entry is False and not is_named):
             return True
-        # Above this frame are `on_call`, the hook's function, and the user's.
-        span.is_entry[place] = is_entry = self._is_outermost(_getframe(3))
-        if is_entry:
+        try:  # above this frame are `on_call`, the hook's function, the called one and its caller
+            is_outermost = self._is_outermost(_getframe(4))
+        except ValueError:  # it is the first function of a thread
+            is_outermost = True
+        if (is_outermost or is_named) and self._role(code) != _ENTRY:
+            return True
+        span.is_entry[place] = is_outermost
+        if is_outermost:
             self.heard(span, place)
-        return is_entry or not is_named
+        return is_outermost or not is_named
 
     def _role(self, code: CodeType) -> str:
         """For a function in `code`: whether a call of it enters the code, or passes through."""
@@ -126,19 +131,20 @@ class CallTracer:
             self._roles[key] = role = _role_of(code)
         return role
 
-    def _is_outermost(self, called: FrameType) -> bool:
+    def _is_outermost(self, caller: FrameType) -> bool:
         """Whether the test's body made a call with no other code in between."""
-        outer, is_caller, is_in_test = called.f_back, True, False
+        outer: FrameType | None = caller
+        is_in_test = False
         while outer:
             code = outer.f_code
             kind = self.scope[code.co_filename]
             if kind == CODE:
                 role = self._role(code)
-                if role == _ENTRY or (role == _MIDDLEWARE and is_caller):
+                if role == _ENTRY or (role == _MIDDLEWARE and outer is caller):
                     return False
             elif is_in_test and not kind:  # this is what called the test
                 return code.co_name not in _UNITTEST_FIXTURES
-            outer, is_caller, is_in_test = outer.f_back, False, kind == OWN
+            outer, is_in_test = outer.f_back, kind == OWN
         return True
 
 

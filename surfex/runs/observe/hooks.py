@@ -74,6 +74,7 @@ class CallHook:
     def unmute(self, handle: Any) -> None: ...
 
     def loaded_functions(self) -> list[FunctionType]:
+        gc.unfreeze()
         functions = (each for each in gc.get_objects() if type(each) is FunctionType)
         return [each for each in functions if self.scope[each.__code__.co_filename]]
 

@@ -8,10 +8,9 @@ import: its own, and those of its classes, its dictionaries and its instances.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 from operator import attrgetter
 from types import CodeType, FunctionType
 from typing import Any
@@ -19,11 +18,11 @@ from typing import Any
 from .scope import OWN, FileKinds
 
 # Holding on to one of these keeps alive nothing that a test could expect to be freed.
-_WATCHED_TYPES = frozenset(
-    (type(None), bool, int, float, str, bytes, tuple, frozenset, FunctionType, property)
-)
+_FUNCTION_TYPES = (FunctionType, property)
+_WATCHED_TYPES = {type(None), bool, int, float, str, bytes, tuple, frozenset, *_FUNCTION_TYPES}
 _MOST_ENTRIES = 200  # of one dictionary, as each is compared after every test that names it
 _GONE = object()
+_NAMES_OF = attrgetter("co_names")
 _ANY_ITEM = "[]"  # among the names that a function stores into: it has `table[key] = ...`
 
 # The table that holds a value, its key there, what it was after the import, and the module's file.
@@ -42,7 +41,9 @@ class _Leak:
 class Leaks:
     def __init__(self, scope: FileKinds) -> None:
         self._scope = scope
-        self._slots: dict[str, list[_Slot]] = defaultdict(list)  # by a name that leads to them
+        # By a name that leads to them. Functions are many, and only tests replace them.
+        self._data: dict[str, list[_Slot]] = defaultdict(list)
+        self._functions: dict[str, list[_Slot]] = defaultdict(list)
         self._leaks: dict[int, _Leak] = {}  # by the identity of the slot
 
     def watch(self, variables: dict[str, Any], file: str) -> None:
@@ -57,21 +58,20 @@ class Leaks:
             elif kind not in _WATCHED_TYPES and str(kind.__module__).partition(".")[0] == package:
                 self._watch_attributes(_attributes_of(value), file)
 
-    def note(self, owner: str, ran: Collection[CodeType]) -> set[str]:
+    def note(self, owner: str, ran: Collection[CodeType]) -> None:
         """Look at what a span's functions name, which is all that they can have assigned."""
-        names = set(chain.from_iterable(map(attrgetter("co_names"), ran)))
-        if "setattr" in names:
-            names.update(c for code in ran for c in code.co_consts if type(c) is str)
-        for name in self._slots.keys() & names:
-            for slot in self._slots[name]:
-                if slot[0].get(slot[1], _GONE) is not slot[2]:
-                    self._blame(name, slot, owner, ran)
-        return names
+        names, by_tests = _names_in(ran), _names_in(self._on_tests_side(ran))
+        for slots, named in ((self._data, names), (self._functions, by_tests)):
+            for name in slots.keys() & named:
+                for slot in slots[name]:
+                    if slot[0].get(slot[1], _GONE) is not slot[2]:
+                        self._blame(name, slot, owner, ran)
 
     def met_by(
-        self, owners: Collection[str], names: set[str], ran: Collection[CodeType]
+        self, owners: Collection[str], ran: Collection[CodeType]
     ) -> list[tuple[str, str, str]]:
         """The file, name and changer of each value that a test found changed by someone else."""
+        names = _names_in(ran) if self._leaks else ()
         met = []
         for key, leak in [*self._leaks.items()]:
             table, entry, original, file = leak.slot
@@ -88,10 +88,11 @@ class Leaks:
         for name, value in [*table.items()]:
             if type(value) in _WATCHED_TYPES:
                 if type(name) is str and not name.startswith("__"):
-                    self._slots[name].append((table, name, value, file))
+                    slots = self._functions if type(value) in _FUNCTION_TYPES else self._data
+                    slots[name].append((table, name, value, file))
             elif type(value) is dict and len(value) <= _MOST_ENTRIES and name != "__builtins__":
                 plain = [entry for entry in [*value.items()] if type(entry[1]) in _WATCHED_TYPES]
-                self._slots[name] += [(value, key, entry, file) for key, entry in plain]
+                self._data[name] += [(value, key, entry, file) for key, entry in plain]
 
     def _blame(self, name: str, slot: _Slot, owner: str, ran: Collection[CodeType]) -> None:
         value_id, leak = id(slot[0].get(slot[1], _GONE)), self._leaks.get(id(slot))
@@ -99,8 +100,18 @@ class Leaks:
             is_by_tests = _assign(self._on_tests_side(ran), name, slot)
             self._leaks[id(slot)] = _Leak(name, slot, value_id, owner, is_by_tests)
 
-    def _on_tests_side(self, ran: Iterable[CodeType]) -> Iterator[CodeType]:
-        return (code for code in ran if self._scope[code.co_filename] == OWN)
+    def _on_tests_side(self, ran: Iterable[CodeType]) -> list[CodeType]:
+        scope = self._scope
+        return [code for code in ran if scope[code.co_filename] == OWN]
+
+
+def _names_in(functions: Collection[CodeType]) -> set[str]:
+    names = set[str]().union(*map(_NAMES_OF, functions))
+    if "setattr" in names:
+        for code in functions:
+            if "setattr" in code.co_names:
+                names.update(each for each in code.co_consts if type(each) is str)
+    return names
 
 
 def _attributes_of(instance: object) -> Mapping[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
 import sys
@@ -28,7 +29,6 @@ class Observer(Tracer):
         self.heir: ChildTracer | None = None  # what took its place after a fork
         self._caches, self._leaks = Caches(self.scope), Leaks(self.scope)
         self._asks_caches = False
-        self._names: set[str] = set()  # those that the functions of the last span to end use
         self._around: list[Span] = []
         self._outer_file = os.environ.get(SPAN_VARIABLE)
         self._span_file = os.path.join(folder, self.stream.name + SPAN_SUFFIX)
@@ -43,7 +43,8 @@ class Observer(Tracer):
 
     def include(self, packages: list[str], code: list[str]) -> None:
         """Follow a project. Those of its modules that are loaded already were not observed."""
-        known = set(self._modules()) if self.scope.packages else set()
+        is_first = not self.scope.packages
+        known = set() if is_first else set(self._modules())
         self.scope.include(packages, code)
         if not self._is_on:
             return
@@ -53,8 +54,10 @@ class Observer(Tracer):
             self.report_module(name, file)
             self.report("early", file)
             self._watch_values(name, file)
-        if early:
+        if any(name != "__main__" for name, _ in early):  # which is pytest's own script
             self.hook.watch_loaded_functions()
+        elif is_first:
+            gc.freeze()  # all that exists so far is pytest's, and need never be searched
 
     def begin_tests(self) -> None:
         """Caches are searched for only now, as each search goes through all of memory."""
@@ -81,7 +84,7 @@ class Observer(Tracer):
             if self._asks_caches and (spared := self._caches.end(old.ran)):
                 self.report("ran", old.owner, [*map(self.stream.number, spared)], [])
             self.report_calls(old)
-            self._names = self._leaks.note(old.owner, old.all_code())
+            self._leaks.note(old.owner, old.all_code())
         if span.listens and self._asks_caches:
             self._caches.begin()
 
@@ -96,7 +99,7 @@ class Observer(Tracer):
     def report_leaks(self, ended: Span, fixtures: Collection[str]) -> None:
         """For the test whose span has just ended, given the owners of its shared fixtures."""
         owners = (ended.owner, SESSION, *fixtures)
-        if met := self._leaks.met_by(owners, self._names, ended.all_code()):
+        if met := self._leaks.met_by(owners, ended.all_code()):
             self.report("leaks", ended.owner, met)
 
     def imported(self, name: str, span: Span) -> None:

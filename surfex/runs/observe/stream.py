@@ -27,7 +27,7 @@ class Stream:
         self.folder = folder
         self.name = f"{os.getpid()}-{os.urandom(4).hex()}"
         self.numbers: dict[Place, int] = {}
-        self._path = os.path.join(folder, self.name + SUFFIX)
+        self.path = os.path.join(folder, self.name + SUFFIX)
         self._batch: list[tuple[object, ...]] = []
         self._counter = count(1)
         self._lock = RLock()  # a function's number must be written before any event that has it
@@ -52,7 +52,7 @@ class Stream:
                 data = dumps(batch, MARSHAL_VERSION)
                 # Opened each time, because a test may close or reuse any descriptor.
                 try:
-                    with FileIO(self._path, "a") as file:
+                    with FileIO(self.path, "a") as file:
                         file.write(len(data).to_bytes(LENGTH_BYTES, "big") + data)
                 except OSError:
                     pass  # the run is over, or a child has given up its rights

@@ -170,6 +170,8 @@ class Tracer(CallTracer):
                 self._use("import", "".join(full))
 
     def _on_open(self, _: str, path: object, mode: object, flags: int) -> None:
+        if path is self.stream.path:
+            return
         if not flags & _READS_NOTHING:
             self._use_path("read", path)
         if flags & _WRITES:

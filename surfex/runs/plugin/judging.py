@@ -31,6 +31,7 @@ class RunJudge:
         try:
             project = PythonProject(Workspace.open(folder).worktree(), folder, self._started_at)
             scope = project.scope
+            project.read_edited_sources()
         except Exception as error:  # nothing of ours may keep the tests from running
             self.faults[folder] = describe(error)
             return None

@@ -47,6 +47,12 @@ class PythonProject:
         root = os.path.join(self.root, "")
         return sorted(self.packages), [root + path.replace("/", os.sep) for path in self.code_paths]
 
+    def read_edited_sources(self) -> None:
+        """A snapshot reads a file that differs from the index only when first asked for it."""
+        chosen, files = self.state.tree.selection, self.state.snapshot.files
+        for path in (*chosen.sources, *chosen.code, *chosen.tests):
+            files.get(path)
+
     def path_of(self, file: str) -> str | None:
         """The project's path for a file of its own, or for an installed copy of one."""
         if file not in self._paths:

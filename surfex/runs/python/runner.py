@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from subprocess import Popen
 from tempfile import TemporaryDirectory
@@ -78,6 +79,7 @@ class _Judging:
 
     def steps(self) -> Iterator[None]:
         with suppress(SurfexError):  # it is raised again if the run turns out to need that answer
+            import_module("surfex.git.keys")  # slow, and needed to sign what the run proves
             for is_busy in self.judge.steps_ahead():
                 if self._events.finished:
                     self._events.read_all()

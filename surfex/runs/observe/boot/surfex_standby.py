@@ -3,6 +3,7 @@
 They come as one line of JSON, with the variables to set. No line means no test.
 """
 
+import gc
 import json
 import os
 import runpy
@@ -10,7 +11,10 @@ import sys
 
 
 def _run_pytest_when_told() -> None:
+    gc.disable()  # these imports make many objects, and no garbage
     __import__("pytest")
+    __import__("surfex_observer.reporter")
+    gc.enable()
     if line := sys.stdin.buffer.readline():
         sys.argv[1:], variables = json.loads(line)
         os.environ.update(variables)
