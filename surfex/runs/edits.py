@@ -1,4 +1,4 @@
-"""Whether the project's files stood still while the tests ran."""
+"""Whether any of the project's files changed while the tests ran."""
 
 import os
 import time
@@ -20,8 +20,8 @@ def why_edited(
 ) -> str:
     """Why a run is void, if a file changed after it was scanned.
 
-    An edit that was undone may still be what the run got, if it `loaded` that file or has it in a
-    footprint. What the tests have `written` themselves keeps its version from before the run.
+    A file that was edited and then put back counts too, if the run `loaded` it or has it in a
+    footprint: the run may have read the edited text. Files that the tests have `written` don't.
     """
     parts: set[str] = set()
     for result in results:

@@ -11,7 +11,7 @@ from surfex.model.runs import Result, Run
 from surfex.runs import summary
 from surfex.runs.judge import JudgedRun
 from surfex.runs.python.standby import StandbyPytest
-from surfex.runs.setting import Setting
+from surfex.runs.setting import LaunchSetting
 from surfex.runs.store import RunStore
 from surfex.scan.languages import is_known, language_of
 from surfex.workspace.project_snapshot import ProjectSnapshot
@@ -56,7 +56,7 @@ def run_tests(
                 f"`runners.{language}` is no language: see `git surfex info languages`"
             )
     chosen = _by_language(state, ids)
-    setting = Setting(
+    setting = LaunchSetting(
         state, folder or state.workspace.root, quiet, deviations, seconds, variables or {}, standby
     )
     judged = []
@@ -96,7 +96,7 @@ def _by_language(state: ProjectSnapshot, ids: Collection[str] | None) -> dict[st
 
 
 def _judged(
-    setting: Setting, chosen: Mapping[str, list[Test]], is_selection: bool
+    setting: LaunchSetting, chosen: Mapping[str, list[Test]], is_selection: bool
 ) -> Iterator[tuple[str, JudgedRun]]:
     for language in sorted(chosen, key=lambda name: (name == "python", name)):
         if setting.timed_out:
@@ -110,7 +110,7 @@ def _judged(
             yield language, run_language(setting, language, chosen[language], is_selection)
 
 
-def _pytest_runs(setting: Setting, tests: list[Test] | None) -> Iterator[JudgedRun]:
+def _pytest_runs(setting: LaunchSetting, tests: list[Test] | None) -> Iterator[JudgedRun]:
     """A test that passed after another had changed a value of the code is run again without it."""
     from surfex.runs.python.runner import run_pytest
 

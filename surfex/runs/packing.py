@@ -42,7 +42,7 @@ def unpacked(packed: PackedRun) -> Run:
     """Raises ValueError if the arrays don't fit the run."""
     results, choices = packed.run.results, _expanded(packed.choices)
     if len(choices) != len(results) * len(_LISTS):
-        raise ValueError("its lists are not those of its results")
+        raise ValueError("it is damaged")
     try:
         names = tuple(map(packed.names.__getitem__, _expanded(packed.lists)))
         lists = [names[start:end] for start, end in pairwise(_expanded(packed.ends))]
@@ -50,7 +50,7 @@ def unpacked(packed: PackedRun) -> Run:
         for r, held in zip(results, zip(*[chosen] * len(_LISTS), strict=True), strict=True):
             r.exercised, r.footprint, r.expected, r.helpers, r.entry_points = held
     except IndexError:
-        raise ValueError("a list names what its run does not") from None
+        raise ValueError("it is damaged") from None
     return packed.run
 
 

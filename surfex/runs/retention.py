@@ -18,13 +18,13 @@ RED_CODE_KEPT = 300_000
 RED_RUNS_KEPT = 20
 
 
-class _Seen(NamedTuple):
+class _StoredResult(NamedTuple):
     run: int
     result: Result
 
 
 def trimmed(run: Run) -> Run:
-    """Only a red is ever compared with code that the test did not exercise."""
+    """Drop the versions of code that no test ran. A run with a red keeps them, to compare."""
     if not run.void and any(map(_is_red, run.results)):
         return run
     names = versioned_names(run.results)
@@ -35,21 +35,21 @@ def trimmed(run: Run) -> Run:
 
 def retained(job: Job) -> Job:
     """A run that loses no result is the same object as before."""
-    histories: dict[str, list[_Seen]] = {}
+    histories: dict[str, list[_StoredResult]] = {}
     settled = _settled_by_last_run(job)
     for number, run in enumerate(job):
         for result in run.results:
             if result.test not in settled:
                 # Put back last, so that the tests stand in the order of their latest runs.
                 history = histories[result.test] = histories.pop(result.test, [])
-                history.append(_Seen(number, result))
+                history.append(_StoredResult(number, result))
     recent = _first_recent_run(job)
     kept: dict[int, set[str]] = defaultdict(set, {len(job) - 1: settled})
     forgotten = max(0, len(histories) + len(settled) - TESTS_KEPT)
     for test, history in islice(histories.items(), forgotten, None):
         if job[history[-1].run].void:
             kept[history[-1].run].add(test)
-        for number, _ in _telling([s for s in history if not job[s.run].void], recent):
+        for number, _ in _worth_keeping([s for s in history if not job[s.run].void], recent):
             kept[number].add(test)
     return [_with_only(kept[number], run) for number, run in enumerate(job) if number in kept]
 
@@ -79,9 +79,9 @@ def _first_recent_run(job: Job) -> int:
     return 0
 
 
-def _telling(history: list[_Seen], recent: int) -> Iterator[_Seen]:
+def _worth_keeping(history: list[_StoredResult], recent: int) -> Iterator[_StoredResult]:
     """One test's latest results, and those of its versions that have a red to remember."""
-    by_version: dict[str, list[_Seen]] = defaultdict(list)
+    by_version: dict[str, list[_StoredResult]] = defaultdict(list)
     for seen in reversed(history):
         by_version[seen.result.version].append(seen)
     versions = 0
@@ -93,7 +93,7 @@ def _telling(history: list[_Seen], recent: int) -> Iterator[_Seen]:
             yield from _up_to_a_verdict(newest_first)
 
 
-def _reds_and_their_greens(history: list[_Seen], recent: int) -> Iterator[_Seen]:
+def _reds_and_their_greens(history: list[_StoredResult], recent: int) -> Iterator[_StoredResult]:
     for index in _distinct_reds(history):
         red = history[index]
         passes = [seen for seen in history[index:] if seen.result.outcome == "passed"]
@@ -102,8 +102,8 @@ def _reds_and_their_greens(history: list[_Seen], recent: int) -> Iterator[_Seen]
             yield from _up_to_a_verdict(passes)
 
 
-def _distinct_reds(history: list[_Seen]) -> list[int]:
-    """Where reds start and end: of many in a row with the same tags, the first and the last two."""
+def _distinct_reds(history: list[_StoredResult]) -> list[int]:
+    """Which reds to keep: of a streak with one set of tags, the first and last two."""
     reds: list[int] = []
     for (red, _), streak in groupby(
         enumerate(history), lambda each: (_is_red(each[1].result), each[1].result.units)
@@ -114,10 +114,10 @@ def _distinct_reds(history: list[_Seen]) -> list[int]:
     return reds[:1] + reds[1:][-REDS_KEPT:]
 
 
-def _up_to_a_verdict(history: Iterable[_Seen]) -> Iterator[_Seen]:
-    """The first result that speaks for the whole test, and what adds to it on the way there.
+def _up_to_a_verdict(history: Iterable[_StoredResult]) -> Iterator[_StoredResult]:
+    """The results up to the first that covers all of a test's parameters.
 
-    That is a partial pass with a new case, or the first skip: the green behind it may still stand.
+    Before that one, only the first skip and each partial pass with a new parameter are kept.
     """
     cases: set[str] = set()
     is_skipped = False

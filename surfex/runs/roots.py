@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 
-class Roots(dict[Path, Path | None]):
+class ProjectRoots(dict[Path, Path | None]):
     """The folder of the nearest config at or above each path, within its repository."""
 
     def __missing__(self, path: Path) -> Path | None:

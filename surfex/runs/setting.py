@@ -13,7 +13,7 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 @dataclass
-class Setting:
+class LaunchSetting:
     state: ProjectSnapshot
     root: Path  # holds the state's files: the worktree, or a copy
     quiet: bool = False

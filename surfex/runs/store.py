@@ -58,7 +58,7 @@ class RunStore:
         files = self._files()
         number = int(files[-1].stem) + 1 if files else 1
         data = _pack([run])
-        # A run pays for compacting the history only when it is about as large, or once in a while.
+        # Compacting reads all earlier runs. It waits until one run is as large, or files pile up.
         if len(files) < _MOST_FILES and 2 * len(data) < sum(file.lstat().st_size for file in files):
             self._write(f"{number:012}.run", data)
             return
@@ -93,7 +93,7 @@ def _read(files: list[Path]) -> Job:
 
 
 def _reds_of(job: Job) -> Job:
-    """What outlives a damaged file, which may have held a failure of any test that had passed."""
+    """A damaged file may have held a failure of any test, so of earlier runs only reds count."""
     runs = (replace(run, results=[r for r in run.results if r.outcome == "failed"]) for run in job)
     return [run for run in runs if run.results]
 

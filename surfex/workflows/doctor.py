@@ -22,7 +22,8 @@ from surfex.git.repo import Repo, branch_name
 from surfex.model.commands import command, word
 from surfex.model.errors import SurfexError
 from surfex.model.team import SetupStep
-from surfex.runs.process import pytest_command, run_program
+from surfex.runs.process import run_program
+from surfex.runs.python.command import pytest_command
 from surfex.workflows.hook_setup import check_hooks
 from surfex.workflows.log import LogTasks
 from surfex.workflows.sharing import shares_as_branches

@@ -10,7 +10,8 @@ import pytest
 
 from surfex.model.errors import SurfexError
 from surfex.runs.launch import run_tests
-from surfex.runs.process import pytest_command, started
+from surfex.runs.process import started
+from surfex.runs.python.command import pytest_command
 from surfex.runs.python.standby import StandbyPytest
 from surfex.workspace.workspace import Workspace
 from tests.runs.harness import SEND_TEST, TAGGED, stored

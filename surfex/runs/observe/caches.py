@@ -25,7 +25,7 @@ class _Cache:
     callees: set[Place] | None = None  # what every miss that was seen ran
 
 
-class Caches:
+class CacheWatcher:
     """Reads the caches' own counters. Clearing or wrapping them could change a test's result."""
 
     def __init__(self, own: FileKinds) -> None:
@@ -43,7 +43,7 @@ class Caches:
             cache.hits = wrapper.cache_info().hits
 
     def end(self, ran: Mapping[Place, CodeType]) -> set[Place]:
-        """What would have run since `begin`, beside these, had the caches been empty."""
+        """The functions that would have run since `begin` if the caches had been empty."""
         spared: set[Place] = set()
         if not self.exist():
             return spared

@@ -23,7 +23,7 @@ _MIDDLEWARE_NAMES = ({"get_response"}, {"call_next"}, {"app", "start_response"},
 _ONE_OF_EACH = frozenset(("get_response", "call_next", "app"))
 
 
-class Span:
+class TimeSpan:
     """A stretch of time, and what ran in it. Its owner is a test, a fixture or a module's file."""
 
     def __init__(self, owner: str, listens: bool = True) -> None:
@@ -47,8 +47,8 @@ class CallTracer:
 
     def __init__(self, hook: CallHook) -> None:
         self.hook, self.scope = hook, hook.scope
-        self.span = Span("", listens=False)
-        self.imports: dict[int, list[Span]] = {}  # those under way, by thread
+        self.span = TimeSpan("", listens=False)
+        self.imports: dict[int, list[TimeSpan]] = {}  # those under way, by thread
         self._roles: dict[tuple[str, int, str], str] = {}
         self._collector: int | None = None  # the thread that is collecting garbage
         # Each muted function's name, and its handle for the hook.
@@ -56,7 +56,7 @@ class CallTracer:
         self._muted_outside: list[tuple[str, object]] = []
         self._unmutings = 0
 
-    def current(self) -> Span:
+    def current(self) -> TimeSpan:
         importing = self.imports and self.imports.get(get_ident())
         return importing[-1] if importing else self.span
 
@@ -88,7 +88,7 @@ class CallTracer:
             if unmutings != self._unmutings:  # another thread began a span meanwhile
                 self.hook.unmute(handle)
 
-    def heard(self, span: Span, place: Place) -> None:
+    def heard(self, span: TimeSpan, place: Place) -> None:
         """A function has first run in a span, or has turned out to be an entry point."""
         span.unreported.append(place)
 
@@ -100,7 +100,7 @@ class CallTracer:
         while muted:
             self.hook.unmute(muted.pop()[1])
 
-    def _settle_entry(self, span: Span, code: CodeType, place: Place) -> bool:
+    def _settle_entry(self, span: TimeSpan, code: CodeType, place: Place) -> bool:
         """Whether no later call can tell more. One that the test names may yet be called by it."""
         if self.scope[place[0]] == OWN:
             if not span.named_by_test.issuperset(code.co_names):

@@ -13,7 +13,7 @@ import sys
 from io import FileIO
 from mmap import ACCESS_READ, mmap
 
-from .calls import Span
+from .calls import TimeSpan
 from .commands import SPAN_VARIABLE
 from .hooks import CallHook, best_hook
 from .scope import FileKinds
@@ -24,11 +24,11 @@ HEADER_BYTES = 64  # a span's kind, then its owner
 _IDLE, _LISTENING, _IN_BODY = b"-", b"l", b"b"
 
 
-def kind_of(span: Span) -> bytes:
+def kind_of(span: TimeSpan) -> bytes:
     return _IDLE if not span.listens else _IN_BODY if span.is_in_body else _LISTENING
 
 
-def header_for(span: Span) -> bytes:
+def header_for(span: TimeSpan) -> bytes:
     return (kind_of(span) + span.owner.encode()).ljust(HEADER_BYTES)
 
 
@@ -51,15 +51,15 @@ class ChildTracer(Tracer):
         super().stop()
         self._is_on = False
 
-    def current(self) -> Span:
+    def current(self) -> TimeSpan:
         header = self._header[:HEADER_BYTES]
         if header != self._last_header:  # a worker in a pool serves one test after another
-            span = Span(header[1:].decode().strip(), listens=header[:1] != _IDLE)
+            span = TimeSpan(header[1:].decode().strip(), listens=header[:1] != _IDLE)
             span.is_in_body = header[:1] == _IN_BODY
             self.span, self._last_header = span, header
         return super().current()
 
-    def heard(self, span: Span, place: Place) -> None:
+    def heard(self, span: TimeSpan, place: Place) -> None:
         number = self.stream.number(place, span.ran[place].co_names)
         self.report("ran", span.owner, [number], [number] if span.is_entry.get(place) else [])
 

@@ -35,13 +35,13 @@ class Command:
         """Why it may run the project's code unobserved, if it may."""
         words = self._words
         emptied = any(_name(one) == "env" and two == "-i" for one, two in zip(words, words[1:]))
-        is_invited = SPAN_VARIABLE in self._env and not emptied
+        has_variable = SPAN_VARIABLE in self._env and not emptied
         for index, word in enumerate(words):
             rest = words[index:]
             if not _is_python(word) and (self._is_shell or not index):
                 rest = self._as_started(word) + words[index + 1 :]
             if _is_python(rest[0]):
-                if not (is_invited and self._follows(rest)):
+                if not (has_variable and self._follows(rest)):
                     return "a child Python could not be followed"
                 if not self._is_shell:
                     return ""
@@ -50,7 +50,7 @@ class Command:
         if self._is_shell and any(word.endswith((".sh", ".bat", ".ps1")) for word in words):
             return "they start a shell script"
         # Libraries run system tools in a bare environment, as `ctypes` does `ldconfig`.
-        return "a child process had its own environment" if is_users and not is_invited else ""
+        return "a child process had its own environment" if is_users and not has_variable else ""
 
     def _as_started(self, word: str) -> list[str]:
         """The words that the system puts in place of a script: its interpreter comes first."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator
 from typing import Any
 
-from .calls import Span
+from .calls import TimeSpan
 from .observer import Observer
 
 
@@ -16,7 +16,7 @@ class SharedFixtures:
         self._owners: dict[object, list[str]] = {}
 
     def watch(
-        self, observer: Observer, fixture: Any, request: object, span: Span
+        self, observer: Observer, fixture: Any, request: object, span: TimeSpan
     ) -> Generator[None, Any, None]:
         """Credit the span with the fixture's set-up now, and with its teardown later."""
         before = _fixtures_of(request)

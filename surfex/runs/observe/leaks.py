@@ -38,7 +38,7 @@ class _Leak:
     is_by_tests: bool  # the tests' side assigned it, and not a function of the code
 
 
-class Leaks:
+class LeakWatcher:
     def __init__(self, scope: FileKinds) -> None:
         self._scope = scope
         # By a name that leads to them. Functions are many, and only tests replace them.

@@ -14,7 +14,7 @@ from types import CodeType
 
 _RESUME, _LOAD_CONST, _EXTENDED_ARG = opmap["RESUME"], opmap["LOAD_CONST"], opmap["EXTENDED_ARG"]
 # With the flag on the stack: `if flag: iter(flag)`.
-_IF_FALSE = opmap["POP_JUMP_FORWARD_IF_FALSE"]
+_IF_FALSE = opmap.get("POP_JUMP_FORWARD_IF_FALSE", 0)  # later Pythons lack it, and never mark
 _TEST_THE_FLAG = bytes((opmap["COPY"], 1, _IF_FALSE, 1, opmap["GET_ITER"], 0, opmap["POP_TOP"], 0))
 _JUMP_DIRECTIONS = {op: -1 if "BACKWARD" in opname[op] else 1 for op in hasjrel}
 # The kinds of entry in a table of locations. Those below `_SAME_LINE` stay on their line too.

@@ -10,12 +10,12 @@ from collections.abc import Collection
 from io import FileIO
 from mmap import mmap
 
-from .caches import Caches
-from .calls import Span
+from .caches import CacheWatcher
+from .calls import TimeSpan
 from .child import HEADER_BYTES, ChildTracer, header_for, kind_of
 from .commands import SPAN_VARIABLE
 from .hooks import CallHook
-from .leaks import Leaks
+from .leaks import LeakWatcher
 from .scope import CODE, attribute_of
 from .stream import MARSHAL_VERSION, SESSION, SPAN_SUFFIX, Stream
 from .tracer import Tracer
@@ -27,15 +27,15 @@ class Observer(Tracer):
     def __init__(self, hook: CallHook, folder: str) -> None:
         super().__init__(hook, Stream(folder))
         self.heir: ChildTracer | None = None  # what took its place after a fork
-        self._caches, self._leaks = Caches(self.scope), Leaks(self.scope)
+        self._caches, self._leaks = CacheWatcher(self.scope), LeakWatcher(self.scope)
         self._asks_caches = False
-        self._around: list[Span] = []
+        self._around: list[TimeSpan] = []
         self._outer_file = os.environ.get(SPAN_VARIABLE)
         self._span_file = os.path.join(folder, self.stream.name + SPAN_SUFFIX)
         with FileIO(self._span_file, "w+") as file:
             file.write(header_for(self.span))
             self._header = mmap(file.fileno(), HEADER_BYTES)
-        self._invite_children()
+        self._tell_children_the_scope()
         self._is_on = True
         self.start()
         if hasattr(os, "register_at_fork"):
@@ -48,7 +48,7 @@ class Observer(Tracer):
         self.scope.include(packages, code)
         if not self._is_on:
             return
-        self._invite_children()
+        self._tell_children_the_scope()
         early = [module for module in self._modules() if module not in known]
         for name, file in early:
             self.report_module(name, file)
@@ -63,7 +63,7 @@ class Observer(Tracer):
         """Caches are searched for only now, as each search goes through all of memory."""
         self._asks_caches = True
 
-    def enter(self, span: Span) -> None:
+    def enter(self, span: TimeSpan) -> None:
         """Until `leave`, credit this span in place of the one around it."""
         self._around.append(self.span)
         self.switch(span)
@@ -72,7 +72,7 @@ class Observer(Tracer):
         if self._around:
             self.switch(self._around.pop())
 
-    def switch(self, span: Span) -> None:
+    def switch(self, span: TimeSpan) -> None:
         if not self._is_on:
             return
         old, self.span = self.span, span
@@ -96,19 +96,19 @@ class Observer(Tracer):
             if is_in_body:
                 self.unmute_for_body()
 
-    def report_leaks(self, ended: Span, fixtures: Collection[str]) -> None:
+    def report_leaks(self, ended: TimeSpan, fixtures: Collection[str]) -> None:
         """For the test whose span has just ended, given the owners of its shared fixtures."""
         owners = (ended.owner, SESSION, *fixtures)
         if met := self._leaks.met_by(owners, ended.all_code()):
             self.report("leaks", ended.owner, met)
 
-    def imported(self, name: str, span: Span) -> None:
+    def imported(self, name: str, span: TimeSpan) -> None:
         self._leaks.note(span.owner, span.all_code())
         self._watch_values(name, span.owner)
 
     def close(self) -> None:
         if self._is_on:
-            self.switch(Span("", listens=False))
+            self.switch(TimeSpan("", listens=False))
             for name, file in self._modules():
                 self.report("module", name, file)  # an extension's import raises no `exec`
             self._is_on = False
@@ -134,7 +134,7 @@ class Observer(Tracer):
                 found.append((name, file))
         return found
 
-    def _invite_children(self) -> None:
+    def _tell_children_the_scope(self) -> None:
         scope = sorted(self.scope.packages), sorted(self.scope.code)
         with FileIO(self._span_file, "r+") as file:
             file.seek(HEADER_BYTES)

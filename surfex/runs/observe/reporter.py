@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from .calls import Span
+from .calls import TimeSpan
 from .failures import Failure, files_behind, read_failure
 from .fixtures import SharedFixtures, is_pytests_own
 from .hooks import best_hook
@@ -34,7 +34,7 @@ _PLAIN_PASS = list(_PASSES.values())
 class _RunningTest:
     """The cases of one test that run in a row. They share a span, as they share a footprint."""
 
-    def __init__(self, item: pytest.Item, span: Span) -> None:
+    def __init__(self, item: pytest.Item, span: TimeSpan) -> None:
         self.item, self.span = item, span  # the item is its latest case
         self.fixtures: set[str] = set()  # the owners of its shared fixtures
         self.phases: list[_Phase] | None = None  # of the case that is running
@@ -64,10 +64,10 @@ class Reporter:
 
     def begin(self) -> None:
         """From the start, as a conftest.py may start the threads or processes that tests use."""
-        self.observer.switch(Span(SESSION))
+        self.observer.switch(TimeSpan(SESSION))
 
     def close(self) -> None:
-        self._end_test(Span("", listens=False))
+        self._end_test(TimeSpan("", listens=False))
         self.observer.close()
 
     def report_uncollected(self, path: object, error: BaseException | None, *classes: str) -> None:
@@ -87,7 +87,7 @@ class Reporter:
         """Innermost, to count each test's parameters before `--lf` or a node id drops some."""
         path, in_file = str(collector.path), isinstance(collector, (pytest.Module, pytest.Class))
         if in_file:
-            span = Span(self._new_owner())
+            span = TimeSpan(self._new_owner())
             self.observer.report("collecting", span.owner, path)
             self.observer.enter(span)
         outcome = yield
@@ -103,7 +103,7 @@ class Reporter:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._has_tagged = any(item.get_closest_marker("verifies") for item in session.items)
-        self.observer.switch(Span("", listens=False))
+        self.observer.switch(TimeSpan("", listens=False))
         self.observer.begin_tests()
         self.observer.stream.flush()
 
@@ -128,7 +128,7 @@ class Reporter:
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
         observer = self.observer
         if request.scope != "function" and self._test and not is_pytests_own(fixturedef):
-            span = Span(self._new_owner(), listens=self._has_tagged)
+            span = TimeSpan(self._new_owner(), listens=self._has_tagged)
             yield from self._shared.watch(observer, fixturedef, request, span)
         elif observer.span.is_in_body:  # by `request.getfixturevalue`
             observer.set_in_body(False)
@@ -158,7 +158,7 @@ class Reporter:
             if call.when == "teardown":
                 self._end_case()
                 if self._is_forked:
-                    self._end_test(Span("", listens=False))
+                    self._end_test(TimeSpan("", listens=False))
                     self.observer.stream.flush()
 
     def pytest_runtest_logreport(self, report: Any) -> None:
@@ -171,12 +171,12 @@ class Reporter:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
-        self._end_test(Span("", listens=False))
+        self._end_test(TimeSpan("", listens=False))
         self.observer.stream.flush()
 
     def _begin_test(self, item: pytest.Item) -> _RunningTest:
         # An untagged test is heard too: it may fill a cache, or change a value, for a tagged one.
-        span = Span(self._new_owner(), listens=self._has_tagged)
+        span = TimeSpan(self._new_owner(), listens=self._has_tagged)
         self._end_test(span)
         self._test = test = _RunningTest(item, span)
         self.observer.stream.add("test", span.owner, identity(item))
@@ -190,7 +190,7 @@ class Reporter:
             test.fixtures.update(fixtures)
             self.observer.stream.add("ended", None if phases == _PLAIN_PASS else phases, fixtures)
 
-    def _end_test(self, following: Span) -> None:
+    def _end_test(self, following: TimeSpan) -> None:
         self._end_case()
         test, self._test = self._test, None
         self.observer.switch(following)

@@ -13,13 +13,13 @@ from types import CodeType
 
 from . import audit
 from .bytecode import remove_stale_bytecode
-from .calls import CallTracer, Span
+from .calls import CallTracer, TimeSpan
 from .commands import command_of
 from .hooks import CallHook
 from .patches import Patches
 from .scope import attribute_of
 from .stream import Stream
-from .users import user_of
+from .users import requester_of
 
 TYPE_CHECKING = False  # `typing` is slow to import, and every child process imports this
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Tracer(CallTracer):
     def __init__(self, hook: CallHook, stream: Stream) -> None:
         super().__init__(hook)
         self.stream = stream
-        self._lock_watchers: dict[Span, object] = {}
+        self._lock_watchers: dict[TimeSpan, object] = {}
         self._patches = Patches()
         self._is_started = False
         self._check_name: Callable[..., None] = _IMPORT_SYSTEM._sanity_check
@@ -71,7 +71,7 @@ class Tracer(CallTracer):
     def report(self, *event: object) -> None:
         self.stream.add(*event)
 
-    def report_calls(self, span: Span) -> None:
+    def report_calls(self, span: TimeSpan) -> None:
         if span.unreported:
             places, span.unreported = span.unreported, []
             known, number = self.stream.numbers.get, self.stream.number
@@ -87,7 +87,7 @@ class Tracer(CallTracer):
         for pyc, is_removed in remove_stale_bytecode(file):
             self.report("stale", file, pyc, is_removed)
 
-    def imported(self, name: str, span: Span) -> None:
+    def imported(self, name: str, span: TimeSpan) -> None:
         """The import of one of the user's modules has ended."""
 
     def _handlers(self) -> dict[str, Callable[..., None]]:
@@ -128,13 +128,13 @@ class Tracer(CallTracer):
     def _begin_import(self, name: str, code: CodeType, lock: object) -> None:
         """Nothing announces the end of an import, but the module's lock is freed just then."""
         self.report_module(name, code.co_filename)
-        span, thread = Span(code.co_filename), get_ident()
+        span, thread = TimeSpan(code.co_filename), get_ident()
         span.top_level.append(code)
         self.imports.setdefault(thread, []).append(span)
         self._lock_watchers[span] = ref(lock, lambda _: self._end_import(name, span, thread))
         self.unmute_all()
 
-    def _end_import(self, name: str, span: Span, thread: int) -> None:
+    def _end_import(self, name: str, span: TimeSpan, thread: int) -> None:
         self._lock_watchers.pop(span, None)
         stack = self.imports.get(thread, [])
         if span not in stack:
@@ -188,7 +188,7 @@ class Tracer(CallTracer):
         command = command_of(event, arguments, self._getcwd())
         for path in command.files():
             self._use_path("run", path)
-        user = user_of(_getframe(1), self.scope, "run", "")
+        user = requester_of(_getframe(1), self.scope, "run", "")
         if why := command.why_unseen(is_users=bool(user and user.code and not user.library)):
             self.report_blind(why)
 
@@ -203,7 +203,7 @@ class Tracer(CallTracer):
 
     def _use(self, kind: str, what: str) -> None:
         span = self.current()
-        user = user_of(_getframe(1), self.scope, kind, what)
+        user = requester_of(_getframe(1), self.scope, kind, what)
         if user is None:
             return
         by, code = -1, user.code

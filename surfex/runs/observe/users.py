@@ -14,7 +14,7 @@ _MOCKS = ("mock", "pytest_mock")  # they import what they patch, and keep nothin
 _KEEPERS = ("gettext", "mimetypes")  # Python's own modules that open a file once and keep it
 
 
-class User:
+class Requester:
     __slots__ = ("code", "library")
 
     def __init__(self, code: CodeType | None, library: str) -> None:
@@ -22,7 +22,7 @@ class User:
         self.library = library  # the third party's function that it called to do this, if any
 
 
-def user_of(start: FrameType, scope: FileKinds, kind: str, what: str) -> User | None:
+def requester_of(start: FrameType, scope: FileKinds, kind: str, what: str) -> Requester | None:
     """None for what Python and pytest do for their own ends."""
     library = ""
     frame: FrameType | None = start
@@ -34,7 +34,7 @@ def user_of(start: FrameType, scope: FileKinds, kind: str, what: str) -> User | 
         package = installed_as(file)
         if package in _RUNNERS:
             # Only a plugin's fixture or hook works for the test, such as one that copies its data.
-            return User(None, library) if library and not what.endswith(".py") else None
+            return Requester(None, library) if library and not what.endswith(".py") else None
         is_third_party = package and package not in _MOCKS and not file.startswith(OBSERVER)
         if is_third_party or frame.f_globals.get("__name__") in _KEEPERS:
             library = code.co_name
@@ -43,7 +43,7 @@ def user_of(start: FrameType, scope: FileKinds, kind: str, what: str) -> User | 
         frame = frame.f_back
     if library and kind == "read" and what.endswith(".py"):
         return None  # a debugger, a logger or Hypothesis, looking at the source
-    return User(frame.f_code if frame else None, library)
+    return Requester(frame.f_code if frame else None, library)
 
 
 def _is_pythons_own(frame: FrameType, kind: str) -> bool:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import pytest
 
 from surfex.runs.observe.nodes import declare_markers, expect_deviation
-from surfex.runs.roots import Roots
+from surfex.runs.roots import ProjectRoots
 
 if TYPE_CHECKING:
     from surfex.runs.plugin.session import PlainRun
 
-_ROOTS = pytest.StashKey[Roots]()
+_ROOTS = pytest.StashKey[ProjectRoots]()
 _RUN = pytest.StashKey["PlainRun"]()
 _MODES_THAT_RUN_NO_TEST = (
     *("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test"),
@@ -111,8 +111,8 @@ def _records(config: pytest.Config) -> bool:
     return not any(getattr(options, mode, False) for mode in _MODES_THAT_RUN_NO_TEST)
 
 
-def _roots(config: pytest.Config) -> Roots:
-    return config.stash.setdefault(_ROOTS, Roots())
+def _roots(config: pytest.Config) -> ProjectRoots:
+    return config.stash.setdefault(_ROOTS, ProjectRoots())
 
 
 def _leave_our_modules_unrewritten(config: pytest.Config) -> None:

@@ -9,7 +9,7 @@ from surfex.runs import summary
 from surfex.runs.plugin.faults import describe
 from surfex.runs.python.events import Events
 from surfex.runs.python.paths import PythonProject, Scope
-from surfex.runs.roots import Roots
+from surfex.runs.roots import ProjectRoots
 from surfex.scan.python.garbage import without_gc
 from surfex.workspace.workspace import Workspace
 
@@ -53,7 +53,7 @@ class RunJudge:
     @without_gc()
     def finish(self) -> list[str]:
         """Store the run of each project, and say what happened."""
-        events, roots, lines = self._events, Roots(), []
+        events, roots, lines = self._events, ProjectRoots(), []
         events.read_all()
         # Under xdist the first process collects nothing, so it may meet a project only now.
         files = {*(file for file, _ in events.tests), *(each.path for each in events.uncollected)}

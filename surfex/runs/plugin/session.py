@@ -16,7 +16,7 @@ import pytest
 
 from surfex.runs.plugin.faults import describe
 from surfex.runs.plugin.forked_judge import ForkedJudge, can_fork
-from surfex.runs.roots import Roots
+from surfex.runs.roots import ProjectRoots
 
 if TYPE_CHECKING:
     from surfex.runs.observe.reporter import Reporter
@@ -26,7 +26,7 @@ _EVENTS = "SURFEX_EVENTS"  # the folder in which xdist's workers leave their eve
 
 
 class PlainRun:
-    def __init__(self, config: pytest.Config, roots: Roots, records: bool) -> None:
+    def __init__(self, config: pytest.Config, roots: ProjectRoots, records: bool) -> None:
         self.roots = roots
         self.reporter: Reporter | None = None
         self._config, self._records = config, records

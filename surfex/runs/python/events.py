@@ -105,7 +105,7 @@ class Events:
         self.settings = self.void = ""
         self.started = self.finished = False
         self._folder = folder
-        self._readers: dict[str, _Reader] = {}
+        self._readers: dict[str, _StreamReader] = {}
 
     def read_all(self) -> bool:
         """Take in what is new, and say whether there was any."""
@@ -121,12 +121,12 @@ class Events:
             if file.endswith(suffix):
                 process = file.removesuffix(suffix)
                 if process not in self._readers:
-                    self._readers[process] = _Reader(self, self._folder / (process + SUFFIX))
+                    self._readers[process] = _StreamReader(self, self._folder / (process + SUFFIX))
                 has_news |= self._readers[process].read()
         return has_news
 
 
-class _Reader:
+class _StreamReader:
     """Of the events of one process. It has a method for each kind."""
 
     def __init__(self, events: Events, file: Path) -> None:
@@ -269,7 +269,7 @@ class _Reader:
 
 _HANDLERS: dict[str, Callable[..., None]] = {
     name.removeprefix("on_"): method
-    for name, method in vars(_Reader).items()
+    for name, method in vars(_StreamReader).items()
     if name.startswith("on_")
 }
 

@@ -32,14 +32,14 @@ class UsedFiles:
         if use.kind == "list":
             return file_part(f"{path}/") if path in self._folders else None
         if use.kind == "exists":
-            is_telling = self._is_input(path) or self._was_not_found(path)
-            return definition_part(path, EXISTS) if is_telling else None
+            is_relevant = self._is_input(path) or self._was_not_found(path)
+            return definition_part(path, EXISTS) if is_relevant else None
         if use.kind == "read" and self._was_not_found(path):
             return definition_part(path, EXISTS)
         return file_part(path) if self._is_input(path) else None
 
     def _was_not_found(self, path: str) -> bool:
-        """As an optional file of settings is. To add it would change what the code does."""
+        """An optional file of settings, say. Adding that file would change what the code does."""
         is_known = path in self._files or path in self.written
         return not (is_known or (self._project.root / path).exists())
 
@@ -78,14 +78,14 @@ class UsedFiles:
 
     @cached_property
     def beside_the_code(self) -> set[str]:
-        """The data files that code which nobody saw may have read."""
+        """The data files in the code's folders, any of which an unobserved process may read."""
         folders = {dirname(path) for path in self._project.code_paths}
-        return {
-            file_part(path)
-            for path in filter(self._is_input, self._files)
-            if not path.endswith(_NOT_DATA) and not self.is_among_tests(path)
-            if not folders.isdisjoint(_folders_around(path))
-        }
+        parts = set()
+        for path in filter(self._is_input, self._files):
+            is_data = not path.endswith(_NOT_DATA) and not self.is_among_tests(path)
+            if is_data and not folders.isdisjoint(_folders_around(path)):
+                parts.add(file_part(path))
+        return parts
 
     def _is_test_side(self, file: str) -> bool:
         path = self._project.path_of(file) or ""

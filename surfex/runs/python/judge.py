@@ -26,7 +26,7 @@ from surfex.runs.python.provenance import why_other_code
 from surfex.runs.python.reds import RedFailures
 from surfex.runs.python.shared_coverage import SharedCoverage, SharedCoverages
 from surfex.runs.report import Case
-from surfex.runs.roots import Roots
+from surfex.runs.roots import ProjectRoots
 
 # A stub's error, or a parameter that is yet to be added.
 _NOT_WRITTEN = re.compile(r"NotImplementedError|TypeError: .*(keyword|positional) argument")
@@ -53,7 +53,7 @@ class PytestJudge:
         self._own = OwnCoverages(project, events)
         self._judged: dict[str, _JudgedTest] = {}
         self._test_files = set(project.state.tree.selection.tests)
-        self._roots = Roots()
+        self._roots = ProjectRoots()
 
     def steps_ahead(self) -> Iterator[bool]:
         """Endless short steps. Each says whether it found anything to do."""

@@ -1,4 +1,4 @@
-"""A memo spares a test the files that another test opened, though it depends on them too."""
+"""Files that one test opened and a memo kept, which later tests use without opening them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -28,11 +28,10 @@ class SavedUses:
             for name in kept.keys() & names:
                 self._by_caller[place] |= kept[name]
         # A framework imports a module by name once and keeps it, as Django does with the URLs.
-        self.for_every_test = {
-            use
-            for owner, use in self._uses()
-            if use.kind == "import" and use.library and owner != SESSION
-        }
+        self.for_every_test: set[Use] = set()
+        for owner, use in self._uses():
+            if use.kind == "import" and use.library and owner != SESSION:
+                self.for_every_test.add(use)
         # Such a module's functions may run only as a template is compiled, as a custom tag does.
         imported = {use.what for use in self.for_every_test}
         modules = {file for name, file in events.modules if name in imported}

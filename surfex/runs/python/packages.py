@@ -13,7 +13,7 @@ from surfex.scan.selection import matching
 _FIRST_WILD_OR_LAST_PART = re.compile(r"[^/]*[*?{\[]|[^/]*$")
 
 
-class Packages:
+class OwnPackages:
     def __init__(self, project: PythonProject) -> None:
         self._project = project
         self._config = project.state.config
@@ -24,10 +24,10 @@ class Packages:
             return False
         package = name.partition(".")[0]
         if package not in self._ours:
-            self._ours[package] = self._is_awaited(package)
+            self._ours[package] = self._is_yet_to_be_written(package)
         return self._ours[package]
 
-    def _is_awaited(self, package: str) -> bool:
+    def _is_yet_to_be_written(self, package: str) -> bool:
         """`src/**/*.py` would match any third party too, so the project must also have named it."""
         exists = package in sys.modules or package in sys.stdlib_module_names
         return not exists and package in self._named and self._would_be_code(package)
@@ -41,7 +41,7 @@ class Packages:
 
     @cached_property
     def _named(self) -> set[str]:
-        """In a glob, in a citation that is not of a dependency, or as the project's own name."""
+        """Those in a glob, the cited ones that are no dependency, and the project's own name."""
         words = {word for glob in self._config.code for word in re.split(r"[/.{},]", glob)}
         citations = (
             each.name for unit in self._project.scan.units.values() for each in unit.citations

@@ -11,10 +11,12 @@ from surfex.runs.python.paths import PythonProject
 
 
 def why_other_code(project: PythonProject, events: Events) -> str:
-    return min(_strangers(project, events), default="") or min(_stale(project, events), default="")
+    return min(_imported_from_elsewhere(project, events), default="") or min(
+        _stale(project, events), default=""
+    )
 
 
-def _strangers(project: PythonProject, events: Events) -> Iterator[str]:
+def _imported_from_elsewhere(project: PythonProject, events: Events) -> Iterator[str]:
     for name, file in events.modules:
         path = project.python.modules.get(name)
         is_source = file.endswith(".py")  # a compiled module may be built from one of that name

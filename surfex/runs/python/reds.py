@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from surfex.model.items import Test
 from surfex.runs.observe.failures import Failure
-from surfex.runs.python.packages import Packages, is_under
+from surfex.runs.python.packages import OwnPackages, is_under
 from surfex.runs.python.paths import PythonProject
 
 
@@ -13,7 +13,7 @@ class RedFailures:
     def __init__(self, project: PythonProject) -> None:
         self._project = project
         self._scan = project.scan
-        self._packages = Packages(project)
+        self._packages = OwnPackages(project)
 
     def is_red(self, test: Test, failure: Failure) -> bool:
         crashed = any(map(self._project.is_code, failure.importing))
@@ -51,7 +51,8 @@ class RedFailures:
                 is_used = any(
                     is_under(name, each) for name in names for each in (missing, failure.name)
                 )
-                lacking.update([missing] * is_used)
+                if is_used:
+                    lacking.add(missing)
             elif missing:
                 lacking.add(missing)
         return lacking

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING
 from surfex.model.errors import SurfexError
 from surfex.model.items import Test
 from surfex.runs.judge import JudgedRun
-from surfex.runs.process import pytest_command
+from surfex.runs.python.command import pytest_command
 from surfex.runs.python.events import Events
 from surfex.runs.python.paths import PythonProject
 from surfex.runs.python.standby import import_path
-from surfex.runs.setting import Setting
+from surfex.runs.setting import LaunchSetting
 from surfex.scan.python.garbage import without_gc
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _MOST_TESTS_WITHOUT_XDIST = 20  # workers take longer to start than these do to 
 
 
 @without_gc()
-def run_pytest(setting: Setting, tests: list[Test] | None) -> JudgedRun:
+def run_pytest(setting: LaunchSetting, tests: list[Test] | None) -> JudgedRun:
     """Run these tests, or all that pytest finds."""
     state = setting.state
     project = PythonProject(state, setting.root, setting.started_at)
@@ -54,7 +54,7 @@ def run_pytest(setting: Setting, tests: list[Test] | None) -> JudgedRun:
 
 
 def _started(
-    setting: Setting, command: list[str], files: list[str], variables: dict[str, str]
+    setting: LaunchSetting, command: list[str], files: list[str], variables: dict[str, str]
 ) -> AbstractContextManager["Popen[bytes]"]:
     is_plain = setting.quiet and not (setting.is_copy or setting.variables)
     if is_plain and setting.standby and setting.standby.serves(command):
@@ -90,7 +90,7 @@ class _Judging:
                 yield
 
 
-def _request(setting: Setting, project: PythonProject, tests: list[Test] | None) -> object:
+def _request(setting: LaunchSetting, project: PythonProject, tests: list[Test] | None) -> object:
     packages, code = project.scope
     return {
         "packages": packages,
@@ -109,7 +109,7 @@ def _files(tests: list[Test] | None) -> list[str]:
     return [f"./{file}" for file in files]
 
 
-def _variables(setting: Setting, project: PythonProject, request: Path) -> dict[str, str]:
+def _variables(setting: LaunchSetting, project: PythonProject, request: Path) -> dict[str, str]:
     given = {**os.environ, **setting.variables}
     # The import path comes before an installed package, editable or not, in children too.
     shadows = project.import_path if setting.is_copy else []

@@ -10,7 +10,8 @@ from typing import Self
 
 from surfex.model.errors import SurfexError
 from surfex.runs.observe.commands import BOOT
-from surfex.runs.process import pytest_command, started
+from surfex.runs.process import started
+from surfex.runs.python.command import pytest_command
 
 
 def import_path(given: Mapping[str, str], shadows: Iterable[str] = ()) -> str:

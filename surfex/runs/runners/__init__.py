@@ -1,5 +1,5 @@
-"""Runs the tests of languages other than Python, and stores what they show.
+"""Runs the tests of languages other than Python, and judges them.
 
-Each `Runner` starts one kind of program and turns its output into a `Report`. The judge ties
-that to the scan, in the same way for all of them.
+Each `Runner` starts one kind of program and turns its output into a `Report`. `session.py`
+makes results of the report, in the same way for all of them.
 """

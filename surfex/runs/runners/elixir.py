@@ -11,7 +11,6 @@ from surfex.model.errors import SurfexError
 from surfex.model.runs import Outcome
 from surfex.runs.report import Case, Crash, Report
 from surfex.runs.runners.runner import Runner
-from surfex.scan.treesitter.elixir.modules import MANIFEST
 from surfex.scan.treesitter.facts import ANY_TEXT
 
 _FORMATTER = Path(__file__).with_name("formatter.exs")
@@ -22,7 +21,6 @@ _FUNCTION = r"(?P<name>[\w.]+[?!]?)/\d"
 
 
 class ElixirRunner(Runner):
-    manifest = MANIFEST
     missing_patterns = (
         rf"function {_FUNCTION}+ is undefined",
         rf"cannot import {_FUNCTION}",
@@ -60,9 +58,12 @@ class ElixirRunner(Runner):
 
     def _options(self) -> Iterator[str]:
         yield from _FORMATTERS
-        yield from ["--color"] * sys.stdout.isatty()
-        yield from ["--force"] * self._may_miss_an_edit()
-        yield from ["--include", "skip"] * self.deviations
+        if sys.stdout.isatty():
+            yield "--color"
+        if self._may_miss_an_edit():
+            yield "--force"
+        if self.deviations:
+            yield from ("--include", "skip")
         yield from map(self.argument, self.files) if self.is_selection else ()
 
     def _selection(self) -> dict[str, str]:

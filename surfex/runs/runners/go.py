@@ -26,19 +26,19 @@ _IGNORED_FILES = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}{{"\\n"}}{{end}}'
 _AT = r"(?m)^(?P<file>[^:\n]+\.go):(?P<line>\d+):\d+: "
 
 
-class _Event(Struct, rename="pascal"):
+class _GoEvent(Struct, rename="pascal"):
     action: str
     package: str = ""
     test: str = ""
     output: str = ""
 
 
-class _Stream:
+class _GoOutput:
     """Takes in the events, and shows what `go test` would without `-json`."""
 
     def __init__(self, show: Callable[[str], None]) -> None:
         self._show = show
-        self.ended: list[_Event] = []  # of tests and subtests. A failure has its test's output
+        self.ended: list[_GoEvent] = []  # of tests and subtests. A failure has its test's output
         self.cached: set[str] = set()
         self.finished: set[str] = set()  # the packages whose tests ran to the end
         self.other_output: list[str] = []  # the compiler's among it
@@ -47,9 +47,9 @@ class _Stream:
 
     def take(self, line: str) -> None:
         try:
-            event = msgspec.json.decode(line, type=_Event)
+            event = msgspec.json.decode(line, type=_GoEvent)
         except msgspec.DecodeError:
-            event = _Event("output", output=line)
+            event = _GoEvent("output", output=line)
         if not event.test:
             self._of_package(event)
         elif event.action in _OUTCOMES:
@@ -57,7 +57,7 @@ class _Stream:
         elif not event.output.startswith("=== "):
             self._held[event.package, event.test.partition("/")[0]].append(event.output)
 
-    def _end(self, event: _Event) -> None:
+    def _end(self, event: _GoEvent) -> None:
         key, top = (event.package, event.test), (event.package, event.test.partition("/")[0])
         if self._subtests.pop(key, None) == {"skip"} and event.action == "pass":
             event.action = "skip"  # Go passes a table of which no row ran
@@ -69,7 +69,7 @@ class _Stream:
             self._held.pop(top, None)
         self.ended.append(event)
 
-    def _of_package(self, event: _Event) -> None:
+    def _of_package(self, event: _GoEvent) -> None:
         for key in [key for key in self._held if key[0] == event.package]:
             self._show("".join(self._held.pop(key)))
         if event.output.startswith("ok ") and "\t(cached)" in event.output:
@@ -81,7 +81,6 @@ class _Stream:
 
 
 class GoRunner(Runner):
-    manifest = MANIFEST
     missing_patterns = (
         rf"{_AT}(?:undefined|undeclared name): (?P<name>[\w.]+)",
         rf"{_AT}.*(?:has no field or method|unknown field) '?(?P<member>\w+)",
@@ -96,7 +95,7 @@ class GoRunner(Runner):
         report, wanted = Report(), self.tests
         arguments = self._selection(wanted) if self.is_selection else ["./..."]
         while True:
-            stream = _Stream(self.show)
+            stream = _GoOutput(self.show)
             command = [*(self.configured or _USUAL), "-json", "-count=1", *arguments]
             exit_code = self.start(command, listener=stream.take)
             report.exit_code = report.exit_code or exit_code
@@ -116,7 +115,7 @@ class GoRunner(Runner):
                 return report
             wanted, arguments = again, self._selection(again)
 
-    def _stopped(self, wanted: list[Test], cases: list[Case], stream: _Stream) -> list[Test]:
+    def _stopped(self, wanted: list[Test], cases: list[Case], stream: _GoOutput) -> list[Test]:
         """The tests that did not end because their package crashed or did not compile."""
         reported = {case.id for case in cases}
         finished = {self._packages.folder_of(package) for package in stream.finished}
@@ -133,7 +132,7 @@ class GoRunner(Runner):
             self.start([*command, *self._folders(tests)], listener=printed.append)
         return {self.path_of(line.rstrip("\n")) for line in printed}
 
-    def _cases(self, stream: _Stream) -> Iterator[Case]:
+    def _cases(self, stream: _GoOutput) -> Iterator[Case]:
         for event in (event for event in stream.ended if event.package not in stream.cached):
             folder = self._packages.folder_of(event.package)
             prefix = self._packages.prefix(folder) if folder is not None else ""

@@ -15,7 +15,7 @@ from surfex.model.runs import Outcome
 from surfex.runs.report import Case, Report
 from surfex.runs.runners import jest
 from surfex.runs.runners.junit import REPORT, JUnitRunner
-from surfex.runs.runners.matching import Matcher
+from surfex.runs.runners.matching import CaseMatcher
 from surfex.scan.treesitter.scanner import TreeSitterScanner
 from surfex.scan.treesitter.typescript.layout import MANIFEST
 from surfex.scan.treesitter.typescript.modules import ScriptModules
@@ -43,7 +43,6 @@ _AT = r"(?P<file>[^\s:]+):(?P<line>\d+):\d+ - error TS\d+: "
 
 
 class JavaScriptRunner(JUnitRunner):
-    manifest = MANIFEST
     missing_patterns = (
         r"(?:provide an export named|Named export) '(?P<name>[^']+)'",
         r"""(?:Cannot find (?:module|package)|Failed to resolve import) ['"](?P<name>[^'"]+)""",
@@ -146,7 +145,7 @@ class JavaScriptRunner(JUnitRunner):
             for piece in self._names.files[file].definitions:
                 for pattern in piece.other_keys:
                     by_pattern[pattern].append(piece.name)
-        matcher = Matcher([*tests, *by_pattern])
+        matcher = CaseMatcher([*tests, *by_pattern])
         matched = [(matcher.test_of(case.id) or case.id, case) for case in cases]
         reported = {id for id, _ in matched}
         for found, case in matched:

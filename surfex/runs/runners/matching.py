@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from surfex.scan.treesitter.facts import ANY_TEXT
 
 
-class Matcher:
+class CaseMatcher:
     """By its id or, failing that, by the computed name that has the most text in common."""
 
     def __init__(self, ids: Iterable[str]) -> None:

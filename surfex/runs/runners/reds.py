@@ -6,7 +6,7 @@ from functools import cache
 
 from surfex.model.footprints import ALL_CODE
 from surfex.model.items import Test
-from surfex.runs.runners.runner import Missing, Runner
+from surfex.runs.runners.runner import MissingName, Runner
 from surfex.scan.treesitter.footprint import SourceFootprint
 from surfex.scan.treesitter.reach import SourceReach, UndefinedName
 from surfex.scan.treesitter.scanner import TreeSitterScanner
@@ -79,7 +79,7 @@ class SourceEvidence:
         return self._scanner.footprint(id) if self._scanner else SourceFootprint((ALL_CODE,), ())
 
 
-def _is_named(lack: UndefinedName, missing: Missing) -> bool:
+def _is_named(lack: UndefinedName, missing: MissingName) -> bool:
     """Whether the last word of what is missing, be it a name or a path, is one of the lack's."""
     words = re.findall(r"[\w$]+", re.sub(r"(/index)?\.[cm]?[jt]sx?$", "", missing.name))
     return bool(words) and words[-1] in re.findall(r"[\w$]+", lack.spelling)

@@ -1,4 +1,4 @@
-"""What a runner is given, and what it reports."""
+"""The base of the runners of other languages than Python."""
 
 import re
 from abc import ABC, abstractmethod
@@ -11,15 +11,15 @@ from typing import ClassVar, NamedTuple
 
 from surfex.model.items import Test
 from surfex.runs.report import Report
-from surfex.runs.setting import Setting
+from surfex.runs.setting import LaunchSetting
 from surfex.scan.language import Scanner
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 DEVIATIONS_VARIABLE = "SURFEX_DEVIATIONS"
 
 
-class Missing(NamedTuple):
-    """What a message says does not exist, and where it was asked for if it says that too."""
+class MissingName(NamedTuple):
+    """A name that an error message says does not exist, and the line that used it, if given."""
 
     name: str
     is_member: bool
@@ -31,11 +31,10 @@ class Missing(NamedTuple):
 class Runner(ABC):
     """One run of the tests that belong to one folder's manifest."""
 
-    manifest: ClassVar[str | None] = None
     # Each has a group `name` or `member`, and may have `file` and `line`.
     missing_patterns: ClassVar[tuple[str, ...]] = ()
 
-    setting: Setting
+    setting: LaunchSetting
     language: str
     folder: str
     tests: list[Test]
@@ -93,12 +92,12 @@ class Runner(ABC):
         variables = {**(variables or {}), **({DEVIATIONS_VARIABLE: "1"} if self.deviations else {})}
         return self.setting.start(command, variables, self.folder, listener or self.show)
 
-    def missing_in(self, message: str) -> list[Missing]:
+    def missing_in(self, message: str) -> list[MissingName]:
         found = (
             each for pattern in self.missing_patterns for each in re.finditer(pattern, message)
         )
         return [self._missing(each.groupdict()) for each in found]
 
-    def _missing(self, said: dict[str, str]) -> Missing:
+    def _missing(self, said: dict[str, str]) -> MissingName:
         place = self.path_of(said.get("file", "")), int(said.get("line", 0))
-        return Missing(said.get("name") or said["member"], "member" in said, *place)
+        return MissingName(said.get("name") or said["member"], "member" in said, *place)

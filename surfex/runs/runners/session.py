@@ -12,10 +12,10 @@ from surfex.runs import summary
 from surfex.runs.edits import why_edited
 from surfex.runs.judge import Coverage, JudgedRun, ResultBuilder, run_of
 from surfex.runs.report import Case, Crash, Report
-from surfex.runs.runners.matching import Matcher
+from surfex.runs.runners.matching import CaseMatcher
 from surfex.runs.runners.reds import SourceEvidence
 from surfex.runs.runners.runner import Runner
-from surfex.runs.setting import Setting
+from surfex.runs.setting import LaunchSetting
 from surfex.scan.languages import LANGUAGES, language_of
 from surfex.scan.treesitter.namespace import folder_with
 
@@ -23,7 +23,7 @@ _ANY_OTHER = "surfex.runs.runners.junit:JUnitRunner"
 
 
 def run_language(
-    setting: Setting, language: str, tests: list[Test], is_selection: bool
+    setting: LaunchSetting, language: str, tests: list[Test], is_selection: bool
 ) -> JudgedRun:
     state, judges = setting.state, list(_judges(setting, language, tests, is_selection))
     results = [result for judge in judges for result in judge.results]
@@ -38,7 +38,7 @@ def run_language(
 
 
 def _judges(
-    setting: Setting, language: str, tests: list[Test], is_selection: bool
+    setting: LaunchSetting, language: str, tests: list[Test], is_selection: bool
 ) -> Iterator["ReportJudge"]:
     known, scan = LANGUAGES.get(language), setting.state.scan
     kind: type[Runner] = resolve_name(known.runner if known else _ANY_OTHER)
@@ -46,7 +46,7 @@ def _judges(
     for test in tests:
         folder = known and folder_with(known.manifest, test.file, setting.state.snapshot)
         by_folder[folder or ""].append(test)
-    matcher = Matcher(scan.tests)
+    matcher = CaseMatcher(scan.tests)
     for folder, found in sorted(by_folder.items()):
         with TemporaryDirectory(prefix="surfex-", ignore_cleanup_errors=True) as scratch:
             runner = kind(setting, language, folder, found, is_selection, Path(scratch))

@@ -15,7 +15,8 @@ from msgspec import Struct
 
 from surfex.model.errors import SurfexError
 from surfex.model.trials import CannotTry
-from surfex.runs.process import pytest_command, started
+from surfex.runs.process import started
+from surfex.runs.python.command import pytest_command
 from surfex.runs.trials.scratch import Scratch
 
 _OPTIONS = (

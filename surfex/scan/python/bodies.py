@@ -44,7 +44,7 @@ class _Answers(Struct, array_like=True):
     fresh_attributes: dict[str, set[str]] = {}
 
 
-class Bodies:
+class FunctionBodies:
     def __init__(self, program: PythonProgram) -> None:
         self._program = program
         self._functions = lru_cache(maxsize=256)(self._functions_in)

@@ -3,7 +3,7 @@
 from surfex.model.items import Code
 from surfex.scan.linking.graph import DigestGraph
 from surfex.scan.python.draft import VertexDraft, is_framework
-from surfex.scan.python.facts import CALLED, is_private, is_telling, last, owner_of, qualified
+from surfex.scan.python.facts import CALLED, is_distinctive, is_private, last, owner_of, qualified
 from surfex.scan.python.imports import Referent, Referents
 from surfex.scan.python.names import is_class
 from surfex.scan.python.program import PythonProgram
@@ -137,8 +137,8 @@ class CodeDraft(VertexDraft):
         self._cover_namesakes(chain)
 
     def _cover_namesakes(self, chain: str) -> None:
-        """An object of unknown class is taken for one of ours if it can be, or else for any."""
-        for attribute in filter(is_telling, chain.split(".")):
+        """For `other._step`: this class's `_step` if it has one, or else every class's."""
+        for attribute in filter(is_distinctive, chain.split(".")):
             if namesakes := self._namesakes(attribute):
                 owner = owner_of(self.name)
                 own = owner and self.names.member(self.names.lineage(self.path, owner), attribute)
@@ -186,5 +186,5 @@ class CodeDraft(VertexDraft):
                 self.edge("", path, name)
 
     def _is_private_module(self, path: str) -> bool:
-        """It has no item of its own, so what it does at import is its importers'."""
+        """A private module is no item, so its top level is in the versions of its importers."""
         return not self.program.index.id(path, "")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from surfex.model.footprints import definition_part, file_part
 from surfex.scan.linking.graph import Node
-from surfex.scan.python.bodies import Bodies
+from surfex.scan.python.bodies import FunctionBodies
 from surfex.scan.python.files import Place
 from surfex.scan.python.memos import Memos
 from surfex.scan.python.reach import FILE, METHODS, NameReach, Site
@@ -24,7 +24,7 @@ class InstanceMemo(NamedTuple):
 class DefinitionReach:
     """Tests share most of their parts, so every step is memoised."""
 
-    def __init__(self, suite: SuiteReach, bodies: Bodies) -> None:
+    def __init__(self, suite: SuiteReach, bodies: FunctionBodies) -> None:
         self._program = program = suite.linker.program
         self.suite, self.sides = suite, SuiteSides(suite)
         self.values = NameReach(program, suite.linker.imports, follows_calls=False)

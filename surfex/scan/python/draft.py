@@ -14,7 +14,7 @@ _INERT_BASES = ("object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict
 
 
 def is_framework(base: Referent) -> bool:
-    """Whether a base that can't be read may use what a subclass defines."""
+    """Whether a base class is a library's, which may call any method of a subclass."""
     return not is_class(base) and last(base.name) not in _INERT_BASES
 
 
@@ -65,7 +65,7 @@ class VertexDraft(ABC):
         self.edges.append((path, name, view))
 
     def cover(self, target: Referent, how: int = 0, view: str = "") -> None:
-        """A function is all in what it does. Two equal constants or classes are still two."""
+        """Cover a definition in full, with its name unless it is a function."""
         if self.is_itself(target):
             self.text.append(f"<self>{target.rest}")
             return
@@ -88,7 +88,7 @@ class VertexDraft(ABC):
         return f"<class>{dot}{inner}" if ours else target.name
 
     def add_parameters(self, *, public: bool) -> None:
-        """A private helper's parameters are locals, to all but a caller that names them."""
+        """A private helper's parameter names count only for a caller that uses keywords."""
         if public or not is_private(last(self.name)) or self.is_decorated():
             self.text += self.definition.parameters
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache, partial
 
-from surfex.scan.python.bodies import Bodies
+from surfex.scan.python.bodies import FunctionBodies
 from surfex.scan.python.facts import is_special, last, owner_of
 from surfex.scan.python.files import Place
 from surfex.scan.python.program import PythonProgram
@@ -15,7 +15,7 @@ _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
 class EntryPoints:
-    def __init__(self, program: PythonProgram, suite: SuiteReach, bodies: Bodies) -> None:
+    def __init__(self, program: PythonProgram, suite: SuiteReach, bodies: FunctionBodies) -> None:
         self._program = program
         self._suite = suite
         self._bodies = bodies
@@ -34,7 +34,7 @@ class EntryPoints:
         return self._program.index.id(path, owner_of(name) if is_special(last(name)) else name)
 
     def _preparing(self, path: str, name: str, called: set[Site]) -> set[Site]:
-        """Those whose results flow only into other calls of ours."""
+        """The functions whose results the test only passes to other functions of the code."""
         callees = cache(partial(self._callees, path, called))
         preparing: set[Site] = set()
         others: set[Site] = set()

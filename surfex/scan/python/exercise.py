@@ -29,7 +29,7 @@ def targets_of(program: PythonProgram, path: str, name: str) -> Iterator[Referen
                 yield found
 
 
-class Exercise:
+class ExercisedItems:
     def __init__(self, program: PythonProgram, suite: SuiteReach) -> None:
         self._program = program
         self._suite = suite

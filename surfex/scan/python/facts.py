@@ -89,7 +89,7 @@ class Call(Struct, array_like=True, frozen=True, gc=False):
     takers: frozenset[str] | None  # the callees that get its result; None if anything else does
 
 
-class Loading(Struct, array_like=True, gc=False):
+class ImportEffects(Struct, array_like=True, gc=False):
     """What importing a module does, less what can neither fail nor have an effect."""
 
     code: Fragment  # what it evaluates, decorators aside
@@ -110,7 +110,7 @@ class Facts(Struct, array_like=True, gc=False):
     all_listed: bool  # `__all__` exists, and none of it is computed
     passed_on: list[str]  # imported names with no use here but to be imported from here
     used: list[str]  # the global names it reads, if it has star imports
-    loading: Loading
+    loading: ImportEffects
 
 
 def packed(facts: Facts) -> bytes:
@@ -141,6 +141,6 @@ def is_private(name: str) -> bool:
     return name.startswith("_") and not is_special(name)
 
 
-def is_telling(attribute: str) -> bool:
+def is_distinctive(attribute: str) -> bool:
     """Whether a name is rare enough to find its definition by, on an object of unknown class."""
     return is_private(attribute) or attribute.isupper()

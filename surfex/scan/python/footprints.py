@@ -44,7 +44,7 @@ class _Imported(NamedTuple):
 
 
 class RunFootprints:
-    """For one run."""
+    """Makes the footprints of one run, given what each of its imports ran and loaded."""
 
     def __init__(
         self,
@@ -107,7 +107,7 @@ class RunFootprints:
 
     def is_helper(self, path: str) -> bool:
         """Whether a file that `code` matches is on the tests' side."""
-        return self._sides.is_swept_up(path)
+        return self._sides.is_helper_in_code(path)
 
     def reached(self, test_id: str | None = None, places: Iterable[Place] = ()) -> frozenset[str]:
         """The parts that the source reaches from a test and from some definitions."""
@@ -134,7 +134,7 @@ class RunFootprints:
         """The pytest hooks in these files of code. One that wraps a test runs unobserved."""
         hooks = (site for path in paths for site in self._sides.hooks_in_code(path))
         sites = set[Site]().union(*map(self._calls.closure, hooks))
-        own = {s for s in sites if self._sides.is_swept_up(s[0]) and s[1] not in _FILES}
+        own = {s for s in sites if self._sides.is_helper_in_code(s[0]) and s[1] not in _FILES}
         side = self._sides.of(None)
         return Footprint(self._parts(sites - own, side), self._parts(own, side))
 
@@ -183,10 +183,12 @@ class RunFootprints:
         return self._reach.part(site) if site else None
 
     def _helpers_among(self, sites: set[Site], paths: set[str]) -> frozenset[Site]:
-        swept_up = set(filter(self._sides.is_swept_up, paths))
-        if not swept_up:
+        helper_files = set(filter(self._sides.is_helper_in_code, paths))
+        if not helper_files:
             return frozenset()
-        return frozenset(site for site in sites if site[0] in swept_up and site[1] not in _FILES)
+        return frozenset(
+            site for site in sites if site[0] in helper_files and site[1] not in _FILES
+        )
 
     def _imported_for(self, side: SuiteSide) -> _Imported:
         sites = {(path, "") for path in side.files}
@@ -224,7 +226,7 @@ class RunFootprints:
                 sites.update(*(self._values.closure((path, NAMES)) for path in modules))
 
     def _loaded_by_name(self, paths: set[str], side: SuiteSide) -> set[str]:
-        """Those that no import statement loads. There is no telling what is read from them."""
+        """The modules that were imported by a computed name. Any of their names may be read."""
         files = self._program.sources.snapshot.files
         paths = {path for path in paths if path in files and not self._sides.holds(side, path)}
         return paths.difference(*map(self._imports.imported_by, paths)) or paths

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
-from surfex.scan.python.bodies import Bodies, SkippableLines
+from surfex.scan.python.bodies import FunctionBodies, SkippableLines
 from surfex.scan.python.facts import CALLED, Fragment, Value, is_special, last, owner_of
 from surfex.scan.python.program import PythonProgram
 from surfex.scan.python.reach import METHODS, NameReach, Site
@@ -13,7 +13,7 @@ _STORING = ("setdefault", "update", "add", "append", "extend", "set", "put", "st
 
 
 class Memos:
-    def __init__(self, program: PythonProgram, calls: NameReach, bodies: Bodies) -> None:
+    def __init__(self, program: PythonProgram, calls: NameReach, bodies: FunctionBodies) -> None:
         self._program = program
         self._calls = calls
         self._bodies = bodies

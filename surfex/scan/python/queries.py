@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from surfex.model.items import Item, Location, Part
 from surfex.scan.language import Sources
-from surfex.scan.python.bodies import Bodies
+from surfex.scan.python.bodies import FunctionBodies
 from surfex.scan.python.entry_points import EntryPoints
-from surfex.scan.python.exercise import Exercise, targets_of
+from surfex.scan.python.exercise import ExercisedItems, targets_of
 from surfex.scan.python.facts import Value
 from surfex.scan.python.files import Place
 from surfex.scan.python.linker import Linker
@@ -29,8 +29,8 @@ class ScanQueries:
         self.suite = SuiteReach(self._linker)
         self.program = self._linker.program
         self.lookup = Lookup(self.program)
-        self.exercise = Exercise(self.program, self.suite)
-        self.bodies = Bodies(self.program)
+        self.exercise = ExercisedItems(self.program, self.suite)
+        self.bodies = FunctionBodies(self.program)
         self.entry_points = EntryPoints(self.program, self.suite, self.bodies)
 
     def parts(self, item: Item) -> dict[str, Part]:

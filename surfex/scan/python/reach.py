@@ -192,7 +192,7 @@ class NameReach:
                 yield from self._fillers(path, member)
 
     def _methods(self, path: str, name: str) -> Iterator[Site]:
-        """Whoever has an instance may call any of them."""
+        """The members of a class and its bases: code that has an instance may call any."""
         for cls in filter(is_class, self._names.lineage(path, name)):
             yield from self._members(cls.path, cls.name)
 

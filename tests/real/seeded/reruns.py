@@ -32,7 +32,7 @@ def check_reruns(clone):
         command = ("pytest", *QUIET, *clone.suite.plugins, *options, *clone.suite.files)
         env = _that_passes(clone, command, seeds)
         ran = clone.must(*command, "-p", "surfex", **env)
-        assert "surfex: recorded" in ran, ran
+        assert "surfex: stored" in ran, ran
         confirmed = clone.must("git", "surfex", "confirm", "--evidence")
         yield f"confirm --evidence after a run {label}", confirmed.strip()
         yield f"FAULT: problems after a run {label}", _problems(clone, "--evidence")

@@ -13,9 +13,9 @@ from surfex.scan.python.names import is_class
 from surfex.scan.python.program import PythonProgram
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.draft import seen_from
-from surfex.scan.python.suite.groups import CollectedGroup, Groups
+from surfex.scan.python.suite.groups import CollectedGroup, GroupCollector
 from surfex.scan.python.suite.implicit import Root
-from surfex.scan.python.suite.marks import PytestMarks, Traits
+from surfex.scan.python.suite.marks import MarkTraits, PytestMarks
 from surfex.scan.python.suite.namespaces import Namespace, Namespaces, is_unittest
 from surfex.scan.python.suite.skips import Skip, combined
 
@@ -23,7 +23,7 @@ from surfex.scan.python.suite.skips import Skip, combined
 class CollectedTest(NamedTuple):
     id: str
     node: Node
-    traits: Traits
+    traits: MarkTraits
     roots: list[Root]
     shown_at: str  # the nearest definition in the test's own file
     requested: Callable[[], list[Root]]  # the roots that it would have if no fixture were autouse
@@ -39,7 +39,7 @@ class Collection:
         self._graph = graph
         self._marks = marks
         self._spaces = spaces
-        self._groups = Groups(program, graph, marks, spaces)
+        self._groups = GroupCollector(program, graph, marks, spaces)
         self.files, self.acting_files = self._groups.files, self._groups.acting_files
 
     def tests(self, path: str) -> list[Test]:
@@ -128,7 +128,7 @@ class Collection:
         node = seen_from(classes[-1], test) if inherited else (test.path, test.name, "")
         traits = self._marks.traits(test.path, test.name)
         requests = (*traits.requests, *self._groups.lookups(node))
-        own = Traits(requests=requests, given=traits.given)
+        own = MarkTraits(requests=requests, given=traits.given)
         roots = self._groups.roots(group, own)
         requested = partial(self._groups.requested, group, own)
         skips = group.skips + self._groups.skips.marked(test.path, test.name)

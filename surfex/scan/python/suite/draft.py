@@ -136,7 +136,7 @@ class SuiteDraft(VertexDraft):
         )
 
     def _add_decorators(self) -> None:
-        """Tags never count. A skip counts on one row, or skipping the red row would pass."""
+        """Tags are left out. So are skips, except on a row: skipping a red row must be an edit."""
         read = self._marks.on(self.path, self.name)
         for decorator, marks in zip(self.definition.decorators, read, strict=True):
             ignored = TAGS if decorator.on_row else TAGS + SKIPS

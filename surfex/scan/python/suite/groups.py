@@ -15,7 +15,7 @@ from surfex.scan.python.program import PythonProgram
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.draft import HEADER, seen_from
 from surfex.scan.python.suite.implicit import ImplicitDependencies, Root
-from surfex.scan.python.suite.marks import PytestMarks, Traits
+from surfex.scan.python.suite.marks import MarkTraits, PytestMarks
 from surfex.scan.python.suite.namespaces import Namespaces
 from surfex.scan.python.suite.skips import Skip, Skips
 
@@ -35,14 +35,14 @@ _PLUGIN_SETTINGS = (
 
 
 class CollectedGroup(Struct):
-    traits: Traits
+    traits: MarkTraits
     roots: list[Root]
     fixtures: dict[str, list[Node]]  # the innermost first
     autouse: set[str]
     path: str
     skips: list[Skip] = []
     lineage: Referents = ()  # of its class
-    closures: dict[Traits, list[Root]] = {}
+    closures: dict[MarkTraits, list[Root]] = {}
 
     def copy(self) -> "CollectedGroup":
         roots, fixtures = list(self.roots), dict(self.fixtures)
@@ -56,7 +56,7 @@ class CollectedGroup(Struct):
             self.autouse.add(name)
 
 
-class Groups:
+class GroupCollector:
     def __init__(
         self, program: PythonProgram, graph: DigestGraph, marks: PytestMarks, spaces: Namespaces
     ) -> None:
@@ -67,11 +67,13 @@ class Groups:
         self.skips = Skips(program, graph, marks)
         self._implicit = ImplicitDependencies(program, marks)
         self._unmentioned = program.tracker.question(self._unmentioned_in)
-        self._has_header = program.tracker.question(self._says_anything, late=True)
+        self._has_header = program.tracker.question(self._is_header_nonempty, late=True)
 
     def of_module(self, path: str) -> CollectedGroup:
         layout = self._program.layout
-        group = CollectedGroup(Traits(requests=layout.settings().usefixtures), [], {}, set(), path)
+        group = CollectedGroup(
+            MarkTraits(requests=layout.settings().usefixtures), [], {}, set(), path
+        )
         plugins, packages = self._plugins(path), self._above(path, INIT)
         for file in plugins:
             group.roots += self._implicit.hooks(file)
@@ -135,7 +137,7 @@ class Groups:
         if self._has_header(path, name):
             group.roots.append(("in", (path, name, HEADER)))
 
-    def _says_anything(self, path: str, name: str) -> bool:
+    def _is_header_nonempty(self, path: str, name: str) -> bool:
         return bool(self._graph.vertex((path, name, HEADER)).text)
 
     def _framework_hooks(self, classes: list[Referent]) -> set[str]:
@@ -148,16 +150,15 @@ class Groups:
     def _unmentioned_in(self, path: str, name: str) -> list[str]:
         tests = ("test", "<", *self._program.layout.settings().python_functions)
         definitions = self._program.files.facts(path).definitions
-        return [
-            member
-            for member in definitions[name].members
-            if not matches(member, tests)
-            and not definitions[f"{name}.{member}"].mentioned
-            and not self._spaces.fixture(path, f"{name}.{member}")
-            and member != "__test__"
-        ]
+        unmentioned = []
+        for member in definitions[name].members:
+            full = f"{name}.{member}"
+            is_used = matches(member, tests) or member == "__test__" or definitions[full].mentioned
+            if not is_used and not self._spaces.fixture(path, full):
+                unmentioned.append(member)
+        return unmentioned
 
-    def roots(self, group: CollectedGroup, own: Traits) -> list[Root]:
+    def roots(self, group: CollectedGroup, own: MarkTraits) -> list[Root]:
         """All that a test with these requests rests on, without naming it in its body."""
         if own not in group.closures:
             traits = own.join(group.traits)
@@ -165,7 +166,7 @@ class Groups:
             group.closures[own] = group.roots + list(self._closure(group, requests, traits.given))
         return group.closures[own]
 
-    def requested(self, group: CollectedGroup, own: Traits) -> list[Root]:
+    def requested(self, group: CollectedGroup, own: MarkTraits) -> list[Root]:
         """The same, less the fixtures that are there only because one is autouse."""
         traits = own.join(group.traits)
         return group.roots + list(self._closure(group, set(traits.requests), traits.given))

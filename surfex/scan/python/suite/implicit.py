@@ -87,7 +87,7 @@ def is_idle_hook(name: str) -> bool:
 
 
 def _is_test_support(path: str) -> bool:
-    """Any other file is a part of the product that `code` leaves out."""
+    """Whether its path has "test". Other files outside `code` are taken for the product."""
     return "/test" in f"/{path}" or "_test" in path
 
 

@@ -12,14 +12,14 @@ class SuiteImports:
         self._program = program
         self._names = program.names
         self._imports = imports
-        self._risks = program.tracker.question(self._risks_in)
+        self._import_effects = program.tracker.question(self._import_effects_in)
 
     def version(self, files: list[str]) -> str:
         """Of what importing these test-side files does, beyond what tests' versions cover."""
         loaded = self._imports.outside_code(files)
-        return digest(*sorted(risk for path in loaded for risk in self._risks(path)))
+        return digest(*sorted(each for path in loaded for each in self._import_effects(path)))
 
-    def _risks_in(self, path: str) -> list[str]:
+    def _import_effects_in(self, path: str) -> list[str]:
         if not self._program.files.is_readable(path):
             return [f"unreadable {path}"]
         return [*self._missing(path), *self._imported_for_effect(path), *self._calls(path)]
@@ -36,7 +36,7 @@ class SuiteImports:
         try:
             target = self._names.entered(self._names.resolve(path, ref)[0])
         except SurfexError:
-            return ""  # it leads through a file that can't be read, which is a risk of its own
+            return ""  # it leads through a file that can't be read, which counts by itself
         if target.role in ("module", "class") and target.rest:
             return self._names.spelled(target)
         package = self._program.layout.find_code(target.name.partition(".")[0])

@@ -49,7 +49,7 @@ class Mark(NamedTuple):
         return "sometimes" if None in self.args else "never"
 
 
-class Traits(NamedTuple):
+class MarkTraits(NamedTuple):
     """What the marks on a test, a class or a module say."""
 
     tags: tuple[str, ...] = ()
@@ -57,8 +57,8 @@ class Traits(NamedTuple):
     requests: tuple[str, ...] = ()  # fixtures
     given: tuple[str, ...] = ()  # parameters that a table supplies in place of a fixture
 
-    def join(self, other: "Traits") -> "Traits":
-        return Traits(*map(tuple.__add__, self, other)) if any(other) else self
+    def join(self, other: "MarkTraits") -> "MarkTraits":
+        return MarkTraits(*map(tuple.__add__, self, other)) if any(other) else self
 
 
 def mark_name(name: str) -> str:
@@ -92,8 +92,8 @@ class PytestMarks:
                     raise unreadable(path, decorator.line, mark.name)
         return found
 
-    def _traits(self, path: str, name: str) -> Traits:
-        traits = Traits(requests=tuple(self._files.definition(path, name).requests))
+    def _traits(self, path: str, name: str) -> MarkTraits:
+        traits = MarkTraits(requests=tuple(self._files.definition(path, name).requests))
         for marks in self.on(path, name):
             for mark in marks:
                 traits = traits.join(traits_of(mark))
@@ -182,14 +182,14 @@ def texts_among(literal: Any) -> list[str]:
     return [literal] if isinstance(literal, str) else []
 
 
-def traits_of(mark: Mark) -> Traits:
+def traits_of(mark: Mark) -> MarkTraits:
     if mark.name == VERIFIES:
-        return Traits(tags=texts(mark.args))
+        return MarkTraits(tags=texts(mark.args))
     if mark.name == DEVIATION:
-        return Traits(deviations=texts(mark.args))
+        return MarkTraits(deviations=texts(mark.args))
     if mark.name == "mark.usefixtures":
-        return Traits(requests=tuple(text for arg in mark.args for text in texts(arg)))
+        return MarkTraits(requests=tuple(text for arg in mark.args for text in texts(arg)))
     if mark.name == "mark.parametrize" and mark.keyword("indirect") is False:
         names = ",".join(texts(mark.args[:1] or mark.keyword("argnames")))
-        return Traits(given=tuple(name.strip() for name in names.split(",")))
-    return Traits()
+        return MarkTraits(given=tuple(name.strip() for name in names.split(",")))
+    return MarkTraits()

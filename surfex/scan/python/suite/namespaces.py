@@ -84,12 +84,11 @@ class Namespaces:
 
     def _abstract_methods(self, path: str, owner: str) -> list[Referent]:
         definitions = self._program.files.facts(path).definitions
-        return [
-            Referent("function", path, f"{owner}.{member}")
-            for member in definitions[owner].members
-            for decorator in definitions[f"{owner}.{member}"].decorators
-            if last(decorator.value.text) == "abstractmethod"
-        ]
+        methods = []
+        for name in (f"{owner}.{member}" for member in definitions[owner].members):
+            if any(last(d.value.text) == "abstractmethod" for d in definitions[name].decorators):
+                methods.append(Referent("function", path, name))
+        return methods
 
     def is_function(self, target: Referent) -> bool:
         role, path, name, rest = target
@@ -117,5 +116,5 @@ class Namespaces:
 
 
 def is_unittest(lineage: Referents) -> bool:
-    """A library's base can't be read, so it goes by its name."""
+    """A library's base class is not scanned, so any whose name ends in `TestCase` counts."""
     return any(cls.role == "outside" and last(cls.name).endswith("TestCase") for cls in lineage)

@@ -21,11 +21,10 @@ _HELPER_NAME = re.compile(r"(^|_)(test|helper|assert)")
 
 @dataclass(frozen=True, eq=False)
 class SuiteSide:
-    """Of the tests of one file."""
+    """The files on the side of one test file's tests, and what their versions leave out."""
 
-    files: frozenset[str] = (
-        frozenset()
-    )  # it, its conftests and plugins, and the helpers they import
+    # The test file, its conftests and plugins, and the helpers that they import.
+    files: frozenset[str] = frozenset()
     own_parts: frozenset[str] = frozenset()  # its import part
     statement_nodes: tuple[Node, ...] = ()  # the top-level statements that no version covers
     statements: frozenset[Site] = frozenset()  # their parts, and those of what they use
@@ -44,13 +43,13 @@ class SuiteSides:
         self._in_passed_modules = cache(self._values_of_modules_passed_by)
         self._unnamed_fields = cache(self._fields_that_no_test_names)
         self._is_test = cache(self._is_test_or_conftest)
-        self.is_swept_up = cache(self._is_helper_among_the_code)
+        self.is_helper_in_code = cache(self._is_helper_among_the_code)
 
     def of(self, test_id: str | None) -> SuiteSide:
         return self._of_file((test_id or "").partition("::")[0])
 
     def holds(self, side: SuiteSide, path: str) -> bool:
-        """Any other file outside `code` is a part of the product that the config leaves out."""
+        """Whether a file is on the tests' side. Other files outside `code` count as product."""
         return path in side.files or self._is_test(path)
 
     def _is_test_or_conftest(self, path: str) -> bool:

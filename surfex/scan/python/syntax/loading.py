@@ -3,7 +3,7 @@
 import ast
 import builtins
 
-from surfex.scan.python.facts import CALLED, Loading, PythonDefinition, last, qualified
+from surfex.scan.python.facts import CALLED, ImportEffects, PythonDefinition, last, qualified
 from surfex.scan.python.syntax import idioms
 from surfex.scan.python.syntax.bindings import branches_of, stored_names
 from surfex.scan.python.syntax.scopes import imported_names
@@ -16,13 +16,13 @@ _PLAIN_DECORATORS = {"property", "setter", "deleter", "cached_property", "abstra
 _PLAIN_DECORATORS |= {"staticmethod", "classmethod", "overload", "override"}
 
 
-def loading_of(tree: ast.Module, definitions: dict[str, PythonDefinition]) -> Loading:
-    reader = _Reader(definitions)
+def loading_of(tree: ast.Module, definitions: dict[str, PythonDefinition]) -> ImportEffects:
+    reader = _TopLevelReader(definitions)
     reader.read(tree.body)
     return reader.finish()
 
 
-class _Reader:
+class _TopLevelReader:
     def __init__(self, definitions: dict[str, PythonDefinition]) -> None:
         self._definitions = definitions
         self._called: set[str] = set()
@@ -36,13 +36,13 @@ class _Reader:
         self._bound: dict[str, set[str]] = {"": set()}  # by class
         self._for_typing: set[str] = set()
         self._owner = ""
-        self._reads_fields = False  # a base or a decorator of the class we are in may
+        self._reads_fields = False  # whether the current class has a base or a decorator
         self._lazy_annotations = False
 
-    def finish(self) -> Loading:
+    def finish(self) -> ImportEffects:
         too_early = self._unbound & (self._bound[""] | self._for_typing)
         self._code.sheet.tokens += sorted(too_early)
-        return Loading(
+        return ImportEffects(
             self._code.finish(),
             self._links.finish(),
             imports=sorted(self._imports),
@@ -165,7 +165,7 @@ class _Reader:
         return True
 
     def _annotation(self, annotation: ast.expr | None) -> None:
-        """One that only names types fails only if a name is missing."""
+        """An annotation that only names types can fail only if a name is missing."""
         pending = [] if self._lazy_annotations or not annotation else [annotation]
         for node in pending:
             if type(node) is ast.Constant:

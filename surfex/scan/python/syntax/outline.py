@@ -78,7 +78,7 @@ def _define_members(
     for name, bindings in body.names.items():
         if owner and len(bindings) > 1:
             earlier.add(name)  # as in `@name.setter`
-        draft = _Draft(bindings, qualify if owner else None)
+        draft = _DefinitionBuilder(bindings, qualify if owner else None)
         definitions[qualified(owner, name)] = draft.finish()
         if draft.inner:
             _define_members(definitions, qualified(owner, name), draft.inner)
@@ -136,7 +136,7 @@ def _table_marks(writer: ShapeWriter, qualify: Qualify | None) -> list[Decorator
     return [each for row, mark in writer.marks for each in _decorators(mark, row, qualify, True)]
 
 
-class _Draft:
+class _DefinitionBuilder:
     """One definition, built from each statement that binds its name."""
 
     def __init__(self, bindings: list[BindingStatement], qualify: Qualify | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from surfex.scan.digest import digest
-from surfex.scan.python.facts import REQUEST_OWNERS, Fragment, is_telling
+from surfex.scan.python.facts import REQUEST_OWNERS, Fragment, is_distinctive
 
 # In place of a token's position, for a use that fills no gap.
 EFFECT = -1
@@ -14,10 +14,10 @@ HELD = -3
 
 _OF_A_REQUEST = tuple(f".{owner}." for owner in REQUEST_OWNERS)
 
-Use = tuple[int, str, str, int]  # position, name, ".attributes", how it is used
+NameUse = tuple[int, str, str, int]  # position, name, ".attributes", how it is used
 
 
-class Sheet:
+class FragmentBuilder:
     """The tokens of a fragment, and the references met so far."""
 
     def __init__(self) -> None:
@@ -50,7 +50,7 @@ class Sheet:
         if attributes.startswith(_OF_A_REQUEST):
             self.refer(HINT, f">{attributes[1:]}", how)
         for attribute in attributes.split("."):
-            if is_telling(attribute):
+            if is_distinctive(attribute):
                 self.refer(HINT, f">{attribute}", how)
 
     def fragment(self) -> Fragment:
@@ -78,11 +78,11 @@ def submodules_of(node: ast.Import | ast.ImportFrom) -> list[str]:
 class ModuleScope:
     """A module's scope, where every name is a reference. Uses wait until their scope closes."""
 
-    def __init__(self, sheet: Sheet, parent: "ModuleScope | None" = None) -> None:
+    def __init__(self, sheet: FragmentBuilder, parent: "ModuleScope | None" = None) -> None:
         self.sheet = sheet
         self.parent: Any = parent  # None only for the module, which is never left
         self.depth: int = parent.depth + 1 if parent else 0
-        self.uses: list[Use] = []
+        self.uses: list[NameUse] = []
         self.bound: set[str] = set()
         self.outer: set[str] = set()  # declared `global` or `nonlocal`
         self.imports: dict[str, set[str]] = {}
@@ -165,7 +165,7 @@ class FunctionScope(ModuleScope):
             tokens += numbers
         self._keep_imports(unused)
 
-    def _imported(self, use: Use) -> None:
+    def _imported(self, use: NameUse) -> None:
         position, name, attributes, how = use
         (ref,) = self.imports[name]
         self.sheet.refer(position, (ref + attributes).replace(":.", ":"), how)
@@ -181,10 +181,10 @@ class ComprehensionScope(FunctionScope):
     """Like a function's, except that `:=` binds outside it."""
 
 
-def instance_use(cls: str, attributes: str, how: int) -> Use:
+def instance_use(cls: str, attributes: str, how: int) -> NameUse:
     return use_of(HINT, cls, f">{attributes[1:]}", how)
 
 
-def use_of(position: int, name: str, suffix: str = "", how: int = 0) -> Use:
+def use_of(position: int, name: str, suffix: str = "", how: int = 0) -> NameUse:
     head, dot, rest = name.partition(".")
     return position, head, dot + rest + suffix, how

@@ -18,9 +18,9 @@ from surfex.scan.python.syntax.scopes import (
     HELD,
     ClassScope,
     ComprehensionScope,
+    FragmentBuilder,
     FunctionScope,
     ModuleScope,
-    Sheet,
     imported_names,
     instance_use,
     use_of,
@@ -56,7 +56,7 @@ class ShapeWriter:
     """Writes one fragment. Only nested scopes recurse, so long expressions cannot overflow."""
 
     def __init__(self, qualify: Callable[[str], str] | None = None) -> None:
-        self.sheet = Sheet()
+        self.sheet = FragmentBuilder()
         self.emit = self.sheet.tokens.append
         self.scope = self.module = ModuleScope(self.sheet)
         self.marks: list[tuple[int, ast.expr]] = []  # taken off `pytest.param` rows
