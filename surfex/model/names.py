@@ -49,12 +49,12 @@ class UnitNames:
     @cached_property
     def by_unique_name(self) -> dict[str, str]:
         """What `find` gives for each name that only one unit has, which is what most tags are."""
-        ids: dict[str, str] = {}
-        shared = set()
-        for unit in self._units.values():
-            if (name := unit.name) in ids or name in self._units:
-                shared.add(name)
-            ids[name] = unit.replaced_by or unit.id
+        units = self._units.values()
+        names = [unit.id[len(unit.file) + 1 :] for unit in units]  # `Unit.name` is slower
+        ids = dict(zip(names, [unit.replaced_by or unit.id for unit in units], strict=True))
+        shared = ids.keys() & self._units.keys()
+        if len(ids) < len(names):
+            shared.update(name for name, count in Counter(names).items() if count > 1)
         for name in shared:
             del ids[name]
         return ids

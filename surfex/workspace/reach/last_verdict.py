@@ -16,6 +16,7 @@ from surfex.model.status import Finding
 FEWEST_ITEMS = 1_500  # a smaller project is judged whole just as quickly
 
 _NAME = "verdict"
+_PIECES_ALWAYS_READ = 24
 _FILE_OR_OWNER = re.compile(r"[^#:]*(?=[#:])|.*(?=\.)|")
 
 
@@ -75,6 +76,8 @@ class StoredVerdict:
     def ties(self, name: str) -> ItemTies:
         number = _piece_number(name, self.verdict.piece_count)
         if number not in self._pieces:
+            if len(self._pieces) > max(_PIECES_ALWAYS_READ, self.verdict.piece_count // 3):
+                raise OutOfReach  # the whole view would load as quickly
             self._pieces[number] = msgpack.decode(self._read(number), type=dict[str, ItemTies])
         return self._pieces[number].get(name) or ItemTies()
 
