@@ -1,6 +1,7 @@
 """Judges a plain `pytest` run for each project that it meets, and stores the results."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ from surfex.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from surfex.runs.python.judge import PytestJudge
+
+_FOR_STORING = ("filelock", "surfex.runs.store")  # imported while there is time
 
 
 class RunJudge:
@@ -48,6 +51,8 @@ class RunJudge:
                     return True
             except Exception:  # `finish` meets it again, and reports it
                 self._steps[root] = iter(())
+        for name in _FOR_STORING:
+            import_module(name)
         return self._events.read_pytests()
 
     @without_gc()

@@ -9,7 +9,7 @@ from surfex.runs.judge import Coverage
 from surfex.runs.observe.stream import Place
 from surfex.runs.python.events import Activity, Attempt, Events, Leak, Use
 from surfex.runs.python.paths import PythonProject
-from surfex.scan.python.footprints import FilesInvolved, SavedWork
+from surfex.scan.python.footprints import FilesInvolved, RunFootprints, SavedWork
 
 if TYPE_CHECKING:
     from surfex.runs.python.shared_coverage import SharedCoverage
@@ -45,11 +45,11 @@ class OwnCoverage:
 class OwnCoverages:
     def __init__(self, project: PythonProject, events: Events) -> None:
         self._project, self._events = project, events
-        self._footprints = project.python.footprints()
         self._situations: dict[Situation, Situation] = {}
 
     def of(self, test: Test, attempts: list[Attempt]) -> OwnCoverage:
         project, python = self._project, self._project.python
+        footprints = python.footprints()
         own = self._activities({attempt.owner for attempt in attempts})
         fixtures = self._activities({owner for attempt in attempts for owner in attempt.fixtures})
         activities = own + fixtures
@@ -57,16 +57,16 @@ class OwnCoverages:
         if not all(attempt.is_marked for attempt in attempts):
             both.blind = "its tag is in the source, but pytest did not see it at run time"
         places = project.places_of(both.ran)
-        footprint, files = self._footprints.named(test.id, places)
+        footprint, files = footprints.named(test.id, places)
         outliving = project.places_of(joined(fixtures).ran) if fixtures else ()
-        saved = self._footprints.saved_work(test.id, places, outliving)
+        saved = footprints.saved_work(test.id, places, outliving)
         coverage = Coverage(
             exercised=tuple(python.exercised(places, test.id)) if places else (),
             footprint=tuple(footprint.parts),
             expected=tuple(footprint.expected),
             entry_points=tuple(python.entry_points(test.id, project.places_of(both.entered))),
             checked=python.checks(places),
-            helpers=self._helpers(places),
+            helpers=self._helpers(places, footprints),
         )
         situation = Situation(files, saved, both.loaded, frozenset(both.uses), both.blind)
         situation = self._situations.setdefault(situation, situation)
@@ -75,10 +75,10 @@ class OwnCoverages:
     def _activities(self, owners: Collection[str]) -> list[Activity]:
         return [self._events.activities[owner] for owner in sorted(owners)]
 
-    def _helpers(self, places: Iterable[Place]) -> tuple[str, ...]:
+    def _helpers(self, places: Iterable[Place], footprints: RunFootprints) -> tuple[str, ...]:
         code = self._project.code_paths
         own = [place for place in places if place[0] not in code]
-        return tuple(set(filter(None, map(self._footprints.part_at, own))))
+        return tuple(set(filter(None, map(footprints.part_at, own))))
 
 
 def joined(activities: Iterable[Activity]) -> Activity:

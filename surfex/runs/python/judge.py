@@ -4,11 +4,13 @@ Most of the work is done ahead, while pytest runs. It is used again at the end f
 no later event concerns, so the results are the same as if nothing had been done ahead.
 """
 
+import gc
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from surfex import progress
 from surfex.model.items import Test
@@ -28,6 +30,7 @@ from surfex.runs.python.shared_coverage import SharedCoverage, SharedCoverages
 from surfex.runs.report import Case
 from surfex.runs.roots import ProjectRoots
 
+_TESTS_AT_ONCE = 1000  # whose answers about the source are held in memory
 # A stub's error, or a parameter that is yet to be added.
 _NOT_WRITTEN = re.compile(r"NotImplementedError|TypeError: .*(keyword|positional) argument")
 
@@ -39,6 +42,7 @@ class _JudgedTest:
     message: str
     own: OwnCoverage | None = None  # for a tagged test that ran
     shared: SharedCoverage | None = None  # what the rest of the run has added to `result`
+    shared_revision: object = None  # of the events behind that
 
 
 class PytestJudge:
@@ -53,24 +57,27 @@ class PytestJudge:
         self._own = OwnCoverages(project, events)
         self._judged: dict[str, _JudgedTest] = {}
         self._test_files = set(project.state.tree.selection.tests)
+        self._covered = 0
         self._roots = ProjectRoots()
 
     def steps_ahead(self) -> Iterator[bool]:
         """Endless short steps. Each says whether it found anything to do."""
         ended, collected, python = self._events.ended, self._events.collected, self._project.python
         judged = prepared = 0
-        preparing = python.ask_ahead(self._tagged(self._chosen or ()), ())
+        preparing = python.ask_ahead(self._tagged(islice(self._chosen or (), _TESTS_AT_ONCE)), ())
         while True:
             if judged < len(ended):
                 if test := self._scanned(ended[judged]):
                     self._judge(test, [ended[judged]], [], self._shared_so_far)
                 judged += 1
             elif next(preparing, True):
-                if self._chosen is not None or prepared == len(collected):
+                news = collected[prepared:_TESTS_AT_ONCE] if self._chosen is None else []
+                if not news:
                     yield False
                     continue
-                ids = [self._project.id_of(*each) for each in collected[prepared:]]
-                prepared, preparing = len(collected), python.ask_ahead(self._tagged(ids), ())
+                prepared += len(news)
+                ids = [self._project.id_of(*each) for each in news]
+                preparing = python.ask_ahead(self._tagged(ids), ())
             yield True
 
     def finish(self) -> JudgedRun:
@@ -127,10 +134,20 @@ class PytestJudge:
         if judged is None:
             return None
         self._judged[test.id] = judged
-        if judged.own and (added := shared.of(test, judged.own)) != judged.shared:
-            judged.shared = added
-            self._builder.cover(judged.result, judged.own.joined_with(added))
+        if judged.own and judged.shared_revision != shared.revision:
+            judged.shared_revision = shared.revision
+            if (added := shared.of(test, judged.own)) != judged.shared:
+                judged.shared = added
+                self._builder.cover(judged.result, judged.own.joined_with(added))
         return judged
+
+    def _make_room(self) -> None:
+        """What was learned of the source for earlier tests is mostly about those tests alone."""
+        self._covered += 1
+        if self._covered % _TESTS_AT_ONCE == 0:
+            self._project.python.forget_answers()
+            vars(self).pop("_shared_so_far", None)
+            gc.collect(0)  # collection is off, so the youngest generation has it all
 
     def _judge_alone(
         self,
@@ -157,6 +174,7 @@ class PytestJudge:
         result, messages = self._builder.result(test, cases, [], lacking, next(counts, None))
         judged = _JudgedTest(revision, result, messages[0] if messages else "")
         if self._builder.needs_coverage(test, result, cases):
+            self._make_room()
             judged.own = self._own.of(test, attempts)
         if test.tags and result.outcome == "failed":
             met_a_stub = any(map(_NOT_WRITTEN.search, messages))

@@ -1,5 +1,6 @@
 """Starts the project's own pytest, and brings the observer along."""
 
+import gc
 import json
 import os
 import sys
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from surfex.runs.python.judge import PytestJudge
 
 _IDLE_SECONDS = 0.005
+_MOST_TESTS_LEFT_IN_MEMORY = 1000
+_NEEDED_AFTERWARDS = ("filelock", "surfex.git.keys")  # to store and to sign; slow to import
 _PLUGIN = "surfex_observer.plugin"
 _MOST_FILES_NAMED = 100  # a command line has a limit; the plugin collects no other file anyway
 _MOST_TESTS_WITHOUT_XDIST = 20  # workers take longer to start than these do to run
@@ -35,6 +38,13 @@ _MOST_TESTS_WITHOUT_XDIST = 20  # workers take longer to start than these do to 
 @without_gc()
 def run_pytest(setting: LaunchSetting, tests: list[Test] | None) -> JudgedRun:
     """Run these tests, or all that pytest finds."""
+    judged = _run_and_judge(setting, tests)
+    if len(tests or ()) > _MOST_TESTS_LEFT_IN_MEMORY:
+        gc.collect(1)  # the events, whose memory is about to be needed for recording
+    return judged
+
+
+def _run_and_judge(setting: LaunchSetting, tests: list[Test] | None) -> JudgedRun:
     state = setting.state
     project = PythonProject(state, setting.root, setting.started_at)
     command = pytest_command(state.workspace.root, state.config.runners.get("python"))
@@ -79,7 +89,8 @@ class _Judging:
 
     def steps(self) -> Iterator[None]:
         with suppress(SurfexError):  # it is raised again if the run turns out to need that answer
-            import_module("surfex.git.keys")  # slow, and needed to sign what the run proves
+            for name in _NEEDED_AFTERWARDS:
+                import_module(name)
             for is_busy in self.judge.steps_ahead():
                 if self._events.finished:
                     self._events.read_all()

@@ -27,6 +27,7 @@ class SharedCoverages:
 
     def __init__(self, project: PythonProject, events: Events) -> None:
         self._project, self._events = project, events
+        self.revision = _revision_of(events)
         self.files = files = UsedFiles(project, events)
         self._modules = dict(events.modules)
         self._side_and_part = cache(lambda use: (files.is_tests_own(use), files.part(use)))
@@ -111,3 +112,13 @@ class SharedCoverages:
         names = (use.what for use in uses if use.kind == "import")
         by_name = [self._modules[name] for name in names if name in self._modules]
         return {path for path in self._project.paths_of([*files, *by_name]) if path.endswith(".py")}
+
+
+def _revision_of(events: Events) -> tuple[int, ...]:
+    """Changes with each event that can alter what the run adds to a test that has ended."""
+    shared = [events.activities[owner] for owner in (SESSION, *events.loaded)]
+    uses = [use for activity in events.with_uses.values() for use in activity.uses]
+    # The names in the functions that ran lead only to the files that libraries have kept.
+    names = sum(map(len, events.names.values())) if any(use.library for use in uses) else 0
+    counts = len(events.loaded), len(events.modules), len(events.early), len(uses), names
+    return *counts, len(events.names) if names else 0, sum(each.revision for each in shared)

@@ -1,7 +1,7 @@
 """From what a run of a test showed to the parts of its footprint."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from surfex.scan.python.definitions import DefinitionReach, InstanceMemo
@@ -56,8 +56,14 @@ class RunFootprints:
         self._values, self._calls = reach.values, reach.calls
         self._program, self._imports = reach.suite.linker.program, reach.suite.linker.imports
         self._ran_at_import, self._loaded_at_import = ran_at_import, loaded_at_import
-        self._imported = cache(self._imported_for)
-        self._ran_during = cache(self._ran_during_import)
+
+    @cached_property
+    def _imported(self) -> Callable[[SuiteSide], _Imported]:
+        return cache(self._imported_for)
+
+    @cached_property
+    def _ran_during(self) -> Callable[[str], frozenset[Site]]:
+        return cache(self._ran_during_import)
 
     def observed(self, test_id: str, ran: Iterable[Place], loaded: Iterable[str] = ()) -> Footprint:
         """The two steps below, in one."""

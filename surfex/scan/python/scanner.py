@@ -109,6 +109,11 @@ class PythonScanner:
         if "_queries" in vars(self):
             self._queries.bodies.keep()
 
+    def forget_answers(self) -> None:
+        """Free the memory that questions have taken, some 20 KB for each test that was judged."""
+        self.keep_answers()
+        vars(self).pop("_queries", None)
+
     def names(self, test_id: str) -> tuple[str, ...]:
         """The full imported names that a test uses, through its helpers, fixtures and tables."""
         return self._queries.names(test_id)
