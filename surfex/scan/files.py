@@ -1,11 +1,12 @@
 """Reading many files, each parsed only when its content is new."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from surfex.model.errors import error_at
 from surfex.model.ports import Cache, Snapshot, Workers
+from surfex.scan.caching import cached_by_path
 
 T = TypeVar("T")
 
@@ -33,15 +34,13 @@ def parse_each(
     settings: str = "",
 ) -> dict[str, T]:
     """`parse(path, bytes)` for each path, cached under `name` by blob id and `settings`."""
-    known = cache.load(name, dict[str, tuple[str, shape]]) or {}  # type: ignore[valid-type]
-    blobs = {path: snapshot.files[path] + settings for path in paths}
-    stale = [path for path in paths if path not in known or known[path][0] != blobs[path]]
-    if stale:
+
+    def parse_all(stale: list[str]) -> Iterable[T]:
         jobs = [(path, snapshot.read(path)) for path in stale]
-        parsed = workers.map(partial(_parse_job, parse), jobs, f"Reading the {name}")
-        known |= {path: (blobs[path], found) for path, found in zip(stale, parsed, strict=True)}
-        cache.store(name, {path: known[path] for path in paths})
-    return {path: known[path][1] for path in paths}
+        return workers.map(partial(_parse_job, parse), jobs, f"Reading the {name}")
+
+    keys = {path: snapshot.files[path] + settings for path in paths}
+    return cached_by_path(cache, name, shape, keys, parse_all)
 
 
 def _parse_job(parse: Callable[[str, bytes], T], job: tuple[str, bytes]) -> T:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Sequence
-from hashlib import sha256
 
 from msgspec import Struct
 
 from surfex.model.config import GOLDEN_FILES, Areas, Config, check_patterns
 from surfex.model.errors import SurfexError, error_at
 from surfex.model.ports import Cache
+from surfex.scan.caching import cached
+from surfex.scan.digest import digest
 
 _WILDCARD = re.compile(r"[*?\[{]|^!")
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
@@ -34,19 +35,18 @@ def matching(paths: Collection[str], patterns: Sequence[str], dots: bool = False
 def select(files: Collection[str], config: Config, config_file: str, cache: Cache) -> Selection:
     """Cached, because compiling the globs takes longer than all else in a small project."""
     files = sorted(path for path in files if not path.startswith(".surfex/"))
-    key = sha256("\0".join([repr(config), *files]).encode(errors="surrogateescape")).digest()
-    stored = cache.load("selection", tuple[bytes, Selection])
-    if stored and stored[0] == key:
-        return stored[1]
+    key = digest(repr(config), *files)
+    return cached(cache, "selection", Selection, key, lambda: _checked(files, config, config_file))
+
+
+def _checked(files: list[str], config: Config, config_file: str) -> Selection:
     from wcmatch._wcparse import PatternLimitException
 
     check_patterns(config_file, config)
     try:
-        selection = _select(files, config, config_file)
+        return _select(files, config, config_file)
     except PatternLimitException:
         raise error_at(config_file, None, "its globs expand to over 1,000 patterns") from None
-    cache.store("selection", (key, selection))
-    return selection
 
 
 def _select(files: list[str], config: Config, config_file: str) -> Selection:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from surfex.model.items import Code, Item, Named, Part, Test
 from surfex.model.ports import Cache, Snapshot
+from surfex.scan.caching import cached_by_path
 from surfex.scan.selection import matching
 
 _VERSION_CHARACTERS = 16
@@ -22,17 +23,14 @@ class FileScanner:
         if not self._paths:
             return []
         blobs = {path: self._snapshot.files[path] for path in self._paths}
-        known = self._cache.load("file-lines", dict[str, int]) or {}
-        lines = {blob: known.get(blob) or self._count_lines(path) for path, blob in blobs.items()}
-        if lines != known:
-            self._cache.store("file-lines", lines)
+        lines = cached_by_path(self._cache, "file-lines", int, blobs, self._count_lines)
         return [
-            Code(path, blob[:_VERSION_CHARACTERS], "file", path, 1, lines[blob])
+            Code(path, blob[:_VERSION_CHARACTERS], "file", path, 1, lines[path])
             for path, blob in blobs.items()
         ]
 
-    def _count_lines(self, path: str) -> int:
-        return len(self._snapshot.read(path).splitlines()) or 1
+    def _count_lines(self, paths: list[str]) -> list[int]:
+        return [len(self._snapshot.read(path).splitlines()) or 1 for path in paths]
 
     def tests(self) -> Iterable[Test]:
         return []

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import msgpack
 
 from surfex.model.items import Code, Item, Location, Named, Part, Test
+from surfex.scan.caching import cached
 from surfex.scan.digest import digest
 from surfex.scan.language import FileItems, Scanner, Sources, whole_version
 from surfex.scan.python.garbage import without_gc
@@ -54,11 +55,9 @@ class PythonScanner:
         # Few other files are in footprints, and a scan need not read them.
         cache, name = self._sources.cache, f"python-parts-{digest(path)}"
         blob = self._sources.snapshot.files[path]
-        stored = cache.load(name, tuple[str, dict[str, str]])
-        if not stored or stored[0] != blob:
-            stored = blob, self._queries.unlinked_part_versions(path)
-            cache.store(name, stored)
-        return stored[1]
+        return cached(
+            cache, name, dict[str, str], blob, lambda: self._queries.unlinked_part_versions(path)
+        )
 
     def whole_version(self, path: str) -> str:
         """Of all the parts of a file. Those of code and tests need not be decoded for it."""
