@@ -51,6 +51,7 @@ def status(lab):
         first, theirs = lab.by_turns(
             cold(ours), cold_export(peer), rounds=1 if count == LARGE else 3
         )
+        lab.strictdoc_megabytes[count] = theirs.megabytes
         yield faster(f"`status`, cold, {size}", first, theirs, "StrictDoc", if_cold)
         *costs, theirs = lab.by_turns(warm(ours, STATUS), warm(ours, HOOK), warm(peer, STRICTDOC))
         for work, cost in zip(("`status`", "pre-commit"), costs, strict=True):
@@ -90,7 +91,7 @@ def observer(lab):
 
 def _whole_suite(lab, name, place, rounds):
     """Each run comes after an edit, so that no cache is wholly warm."""
-    place.run("pytest -q --collect-only")  # which compiles the tests
+    place.run("pytest -q")  # which compiles the tests, and fills the caches
     commands = "pytest -q", "git surfex test"
     measures = [edited(place, command, (0,)) for command in (*commands, "pytest -q -p no:surfex")]
     *costs, plain = lab.by_turns(*measures, rounds=rounds)
@@ -132,7 +133,7 @@ def table(lab):
 def memory(lab):
     place = lab.copy(LARGE, "wide", "wide")
     place.edited = "shop/start.py"  # which every test runs
-    peak = cold_export(lab.strictdoc(LARGE))().megabytes
+    peak = lab.strictdoc_megabytes.get(LARGE) or cold_export(lab.strictdoc(LARGE))().megabytes
     for work, measure in (
         ("`status`, cold", cold(place)),
         ("`status`, every test due", edited(place)),

@@ -46,6 +46,7 @@ adoption = "trust"
 class Lab:
     def __init__(self, home, scratch, is_quick, pythons, seed=USUAL_SEED):
         self.home, self.scratch, self.pythons, self.is_quick = home, scratch, pythons, is_quick
+        self.strictdoc_megabytes = {}  # of a cold export, by size, once a case has measured it
         self._seed = seed
         self._renewed = set()  # the environments that have today's Surfex
         self._installing = RLock()  # projects are made side by side, and share their tools
