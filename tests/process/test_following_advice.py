@@ -99,7 +99,7 @@ class Walk:
         while problems := self._problems():
             assert len(problems) <= len(first), (first, problems)
             said = self.repo.surfex("status", "--all", code=1)
-            if "put that right first" in said:
+            if "fix that first" in said:
                 present = [name for name, check in self.program.checks.items() if check.present]
                 assert not all(map(self.program.passes, present)), said
                 return False
