@@ -56,11 +56,17 @@ class Selector:
         self._tests, self._unskip = {(file, name) for file, name in tests}, unskip
         files = {Path(file) for file, _ in tests}
         self._paths = {str(path) for file in files for path in (file, *file.parents)}
+        self._names = {(file, word) for file, name in tests for word in name.split("::")}
         self._real: dict[str, str] = {}
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """What is not collected can't stop the run by failing to import."""
         return True if self._resolved(str(collection_path)) not in self._paths else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[None] | None:
+        """To make the items of a test with many parameters takes longer than to run some tests."""
+        return None if (self._resolved(str(collector.path)), name) in self._names else []
 
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]

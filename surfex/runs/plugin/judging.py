@@ -53,7 +53,8 @@ class RunJudge:
                 self._steps[root] = iter(())
         for name in _FOR_STORING:
             import_module(name)
-        return self._events.read_pytests()
+        self._events.read_pytests()
+        return False
 
     @without_gc()
     def finish(self) -> list[str]:

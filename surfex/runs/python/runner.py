@@ -27,7 +27,7 @@ from surfex.scan.python.garbage import without_gc
 if TYPE_CHECKING:
     from surfex.runs.python.judge import PytestJudge
 
-_IDLE_SECONDS = 0.005
+_IDLE_SECONDS = 0.01
 _MOST_TESTS_LEFT_IN_MEMORY = 1000
 _NEEDED_AFTERWARDS = ("filelock", "surfex.git.keys")  # to store and to sign; slow to import
 _PLUGIN = "surfex_observer.plugin"
@@ -96,8 +96,9 @@ class _Judging:
                     self._events.read_all()
                     self.finished = self.judge.finish()
                     return
-                if not (is_busy or self._events.read_pytests()):
-                    time.sleep(_IDLE_SECONDS)
+                if not is_busy:
+                    time.sleep(_IDLE_SECONDS)  # so that events are read many at a time
+                    self._events.read_pytests()
                 yield
 
 
