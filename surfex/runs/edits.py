@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from surfex.model.footprints import split_part
+from surfex.model.footprints import EXISTS, split_part
 from surfex.model.runs import Result
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
@@ -26,7 +26,7 @@ def why_edited(
     parts: set[str] = set()
     for result in results:
         parts.update(result.footprint, result.expected)
-    data = {split_part(part)[0] for part in parts}.difference(written)
+    data = {path for path, name in map(split_part, parts) if name != EXISTS}.difference(written)
     read = data.union(loaded).intersection(then.snapshot)
     paths = {path for path in read if _written_since(root / path, since_ns)}
     if not paths and root == then.workspace.root.resolve():

@@ -15,6 +15,8 @@ RATES = {"home": 7}
 CALLS = 0
 STEP = 7
 _settings = None
+_loaded = False
+TAX = 7
 give_up = pytest.skip
 
 
@@ -51,6 +53,15 @@ def settings():
     return _settings
 
 
+def _load():
+    global _loaded
+    _loaded = True
+
+
+def lazy():
+    return _loaded or _load() is None
+
+
 def skips(size):
     if size:
         raise unittest.SkipTest("later")
@@ -77,6 +88,11 @@ def test_calls_a_setter():
 
 def test_fills_a_memo():
     wren.settings()
+    wren.lazy()
+
+
+def test_leaves_a_patch():
+    __import__("unittest.mock").mock.patch("wren.TAX", 5).start()
 
 
 def test_puts_it_back(monkeypatch):
@@ -99,12 +115,16 @@ def test_step():
     assert wren.step() == 5
 
 
+def test_tax():
+    assert wren.TAX == 5
+
+
 def test_base():
     assert wren.base() == 7
 
 
 def test_memo():
-    assert wren.settings() == {{}}
+    assert wren.settings() == {{}} and wren.lazy()
 
 
 def test_sets_it_too():
@@ -155,7 +175,7 @@ def test_so_has_a_subtest_but_not_a_parameter_that_the_test_itself_skips(ran):
 
 
 def test_a_pass_on_a_value_that_another_test_left_changed_is_not_green(ran):
-    assert {ran[f"test_{name}"].outcome for name in ("limit", "rate", "step")} == {"error"}
+    assert {ran[f"test_{name}"].outcome for name in ("limit", "rate", "step", "tax")} == {"error"}
     assert "tests/test_a.py had left `LIMIT` in wren/__init__.py changed" in ran.output
     assert "tests/test_a.py::test_calls_a_setter had left `STEP`" in ran.output
 

@@ -122,6 +122,7 @@ import builtins
 import gc
 import inspect
 import os
+import runpy
 import sys
 import threading
 import time
@@ -132,6 +133,11 @@ import wren
 
 TICKS = wren.ticks()
 next(TICKS)
+
+
+def script(made=[]):
+    made[:] = made or [runpy.run_path("wren/script.py")["scripted"]]
+    return made[0]
 
 
 def test_direct():
@@ -176,6 +182,14 @@ def test_lazy_two():
     from wren.lazy import used
 
     assert used()
+
+
+def test_script_one():
+    assert script()()
+
+
+def test_script_two():
+    assert script()()
 
 
 def test_thread():
@@ -314,6 +328,7 @@ FILES = {
     "wren/__init__.py": WREN,
     "wren/__main__.py": MAIN,
     "wren/lazy.py": LAZY,
+    "wren/script.py": "def scripted():\n    return 1\n",
     "tests/conftest.py": CONFTEST,
     "tests/test_a_untagged.py": UNTAGGED,
     "tests/test_in_process.py": IN_PROCESS,
@@ -330,6 +345,8 @@ EXPECTED = {
     "test_cache_by_another": {"either", "other"},
     "test_lazy_one": {"lazy", "lazy.used", "lazy.TABLE"},
     "test_lazy_two": {"lazy", "lazy.used", "lazy.TABLE"},
+    "test_script_one": {"script", "script.scripted"},
+    "test_script_two": {"script", "script.scripted"},
     "test_thread": {"in_thread"},
     "test_pool": {"in_pool"},
     "test_task": {"in_task"},
@@ -376,7 +393,7 @@ def test_a_module_is_exercised_through_a_member_and_not_by_its_import(ran):
 def test_only_a_tagged_test_stores_its_units_and_their_versions(ran):
     assert list(ran["test_direct"].units) == ["spec.md#sending"]
     assert (ran["test_untagged"].outcome, ran["test_untagged"].units) == ("passed", {})
-    assert "surfex: stored 32 tests; tagged: 31 green\n" in ran.output
+    assert "surfex: stored 34 tests; tagged: 33 green\n" in ran.output
 
 
 @pytest.mark.parametrize(
@@ -391,8 +408,15 @@ def test_only_a_tagged_test_stores_its_units_and_their_versions(ran):
 def test_the_order_and_company_of_a_test_change_nothing(project, options):
     project.write(FILES)
     ran = run(project, *options)
-    assert len(ran.outcomes) == (5 if "-k" in options else len(EXPECTED))
+    assert len(ran.outcomes) == (6 if "-k" in options else len(EXPECTED))
     for test in ran.outcomes:
+        assert members(ran, test) == EXPECTED[test], test
+
+
+def test_the_profiler_that_stands_in_for_marks_sees_the_same(project):
+    project.write(FILES)
+    ran = run(project, "tests/test_in_process.py", env={"SURFEX_NO_MARKS": "1"})
+    for test in EXPECTED.keys() - {"test_untagged"}:
         assert members(ran, test) == EXPECTED[test], test
 
 

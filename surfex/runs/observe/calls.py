@@ -20,6 +20,7 @@ _UNITTEST_FIXTURES = ("_callSetUp", "_callTearDown", "_callCleanup")
 _PASSES_ARGUMENTS_ON = 0x14  # CO_NESTED and CO_VARARGS
 # The names by which middleware knows the next handler, in Django, Starlette, WSGI and ASGI.
 _MIDDLEWARE_NAMES = ({"get_response"}, {"call_next"}, {"app", "start_response"}, {"app", "receive"})
+_MOST_SECOND_LOOKS = 5000  # each walks the stack, which a hot loop must not do at every call
 _ONE_OF_EACH = frozenset(("get_response", "call_next", "app"))
 
 
@@ -35,6 +36,7 @@ class TimeSpan:
         self.unreported: list[Place] = []
         # The functions of the code that the body ran: whether each ran with no other around it.
         self.is_entry: dict[Place, bool] = {}
+        self.second_looks = 0  # at functions that were no entry points when first called
         self.named_by_test: set[str] = set()  # the names that the test's own functions use
         self.uses: set[tuple[str, str, int]] = set()  # those already reported
 
@@ -110,6 +112,9 @@ class CallTracer:
                         self.hook.unmute(handle)
             return True
         is_entry, is_named = span.is_entry.get(place), code.co_name in span.named_by_test
+        if is_entry is False:
+            span.second_looks += 1
+            is_named = is_named and span.second_looks < _MOST_SECOND_LOOKS
         if is_entry or (is_entry is False and not is_named):
             return True
         try:  # above this frame are `on_call`, the hook's function, the called one and its caller

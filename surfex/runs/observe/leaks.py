@@ -24,6 +24,10 @@ _MOST_ENTRIES = 200  # of one dictionary, as each is compared after every test t
 _GONE = object()
 _NAMES_OF = attrgetter("co_names")
 _ANY_ITEM = "[]"  # among the names that a function stores into: it has `table[key] = ...`
+_SETS_BY_NAME = frozenset(("setattr", "delattr", "patch", "vars", "__dict__"))
+_SETS_ITEMS = frozenset(("update", "pop", "clear"))
+# How a value was changed. State that the code keeps for itself is no test's doing.
+_ASSIGNED, _CALLED_A_SETTER, _BY_THE_CODE = "assigned", "called a setter", "by the code"
 
 # The table that holds a value, its key there, what it was after the import, and the module's file.
 _Slot = tuple[Mapping[Any, object], object, object, str]
@@ -35,7 +39,7 @@ class _Leak:
     slot: _Slot
     value_id: int
     owner: str  # of the span that last changed it
-    is_by_tests: bool  # the tests' side assigned it, and not a function of the code
+    cause: str
 
 
 class LeakWatcher:
@@ -77,9 +81,9 @@ class LeakWatcher:
             table, entry, original, file = leak.slot
             if table.get(entry, _GONE) is original:
                 del self._leaks[key]
-            elif leak.name in names and leak.owner not in owners:
-                # The code keeps a memo or a counter for itself, whichever test runs first.
-                writers = self._on_tests_side(ran) if leak.is_by_tests else ran
+            elif leak.cause != _BY_THE_CODE and leak.name in names and leak.owner not in owners:
+                # A test that runs the setter too does not depend on it: it is a memo, say.
+                writers = self._on_tests_side(ran) if leak.cause == _ASSIGNED else ran
                 if not _assign(writers, leak.name, leak.slot):
                     met.append((file, leak.name, leak.owner))
         return met
@@ -96,9 +100,16 @@ class LeakWatcher:
 
     def _blame(self, name: str, slot: _Slot, owner: str, ran: Collection[CodeType]) -> None:
         value_id, leak = id(slot[0].get(slot[1], _GONE)), self._leaks.get(id(slot))
-        if leak is None or leak.value_id != value_id:
-            is_by_tests = _assign(self._on_tests_side(ran), name, slot)
-            self._leaks[id(slot)] = _Leak(name, slot, value_id, owner, is_by_tests)
+        if leak and leak.value_id == value_id:
+            return
+        by_tests = self._on_tests_side(ran)
+        named = _names_in(by_tests)
+        setters = [code for code in ran if code.co_name in named]
+        if _assign(by_tests, name, slot):
+            cause = _ASSIGNED
+        else:
+            cause = _CALLED_A_SETTER if _assign(setters, name, slot) else _BY_THE_CODE
+        self._leaks[id(slot)] = _Leak(name, slot, value_id, owner, cause)
 
     def _on_tests_side(self, ran: Iterable[CodeType]) -> list[CodeType]:
         scope = self._scope
@@ -107,11 +118,16 @@ class LeakWatcher:
 
 def _names_in(functions: Collection[CodeType]) -> set[str]:
     names = set[str]().union(*map(_NAMES_OF, functions))
-    if "setattr" in names:
-        for code in functions:
-            if "setattr" in code.co_names:
-                names.update(each for each in code.co_consts if type(each) is str)
+    if not _SETS_BY_NAME.isdisjoint(names):
+        names.update(*map(_names_in_text, functions))
     return names
+
+
+def _names_in_text(code: CodeType) -> list[str]:
+    """Such as "FEE" in `setattr(shop, "FEE", 5)`, or in `patch("shop.FEE", 5).start()`."""
+    if _SETS_BY_NAME.isdisjoint(code.co_names):
+        return []
+    return [each.rpartition(".")[2] for each in code.co_consts if type(each) is str]
 
 
 def _attributes_of(instance: object) -> Mapping[str, Any]:
@@ -125,18 +141,22 @@ def _attributes_of(instance: object) -> Mapping[str, Any]:
 
 def _assign(functions: Iterable[CodeType], name: str, slot: _Slot) -> bool:
     """Whether one of these functions has an assignment to the value, as far as its names tell."""
-    target = name if slot[1] is name else _ANY_ITEM
-    return any(name in code.co_names and target in _targets_in(code) for code in functions)
+    if type(slot[1]) is str and slot[1] == name:  # an attribute, and not an entry
+        naming = (c for c in functions if name in c.co_names or name in _names_in_text(c))
+        return any(name in _targets_in(code) for code in naming)
+    return any(name in code.co_names and _ANY_ITEM in _targets_in(code) for code in functions)
 
 
 @lru_cache(maxsize=1024)
 def _targets_in(code: CodeType) -> set[str]:
     from dis import get_instructions
 
-    targets = set()
+    targets = set(_names_in_text(code))
+    if not _SETS_ITEMS.isdisjoint(code.co_names):
+        targets.add(_ANY_ITEM)
     for instruction in get_instructions(code):
-        if instruction.opname in ("STORE_GLOBAL", "STORE_ATTR"):
+        if instruction.opname in ("STORE_GLOBAL", "STORE_ATTR", "DELETE_ATTR"):
             targets.add(instruction.argval)
-        elif instruction.opname == "STORE_SUBSCR":
+        elif instruction.opname in ("STORE_SUBSCR", "DELETE_SUBSCR"):
             targets.add(_ANY_ITEM)
     return targets

@@ -6,6 +6,7 @@ Marks are added after the .pyc file is read or written, so none is ever stored.
 from __future__ import annotations
 
 import sys
+from os.path import splitext
 from types import CodeType
 
 from .hooks import CallHook, ProfileHook, is_function
@@ -62,7 +63,9 @@ class MarkHook(CallHook):
 
     def executing(self, code: CodeType) -> None:
         has_functions = is_function(code) or CodeType in map(type, code.co_consts)
-        if has_functions and self._can_mark(code) and not self._profiler:
+        # A template engine compiles each template, and every one would cost a search of memory.
+        is_python = splitext(code.co_filename)[1] in (".py", ".pyw", "")
+        if has_functions and is_python and self._can_mark(code) and not self._profiler:
             self._profiler = ProfileHook(self.scope, standing_in_for=self)
             self._profiler.start()
 
@@ -122,9 +125,7 @@ class MarkHook(CallHook):
         return self._marked(code) if code and self._can_mark(code) else code
 
     def _can_mark(self, code: CodeType) -> bool:
-        """A template engine compiles under the template's name, which is no file of Python."""
-        file = code.co_filename
-        return bool(self.scope[file]) and file.endswith(".py") and self._flag_of(code) is None
+        return bool(self.scope[code.co_filename]) and self._flag_of(code) is None
 
     def _flag_of(self, code: CodeType) -> _Flag | None:
         for constant in reversed(code.co_consts):

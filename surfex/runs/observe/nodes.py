@@ -64,7 +64,9 @@ class Selector:
         return True if self._resolved(str(collection_path)) not in self._paths else None
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[None] | None:
+    def pytest_pycollect_makeitem(
+        self, collector: pytest.Collector, name: str
+    ) -> list[None] | None:
         """To make the items of a test with many parameters takes longer than to run some tests."""
         return None if (self._resolved(str(collector.path)), name) in self._names else []
 

@@ -1,6 +1,7 @@
 """Whether a pass may rest on a value of the code that another test left changed."""
 
 from surfex.engine import support
+from surfex.model.errors import SurfexError
 from surfex.model.footprints import definition_part
 from surfex.model.items import Test
 from surfex.model.runs import Result
@@ -41,5 +42,8 @@ def _changer(
 
 def _needs_a_pass(project: PythonProject, test: Test) -> bool:
     """A test that the log has as green on this same code gains nothing from one more pass."""
-    graph = project.graph
+    try:
+        graph = project.graph
+    except SurfexError:  # the log can't be read, and the status says why
+        return True
     return test.id in graph.footprints.outdated or not support.is_validated(graph, test)

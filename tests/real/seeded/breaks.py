@@ -98,7 +98,7 @@ class Trial:
         ran = clone.pytest("-p", "surfex", *chosen)
         assert ran["code"] != 0, f"{self._edit[:3]} no longer fails:\n{ran['output']}"
         if clone.install.has_footprints:
-            assert "surfex: recorded" in ran["output"], (self._edit[:3], ran["output"])
+            assert "surfex: stored" in ran["output"], (self._edit[:3], ran["output"])
         clone.surfex("confirm", "--evidence")
         return clone.is_commit_blocked()
 
