@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from surfex.workspace.judging import judge_snapshot
+from surfex.workspace.workspace import Workspace
+from tests.workspace.shop import judge_in_parts
+
 RECORDED = Path(__file__).parent / "0.1.0"
 STATES = json.loads((RECORDED / "states.json").read_text())
 FIRING = ("verifies", "tests/test_kiln.py::test_firing", "spec.md#firing")
@@ -102,6 +106,21 @@ def test_the_old_reader_rests_once_the_upgrade_is_recorded(kiln, monkeypatch):
     kiln.edit("spec.md", "hotter", "warmer")
 
     assert kiln.unsettled()[FIRING] == "dangling"
+
+
+def test_only_a_log_that_is_all_translated_is_judged_in_parts(kiln, monkeypatch):
+    judge_in_parts(monkeypatch)
+    workspace = Workspace.open(kiln.path)
+    judge_snapshot(workspace.worktree(), may_keep=True)
+    assert workspace.worktree().reach is None
+
+    record_something(kiln)
+    judge_snapshot(workspace.worktree(), may_keep=True)
+    kiln.surfex("mark", "firing", "--needs-update", "--note", "a second recording")
+    take_a_line_out_of_its_loop(kiln)
+
+    assert workspace.worktree().reach
+    assert kiln.json("status") == kiln.json("status", "--verify")
 
 
 def test_a_new_recording_is_in_a_format_for_which_0_1_says_upgrade_surfex(kiln):
