@@ -11,7 +11,7 @@ from surfex.model.config import read_config
 from surfex.model.footprints import file_part
 from surfex.model.runs import Result, Run
 from surfex.scan.tree import TreeScanner
-from tests.scan.python.snapshots import Cache, Serial, Snapshot
+from tests.scan.python.snapshots import Cache, Serial, Snapshot, observed
 
 CODE, DATA, TEST_FILE = "shop.py", "rate.txt", "tests/test_shop.py"
 CONFIG = f'sources = ["spec.md"]\ncode = ["{CODE}"]\ntests = ["{TEST_FILE}"]\nadoption = "trust"\n'
@@ -156,7 +156,7 @@ class Program:
         result.outcome = "passed" if execution.passes(name) else "failed"
         if result.units:
             footprints = python.footprints({CODE: execution.at_import})
-            parts = footprints.observed(result.test, execution.ran).parts
+            parts = observed(footprints, result.test, execution.ran).parts
             result.footprint = (*sorted(parts), *map(file_part, execution.opened))
             result.exercised = tuple(sorted(python.exercised(execution.ran, result.test)))
             result.entry_points = (f"shop.{self.checks[name].calls}",)

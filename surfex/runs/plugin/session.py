@@ -51,10 +51,11 @@ class PlainRun:
         return self._is_followed[root]
 
     def _follow(self, root: Path) -> bool:
-        scope = self._judge.meet(str(root))
-        if scope and self._records:
-            from surfex.runs.observe.reporter import Reporter
+        judge = self._judge  # first, so that a forked one does its imports during this one
+        from surfex.runs.observe.reporter import Reporter
 
+        scope = judge.meet(str(root))
+        if scope and self._records:
             is_first = self.reporter is None
             self.reporter = self.reporter or Reporter(self._config, self.folder)
             self.reporter.observer.include(*scope)

@@ -64,7 +64,7 @@ class PytestJudge:
         """Endless short steps. Each says whether it found anything to do."""
         ended, collected, python = self._events.ended, self._events.collected, self._project.python
         judged = prepared = 0
-        preparing = python.ask_ahead(self._tagged(islice(self._chosen or (), _TESTS_AT_ONCE)), ())
+        preparing = python.ask_ahead(self._tagged(islice(self._chosen or (), _TESTS_AT_ONCE)))
         while True:
             if judged < len(ended):
                 if test := self._scanned(ended[judged]):
@@ -77,7 +77,7 @@ class PytestJudge:
                     continue
                 prepared += len(news)
                 ids = [self._project.id_of(*each) for each in news]
-                preparing = python.ask_ahead(self._tagged(ids), ())
+                preparing = python.ask_ahead(self._tagged(ids))
             yield True
 
     def finish(self) -> JudgedRun:

@@ -65,11 +65,6 @@ class RunFootprints:
     def _ran_during(self) -> Callable[[str], frozenset[Site]]:
         return cache(self._ran_during_import)
 
-    def observed(self, test_id: str, ran: Iterable[Place], loaded: Iterable[str] = ()) -> Footprint:
-        """The two steps below, in one."""
-        named, files = self.named(test_id, ran)
-        return named._replace(parts=named.parts | self.imported(files, (), loaded).parts)
-
     def named(self, test_id: str, ran: Iterable[Place]) -> tuple[Footprint, FilesInvolved]:
         """What ran for a test, and what that names. No other event of the run changes this."""
         side, nodes = self._sides.of(test_id), self._suite.nodes(test_id)

@@ -1,6 +1,6 @@
 """Questions about a finished scan. They read only the files they need."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -88,9 +88,8 @@ class ScanQueries:
 
         return RunFootprints(self._reach, ran_at_import, loaded_at_import)
 
-    def ask_ahead(self, tests: Iterable[str], code: Collection[str]) -> Iterator[None]:
-        """In small steps, what a run is likely to ask: of these tests, the files that they name,
-        and then these other files."""
+    def ask_ahead(self, tests: Iterable[str]) -> Iterator[None]:
+        """In small steps, what a run is likely to ask of these tests and the files they name."""
         files, reach = self.program.files, self._reach
         named: set[str] = set()
         for case in filter(None, map(self.suite.case, tests)):
@@ -100,7 +99,7 @@ class ScanQueries:
             self.bodies.checks(path, name)
             self._ask_about(path, name)
             yield
-        for path in filter(files.is_readable, dict.fromkeys([*sorted(named), *code])):
+        for path in filter(files.is_readable, sorted(named)):
             for name, definition in files.facts(path).definitions.items():
                 if definition.role == "function":
                     self._ask_about(path, name)

@@ -99,9 +99,9 @@ class PythonScanner:
         """The ids of the functions that a test called, less those that only made its input."""
         return self._queries.entry_points.of(test_id, called)
 
-    def ask_ahead(self, tests: Iterable[str], code: Collection[str]) -> Iterator[None]:
-        """Steps of work that make the questions about a run of these tests and files quick."""
-        return self._queries.ask_ahead(tests, code)
+    def ask_ahead(self, tests: Iterable[str]) -> Iterator[None]:
+        """Steps of work that make the questions about a run of these tests quick."""
+        return self._queries.ask_ahead(tests)
 
     def keep_answers(self) -> None:
         """Store what a run's questions had to read from syntax, for the next run."""

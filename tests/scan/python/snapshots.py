@@ -75,3 +75,9 @@ def differing(before, after):
 
 def changed_by(files, old, new):
     return differing(files, edited(files, old, new))
+
+
+def observed(footprints, test, ran, loaded=()):
+    """The footprint of a test that ran these functions, and loaded these files."""
+    named, files = footprints.named(test, ran)
+    return named._replace(parts=named.parts | footprints.imported(files, (), loaded).parts)

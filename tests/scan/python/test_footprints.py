@@ -8,7 +8,7 @@ import pytest
 from surfex.scan.language import Sources
 from surfex.scan.parts import PartVersions
 from surfex.scan.python import PythonScanner
-from tests.scan.python.snapshots import Cache, Serial, Snapshot, edited, scanner
+from tests.scan.python.snapshots import Cache, Serial, Snapshot, edited, observed, scanner
 
 TEST = "tests/test_shop.py::test_total"
 SHOP = {
@@ -140,7 +140,7 @@ def run(tmp_path, monkeypatch):
                 if str(root) in str(vars(sys.modules[name]).get("__spec__")):
                     del sys.modules[name]
             importlib.invalidate_caches()
-        return scan(files).footprints(at_import).observed(test, ran, loaded)
+        return observed(scan(files).footprints(at_import), test, ran, loaded)
 
     return run
 
@@ -344,14 +344,14 @@ def test_values_that_only_a_helper_reads_off_a_class_or_a_module_are_expected():
                 def test_b(self): assert self.other
         """,
     }
-    footprint = scan(files).footprints().observed("tests/test_a.py::TestA::test_a", [])
+    footprint = observed(scan(files).footprints(), "tests/test_a.py::TestA::test_a", [])
     assert footprint.expected == {"tests/values.py::FEE", "tests/test_a.py::TestA.fee"}
 
 
 def test_a_fixture_that_only_a_plugin_requests_is_expected_and_a_reporting_hook_is_not():
     conftest = "import pytest\n@pytest.fixture\ndef app(): ...\ndef pytest_runtest_logreport(): ..."
     found = scan(one_module("") | {"tests/conftest.py": conftest}).footprints()
-    footprint = found.observed(TEST, [("tests/conftest.py", 2), ("tests/conftest.py", 4)])
+    footprint = observed(found, TEST, [("tests/conftest.py", 2), ("tests/conftest.py", 4)])
     assert footprint.expected == {"tests/conftest.py::app"}
 
 
@@ -360,7 +360,7 @@ def test_a_helper_in_a_tests_folder_is_expected_even_if_code_matches_it():
     found = PythonScanner(
         Sources(snapshot, *([path] for path in snapshot.files), Cache(), Serial())
     )
-    footprint = found.footprints().observed(TEST, [("tests/tools.py", 1)])
+    footprint = observed(found.footprints(), TEST, [("tests/tools.py", 1)])
     assert footprint.expected == {"tests/tools.py::check"}
     assert footprint.expected.isdisjoint(footprint.parts)
 

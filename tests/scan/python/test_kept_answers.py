@@ -2,7 +2,7 @@
 
 import random
 
-from tests.scan.python.snapshots import Cache, Snapshot, scanner
+from tests.scan.python.snapshots import Cache, Snapshot, observed, scanner
 
 TEST = "tests/test_m.py::test_f"
 # For each function, bodies of one length, so that only the content tells the versions apart.
@@ -32,7 +32,7 @@ def answers(found):
     ran, footprints = [*code, ("tests/test_m.py", 2)], found.footprints()
     return (
         *(footprints.saved_work(TEST, [place]) for place in ran),
-        footprints.observed(TEST, ran),
+        observed(footprints, TEST, ran),
         found.exercised(ran, TEST),
         found.entry_points(TEST, code),
         found.checks(ran),
@@ -47,7 +47,7 @@ def test_kept_answers_equal_fresh_ones_after_any_edits():
         bodies[name] = rng.choice(BODIES[name])
         found = scanner(project(bodies), cache)
         if rng.random() < 0.5:
-            list(found.ask_ahead([TEST], ["m.py"]))
+            list(found.ask_ahead([TEST]))
         fresh = answers(scanner(project(bodies)))
         assert answers(found) == fresh
         found.keep_answers()
