@@ -191,9 +191,9 @@ class _Worktree(GitSnapshot, Mapping[str, str]):
         return self._contents[path] if path in self._contents else super()._content(path)
 
     def __getitem__(self, path: str) -> str:
-        if path in self._unreadable:
-            return self._unreadable[path]
         if path in self._unread:
+            if path in self._unreadable:
+                return self._unreadable[path]
             try:
                 self._load(path)
             except SurfexError:

@@ -44,7 +44,7 @@ class Linker:
             return CodeDraft(self.program, node).link()
         return SuiteDraft(self.program, self._readers, node).link()
 
-    def update(self, layout: str) -> None:
+    def update(self, layout: str, edited: list[str]) -> None:
         store, tracker = self._store, self.program.tracker
         kinds = dict.fromkeys(self.program.layout.code, "code")
         kinds |= dict.fromkeys(self.program.layout.tests, "tests")
@@ -52,7 +52,7 @@ class Linker:
         is_new_layout = layout != store.layout
         if is_new_layout:
             store.packages = self.program.layout.packages()
-        changed = self._forget(kinds, is_new_layout)
+        changed = self._forget(edited, kinds, is_new_layout)
         self._read(kinds)
         stale = tracker.spread(changed, late=False)
         self._read_support(changed)
@@ -62,10 +62,10 @@ class Linker:
         self._each(tracker.spread(stale, late=True), kinds, self._list_items)
         store.layout, store.answers = layout, tracker.keep()
 
-    def _forget(self, kinds: dict[str, str], is_new_layout: bool) -> set[str]:
+    def _forget(self, edited: list[str], kinds: dict[str, str], is_new_layout: bool) -> set[str]:
         """Drop what is known of the files that changed, and name them."""
         records = self._store.records
-        changed = set(self._store.edited(self.program.sources))
+        changed = set(edited)
         files = self.program.sources.snapshot.files
         kept = [path for path in records if path in files] if is_new_layout else []
         if any(records[path].kind != kinds.get(path, "") for path in kept):

@@ -132,10 +132,11 @@ class PythonScanner:
             cached = CachedStore(sources.cache)
             store = cached.store
             layout = layout_digest(sources)
-            if layout != store.layout or store.edited(sources):
+            edited = store.edited(sources)
+            if edited or layout != store.layout:
                 from surfex.scan.python.linker import Linker
 
-                Linker(sources, store).update(layout)
+                Linker(sources, store).update(layout, edited)
                 cached.save()
         store.check(sources)
         return store
