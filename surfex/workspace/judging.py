@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from surfex.engine.graph import Graph
 from surfex.engine.status import assess, judge, sum_up
+from surfex.model.errors import SurfexError
 from surfex.model.status import Checks, Status
 from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.reach import last_verdict
@@ -36,7 +37,8 @@ def judge_snapshot(
     if may_keep and last_verdict.item_count(graph.scan) >= last_verdict.FEWEST_ITEMS:
         from surfex.workspace.reach.keeping import keep_verdict
 
-        keep_verdict(state, graph, found)
+        with suppress(SurfexError):  # it may read a file that the verdict did not need
+            keep_verdict(state, graph, found)
     return graph, sum_up(found, graph.scan, graph.config, Checks())
 
 

@@ -102,7 +102,7 @@ class EditReach:
         return new
 
     def _new_footprints(self) -> Footprints:
-        """Those of every test, held against the whole scan."""
+        """The footprints of every test, with only what has changed compared with the scan."""
         table = self._last.ledger.footprints()
         entries = [entry for entry in self._entries if entry.type == "footprint"]
         table.add(entries)

@@ -35,7 +35,7 @@ def keep_verdict(state: ProjectSnapshot, graph: Graph, found: Assessment) -> Non
     # Advice asks whether the baseline has been taken at all.
     searched += islice((fact for fact in graph.facts.values() if fact.type == "baseline"), 1)
     files = {part: defining_file(part) for part in graph.footprints.table.versions}
-    cited = {citation.name for unit in scan.units.values() for citation in unit.citations}
+    cited = {name for unit in scan.units.values() for name in ties.checked_citations(unit)}
     by_file = state.tree.items_by_file()
     verdict = LastVerdict(
         token=os.urandom(8),

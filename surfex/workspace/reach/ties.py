@@ -24,9 +24,14 @@ def in_source(scan: Scan, item: Item) -> Iterator[str]:
             yield from units_named(scan, tag)
     elif isinstance(item, Unit):
         yield f"{item.file}#"  # which units are requirements depends on the rest of their file
-        for citation in item.citations:
-            if citation.name not in scan.code and scan.lookup(citation.name).missing:
-                yield citation.name  # the advice depends on any relation that the name has had
+        for name in checked_citations(item):
+            if name not in scan.code and scan.lookup(name).missing:
+                yield name  # the advice depends on any relation that the name has had
+
+
+def checked_citations(unit: Unit) -> list[str]:
+    """A name that was completed from the page's current module is never broken."""
+    return [citation.name for citation in unit.citations if not citation.guessed]
 
 
 def units_named(scan: Scan, tag: str) -> tuple[str, ...]:
