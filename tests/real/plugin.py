@@ -84,7 +84,7 @@ class Suite:
         outcomes = set(OUTCOME.findall(done.stdout))
         if not outcomes:
             sys.exit(done.stdout + done.stderr)
-        if trouble := re.search("surfex: (this run is void|no evidence).*", done.stdout):
+        if trouble := re.search("surfex: (this run is void|this run was not).*", done.stdout):
             sys.exit(trouble[0])
         return outcomes
 

@@ -57,7 +57,7 @@ class PytestJudge:
         self._own = OwnCoverages(project, events)
         self._judged: dict[str, _JudgedTest] = {}
         self._test_files = set(project.state.tree.selection.tests)
-        self._covered = 0
+        self._covered = 0  # tests, since room was last made
         self._roots = ProjectRoots()
 
     def steps_ahead(self) -> Iterator[bool]:
@@ -70,6 +70,7 @@ class PytestJudge:
                 if test := self._scanned(ended[judged]):
                     self._judge(test, [ended[judged]], [], self._shared_so_far)
                 judged += 1
+                self._make_room()
             elif next(preparing, True):
                 news = collected[prepared:_TESTS_AT_ONCE] if self._chosen is None else []
                 if not news:
@@ -88,6 +89,7 @@ class PytestJudge:
         judged = JudgedRun()
         results, blind = [], {}
         for id in progress.counted(ids, "Judging the run", len(ids)):
+            self._make_room()
             test = project.scan.tests[id]
             each = self._judge(test, reported.get(id, []), uncollected.get(id, []), shared)
             if each is None:
@@ -143,8 +145,8 @@ class PytestJudge:
 
     def _make_room(self) -> None:
         """What was learned of the source for earlier tests is mostly about those tests alone."""
-        self._covered += 1
-        if self._covered % _TESTS_AT_ONCE == 0:
+        if self._covered >= _TESTS_AT_ONCE:
+            self._covered = 0
             self._project.python.forget_answers()
             vars(self).pop("_shared_so_far", None)
             gc.collect(0)  # collection is off, so the youngest generation has it all
@@ -174,7 +176,7 @@ class PytestJudge:
         result, messages = self._builder.result(test, cases, [], lacking, next(counts, None))
         judged = _JudgedTest(revision, result, messages[0] if messages else "")
         if self._builder.needs_coverage(test, result, cases):
-            self._make_room()
+            self._covered += 1
             judged.own = self._own.of(test, attempts)
         if test.tags and result.outcome == "failed":
             met_a_stub = any(map(_NOT_WRITTEN.search, messages))
