@@ -5,7 +5,7 @@ need only a few of their files.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 
 from surfex.git.objects import EMPTY_TREE
@@ -15,6 +15,8 @@ _FOLDERS_WORTH_A_FULL_LISTING = 4  # each folder costs a git process
 # Git may cut an id into any number of folders.
 _LISTED = r"100\d{3} blob (\w{40})\t%s([0-9a-f/]{40,})\0"
 _CHANGED = r":\d{6} 100\d{3} \w{40} (\w{40}) \w\0%s([0-9a-f/]{40,})\0"
+# Each line is "TREE:PATH\0TEXT", whatever the user's `grep.*` and `color.*` settings are.
+_GREP = ("grep", "-z", "--text", "--no-color", "--no-line-number", "--no-column", "--basic-regexp")
 
 
 def path_of(id: str) -> str:
@@ -75,6 +77,22 @@ def changed(repo: Repo, old: str | None, new: str, folder: str = "") -> dict[str
     """The files of `new` that `old` lacks, or has with other content."""
     diff = ("diff-tree", "-r", "-z", "--no-renames", old or EMPTY_TREE, new, "--", folder or ".")
     return _parsed(_CHANGED % folder, repo.git(*diff))
+
+
+def ids_after(repo: Repo, tree: str, ids: Collection[str], start: str) -> dict[str, list[str]]:
+    """In each id's file, the object id that follows `start` on each line that begins with it.
+
+    For thousands of files, one `git grep` is several times quicker than reading each.
+    """
+    is_few = len(ids) <= _FOLDERS_WORTH_A_FULL_LISTING
+    paths = [path for id in ids for path in (id[:2], id)] if is_few else []
+    lines = repo.ask(*_GREP, "-e", f"^{start}", tree, "--", *paths) if ids else None
+    found: dict[str, list[str]] = {}
+    for path, named in re.findall(
+        f"(?m)^{tree}:([0-9a-f/]+)\0{start}([0-9a-f]{{40}})", lines or ""
+    ):
+        found.setdefault(path.replace("/", ""), []).append(named)
+    return {id: found[id] for id in ids if id in found}
 
 
 def _parsed(pattern: str, output: bytes) -> dict[str, tuple[str, str]]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from surfex import progress
-from surfex.git import all_pins, history, notes_ref, verifying
+from surfex.git import all_pins, fanout, history, notes_ref, verifying
 from surfex.git.all_pins import PinChange
 from surfex.git.checkpoints import Checkpoint
 from surfex.git.notes_ref import Notes, NotesRef
@@ -21,7 +21,6 @@ REF = "refs/notes/surfex"
 RUNS_REF = "refs/notes/surfex-runs"
 
 _RUN_NAMESPACE = "surfex-run"  # so that the signature cannot pass for a commit's
-_RECORDING = re.compile(rb"recording ([0-9a-f]{40})")
 # Spelled out, as `str.isprintable` would make the text depend on the version of Python.
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -70,8 +69,8 @@ def brought_in(repo: Repo, prefix: str, commits: list[str]) -> dict[str, list[st
     comparing two folders of pins, so only commits with no note are compared.
     """
     found: dict[str, list[str] | None] = {commit: [] for commit in commits}
-    for commit, paragraphs in NotesRef.at(repo, REF).read(commits).items():
-        found[commit] = _recordings_named(paragraphs)
+    if tip := repo.resolve(REF):
+        found |= fanout.ids_after(repo, tip, commits, "recording ")
     # A shallow boundary seems to add every pin that it has.
     cut, objects = history.shallow_boundary(repo), Objects(repo)
     unknown = [commit for commit in commits if not found[commit] and commit not in cut]
@@ -134,11 +133,6 @@ def _run(commit: str, paragraph: bytes) -> tuple[str, bytes]:
 
 def _signed_message(commit: str, data: bytes) -> bytes:
     return b"commit %s\n%s" % (commit.encode(), data)
-
-
-def _recordings_named(paragraphs: list[bytes]) -> list[str]:
-    matches = map(_RECORDING.match, paragraphs)
-    return [match[1].decode() for match in matches if match]
 
 
 def _paragraph(recording: Recording) -> bytes:

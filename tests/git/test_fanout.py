@@ -30,6 +30,19 @@ def test_a_file_is_found_however_its_id_is_cut_and_whether_or_not_all_are_listed
     assert dict(reused) == fanout.changed(opened(repo), None, tip, folder) == expected
 
 
+def test_named_ids_are_found_in_few_files_or_many_whatever_greps_settings(repo):
+    for key in ("grep.lineNumber", "grep.column"):
+        repo.git("config", key, "true")
+    repo.git("config", "grep.patternType", "fixed")
+    repo.git("config", "color.ui", "always")
+    ids = [digit * 40 for digit in "123456"]
+    text = "see %s\n  see {0}\nsee nothing\n\nsee {0}\0\n".format("f" * 40)
+    tip = commit_of(repo, {fanout.path_of(id): (text % id).encode() for id in ids})
+    for asked in ([], ids[:1], ids[1:]):
+        found = fanout.ids_after(opened(repo), tip, asked, "see ")
+        assert found == {id: [id, "f" * 40] for id in asked}
+
+
 def test_changed_has_what_was_added_or_edited_and_not_what_was_removed(repo):
     same, edited, removed, added = (digit * 40 for digit in "1234")
     old = commit_of(repo, {same: b"a", edited: b"b", removed: b"c"})
