@@ -36,7 +36,7 @@ def trimmed(run: Run) -> Run:
 def retained(job: Job) -> Job:
     """A run that loses no result is the same object as before."""
     histories: dict[str, list[_StoredResult]] = {}
-    settled = _settled_by_last_run(job)
+    settled = settled_by_last_run(job)
     for number, run in enumerate(job):
         for result in run.results:
             if result.test not in settled:
@@ -54,7 +54,7 @@ def retained(job: Job) -> Job:
     return [_with_only(kept[number], run) for number, run in enumerate(job) if number in kept]
 
 
-def _settled_by_last_run(job: Job) -> set[str]:
+def settled_by_last_run(job: Job) -> set[str]:
     """The tests that have just passed in full and have no red. Nothing earlier matters for them."""
     if not job or job[-1].void:
         return set()

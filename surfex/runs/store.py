@@ -14,7 +14,7 @@ from surfex.model import limits
 from surfex.model.errors import SurfexError
 from surfex.model.runs import Job, Run
 from surfex.runs.packing import PackedRun, packed, unpacked
-from surfex.runs.retention import retained, trimmed
+from surfex.runs.retention import retained, settled_by_last_run, trimmed
 from surfex.workspace.workspace import Workspace
 
 FORMAT = 2
@@ -62,7 +62,7 @@ class RunStore:
         if len(files) < _MOST_FILES and 2 * len(data) < sum(file.lstat().st_size for file in files):
             self._write(f"{number:012}.run", data)
             return
-        job = retained([*_read(files), run])
+        job = [run] if _is_superseded(files, run) else retained([*_read(files), run])
         self._write(f"{number:012}.all", data if len(job) == 1 and job[0] is run else _pack(job))
         for file in files:
             file.unlink()
@@ -92,6 +92,13 @@ def _read(files: list[Path]) -> Job:
     return job
 
 
+def _is_superseded(files: list[Path], run: Run) -> bool:
+    """Whether a run leaves nothing of the stored ones worth keeping, as a whole green run does."""
+    stored = [each.run for file in files for each in _packed_runs(file) or ()]
+    settled = settled_by_last_run([*stored, run])
+    return all(result.test in settled for each in stored for result in each.results)
+
+
 def _reds_of(job: Job) -> Job:
     """A damaged file may have held a failure of any test, so of earlier runs only reds count."""
     runs = (replace(run, results=[r for r in run.results if r.outcome == "failed"]) for run in job)
@@ -104,12 +111,21 @@ def _pack(job: Job) -> bytes:
 
 
 def _unpack(file: Path) -> Job | None:
+    runs = _packed_runs(file)
+    try:
+        return None if runs is None else list(map(unpacked, runs))
+    except ValueError:
+        return None
+
+
+def _packed_runs(file: Path) -> list[PackedRun] | None:
+    """None if the file is damaged."""
     try:
         data = memoryview(file.read_bytes())
         if int.from_bytes(data[:4]) == zlib.crc32(data[4:]):
-            return list(map(unpacked, msgspec.msgpack.decode(data[4:], type=list[PackedRun])))
+            return msgspec.msgpack.decode(data[4:], type=list[PackedRun])
     except msgspec.ValidationError:
-        return [Run({}, [], _OTHER_VERSION)]
+        return [packed(Run({}, [], _OTHER_VERSION))]
     except (OSError, ValueError, msgspec.DecodeError):
         pass
     return None

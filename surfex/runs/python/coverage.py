@@ -1,8 +1,7 @@
 """What a result covers, as far as the test's own activities tell."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from surfex.model.items import Test
 from surfex.runs.judge import Coverage
@@ -10,9 +9,6 @@ from surfex.runs.observe.stream import Place
 from surfex.runs.python.events import Activity, Attempt, Events, Leak, Use
 from surfex.runs.python.paths import PythonProject
 from surfex.scan.python.footprints import FilesInvolved, RunFootprints, SavedWork
-
-if TYPE_CHECKING:
-    from surfex.runs.python.shared_coverage import SharedCoverage
 
 
 class Situation(NamedTuple):
@@ -25,21 +21,12 @@ class Situation(NamedTuple):
     blind: str
 
 
-@dataclass(slots=True)
-class OwnCoverage:
-    coverage: Coverage
+class OwnEvents(NamedTuple):
+    """What is kept of a test once it has a result, to see whether later events change that."""
+
     situation: Situation
     activities: list[Activity]
     leaks: frozenset[Leak]
-
-    def joined_with(self, shared: "SharedCoverage") -> Coverage:
-        own = self.coverage
-        parts = shared.parts.union(own.footprint)
-        return own._replace(
-            footprint=parts,
-            expected=shared.expected.union(own.expected) - parts,
-            helpers=() if shared.blind else own.helpers,
-        )
 
 
 class OwnCoverages:
@@ -47,7 +34,7 @@ class OwnCoverages:
         self._project, self._events = project, events
         self._situations: dict[Situation, Situation] = {}
 
-    def of(self, test: Test, attempts: list[Attempt]) -> OwnCoverage:
+    def of(self, test: Test, attempts: list[Attempt]) -> tuple[Coverage, OwnEvents]:
         project, python = self._project, self._project.python
         footprints = python.footprints()
         own = self._activities({attempt.owner for attempt in attempts})
@@ -61,24 +48,24 @@ class OwnCoverages:
         outliving = project.places_of(joined(fixtures).ran) if fixtures else ()
         saved = footprints.saved_work(test.id, places, outliving)
         coverage = Coverage(
-            exercised=tuple(python.exercised(places, test.id)) if places else (),
-            footprint=tuple(footprint.parts),
-            expected=tuple(footprint.expected),
-            entry_points=tuple(python.entry_points(test.id, project.places_of(both.entered))),
+            exercised=python.exercised(places, test.id) if places else (),
+            footprint=footprint.parts,
+            expected=footprint.expected,
+            entry_points=python.entry_points(test.id, project.places_of(both.entered)),
             checked=python.checks(places),
             helpers=self._helpers(places, footprints),
         )
         situation = Situation(files, saved, both.loaded, frozenset(both.uses), both.blind)
         situation = self._situations.setdefault(situation, situation)
-        return OwnCoverage(coverage, situation, activities, both.leaks)
+        return coverage, OwnEvents(situation, activities, both.leaks)
 
     def _activities(self, owners: Collection[str]) -> list[Activity]:
         return [self._events.activities[owner] for owner in sorted(owners)]
 
-    def _helpers(self, places: Iterable[Place], footprints: RunFootprints) -> tuple[str, ...]:
+    def _helpers(self, places: Iterable[Place], footprints: RunFootprints) -> set[str]:
         code = self._project.code_paths
         own = [place for place in places if place[0] not in code]
-        return tuple(set(filter(None, map(footprints.part_at, own))))
+        return set(filter(None, map(footprints.part_at, own)))
 
 
 def joined(activities: Iterable[Activity]) -> Activity:

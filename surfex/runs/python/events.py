@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from sys import intern
 from typing import Any, NamedTuple
 
 from surfex.runs.observe.failures import Failure
@@ -35,8 +36,8 @@ class Leak(NamedTuple):
 class Activity:
     """What a test, a shared fixture or the import of a module did."""
 
-    ran: list[Place] = field(default_factory=list)
-    entered: list[Place] = field(default_factory=list)  # code that ran with no other code around it
+    ran: tuple[Place, ...] = ()
+    entered: tuple[Place, ...] = ()  # code that ran with no other code around it
     # Most activities have none of these, and share one empty set.
     loaded: frozenset[str] = _NONE  # files whose top level ran
     crashed: frozenset[str] = _NONE  # files whose import failed
@@ -160,13 +161,13 @@ class _StreamReader:
         return activity
 
     def on_place(self, number: int, place: Place, names: tuple[str, ...]) -> None:
-        self._places[number] = place
-        self._events.names[place] = self._events.names.get(place, ()) + names
+        self._places[number] = place = intern(place[0]), place[1]
+        self._events.names[place] = (*self._events.names.get(place, ()), *map(intern, names))
 
     def on_ran(self, owner: str, ran: list[int], entered: list[int]) -> None:
         activity, place = self._changed(owner), self._places.__getitem__
-        activity.ran += map(place, ran)
-        activity.entered += map(place, entered)
+        activity.ran += tuple(map(place, ran))
+        activity.entered += tuple(map(place, entered))
 
     def on_loaded(self, owner: str, file: str) -> None:
         self._changed(owner).loaded |= {file}
@@ -221,8 +222,9 @@ class _StreamReader:
         self._events.finished = True
 
     def on_cases(self, counts: dict[tuple[str, str], int]) -> None:
-        self._events.case_counts.update(counts)
-        self._events.collected += counts
+        for (file, name), count in counts.items():
+            self._events.collected.append((intern(file), name))
+            self._events.case_counts[self._events.collected[-1]] = count
 
     def on_uncollected(self, path: str, classes: tuple[str, ...], failure: Any) -> None:
         self._events.uncollected.append(Uncollected(path, classes, failure and Failure(**failure)))
@@ -257,6 +259,7 @@ class _StreamReader:
         self._add_attempt(self._test_named(file, name), Attempt(case, False, ""))
 
     def _test_named(self, file: str, name: str) -> ReportedTest:
+        file = intern(file)
         if (file, name) not in self._events.tests:
             self._events.tests[file, name] = ReportedTest(file, name)
         return self._events.tests[file, name]

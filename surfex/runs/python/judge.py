@@ -20,7 +20,7 @@ from surfex.runs.edits import why_edited
 from surfex.runs.judge import JudgedRun, ResultBuilder, run_of
 from surfex.runs.observe.failures import Failure
 from surfex.runs.python.cases import CaseJudge, failures_of
-from surfex.runs.python.coverage import OwnCoverage, OwnCoverages
+from surfex.runs.python.coverage import OwnCoverages, OwnEvents
 from surfex.runs.python.events import Events, ReportedTest
 from surfex.runs.python.leaks import leaks_behind
 from surfex.runs.python.paths import PythonProject
@@ -30,17 +30,17 @@ from surfex.runs.python.shared_coverage import SharedCoverage, SharedCoverages
 from surfex.runs.report import Case
 from surfex.runs.roots import ProjectRoots
 
-_TESTS_AT_ONCE = 1000  # whose answers about the source are held in memory
+_TESTS_AT_ONCE = 500  # whose answers about the source are held in memory
 # A stub's error, or a parameter that is yet to be added.
 _NOT_WRITTEN = re.compile(r"NotImplementedError|TypeError: .*(keyword|positional) argument")
 
 
 @dataclass(slots=True)
 class _JudgedTest:
-    revision: int  # of its events
     result: Result
     message: str
-    own: OwnCoverage | None = None  # for a tagged test that ran
+    revision: int = 0  # of its events
+    own: OwnEvents | None = None  # for a tagged test that ran
     shared: SharedCoverage | None = None  # what the rest of the run has added to `result`
     shared_revision: object = None  # of the events behind that
 
@@ -131,17 +131,19 @@ class PytestJudge:
     ) -> _JudgedTest | None:
         revision = len(uncollected) + sum([each.revision for each in reported])
         judged = self._judged.get(test.id)
-        if judged is None or judged.revision != revision:
-            judged = self._judge_alone(test, reported, uncollected, revision)
-        if judged is None:
-            return None
-        self._judged[test.id] = judged
-        if judged.own and judged.shared_revision != shared.revision:
-            judged.shared_revision = shared.revision
-            if (added := shared.of(test, judged.own)) != judged.shared:
-                judged.shared = added
-                self._builder.cover(judged.result, judged.own.joined_with(added))
+        if judged and judged.revision == revision and self._still_holds(test, judged, shared):
+            return judged
+        judged = self._judge_afresh(test, reported, uncollected, shared)
+        if judged:
+            judged.revision = revision
+            self._judged[test.id] = judged
         return judged
+
+    def _still_holds(self, test: Test, judged: _JudgedTest, shared: SharedCoverages) -> bool:
+        """Whether the rest of the run adds the same to a test's footprint as it did before."""
+        if judged.own is None or judged.shared_revision == shared.revision:
+            return True
+        return shared.of(test, judged.own) == judged.shared
 
     def _make_room(self) -> None:
         """What was learned of the source for earlier tests is mostly about those tests alone."""
@@ -151,14 +153,14 @@ class PytestJudge:
             vars(self).pop("_shared_so_far", None)
             gc.collect(0)  # collection is off, so the youngest generation has it all
 
-    def _judge_alone(
+    def _judge_afresh(
         self,
         test: Test,
         reported: list[ReportedTest],
         uncollected: list[Failure | None],
-        revision: int,
+        shared: SharedCoverages,
     ) -> _JudgedTest | None:
-        """As far as the test's own events tell. None if it was interrupted in its first case."""
+        """None if it was interrupted in its first case."""
         failures = list(filter(None, uncollected))
         cases = [self._cases.failed(test, "", [failure]) for failure in failures]
         cases += [Case(test.id, "skipped")] * uncollected.count(None)
@@ -174,10 +176,12 @@ class PytestJudge:
         lacking = self._reds.lacking(test, failures) if is_red else set()
         counts = (self._events.case_counts.get((each.file, each.name)) for each in reported)
         result, messages = self._builder.result(test, cases, [], lacking, next(counts, None))
-        judged = _JudgedTest(revision, result, messages[0] if messages else "")
+        judged = _JudgedTest(result, messages[0] if messages else "")
         if self._builder.needs_coverage(test, result, cases):
             self._covered += 1
-            judged.own = self._own.of(test, attempts)
+            coverage, judged.own = self._own.of(test, attempts)
+            judged.shared, judged.shared_revision = shared.of(test, judged.own), shared.revision
+            self._builder.cover(result, judged.shared.added_to(coverage))
         if test.tags and result.outcome == "failed":
             met_a_stub = any(map(_NOT_WRITTEN.search, messages))
             self._builder.explain_red(result, lacking, self._reds.named(test), met_a_stub)

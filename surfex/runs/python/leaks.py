@@ -5,13 +5,13 @@ from surfex.model.errors import SurfexError
 from surfex.model.footprints import definition_part
 from surfex.model.items import Test
 from surfex.model.runs import Result
-from surfex.runs.python.coverage import OwnCoverage
+from surfex.runs.python.coverage import OwnEvents
 from surfex.runs.python.events import Events, ReportedTest
 from surfex.runs.python.paths import PythonProject
 
 
 def leaks_behind(
-    project: PythonProject, events: Events, test: Test, own: OwnCoverage, result: Result
+    project: PythonProject, events: Events, test: Test, own: OwnEvents, result: Result
 ) -> str:
     """Why the pass does not count, if it does not."""
     if not own.leaks or result.outcome != "passed":

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from surfex.runs.python.judge import PytestJudge
 
 _IDLE_SECONDS = 0.01
-_MOST_TESTS_LEFT_IN_MEMORY = 1000
+_MOST_TESTS_LEFT_IN_MEMORY = 500
 _NEEDED_AFTERWARDS = ("filelock", "surfex.git.keys")  # to store and to sign; slow to import
 _PLUGIN = "surfex_observer.plugin"
 _MOST_FILES_NAMED = 100  # a command line has a limit; the plugin collects no other file anyway

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from surfex.model.footprints import ALL_CODE, definition_part
 from surfex.model.items import Test
+from surfex.runs.judge import Coverage
 from surfex.runs.observe.stream import SESSION
-from surfex.runs.python.coverage import OwnCoverage, Situation, joined
+from surfex.runs.python.coverage import OwnEvents, Situation, joined
 from surfex.runs.python.events import Activity, Events, Use
 from surfex.runs.python.files import UsedFiles, is_template
 from surfex.runs.python.memos import SavedUses
@@ -20,6 +21,12 @@ class SharedCoverage(NamedTuple):
     parts: frozenset[str]
     expected: frozenset[str]
     blind: str  # why the test stands on all the code, if it does
+
+    def added_to(self, own: Coverage) -> Coverage:
+        parts = self.parts.union(own.footprint)
+        expected = self.expected.union(own.expected) - parts
+        helpers = () if self.blind else own.helpers
+        return own._replace(footprint=parts, expected=expected, helpers=helpers)
 
 
 class SharedCoverages:
@@ -33,7 +40,7 @@ class SharedCoverages:
         self._side_and_part = cache(lambda use: (files.is_tests_own(use), files.part(use)))
         self._for_situation = cache(self._add_for)
 
-    def of(self, test: Test, own: OwnCoverage) -> SharedCoverage:
+    def of(self, test: Test, own: OwnEvents) -> SharedCoverage:
         shared = self._for_situation(own.situation, self._saved.of_callers(own.activities))
         if not shared.blind:
             return shared
@@ -106,7 +113,9 @@ class SharedCoverages:
         ran = [place for place in project.places_of(session.ran) if place[0] in project.code_paths]
         # Which conftests are loaded depends on the arguments, and each test's own are known.
         loaded = {p for p in project.paths_of(session.loaded) if not p.endswith("conftest.py")}
-        return Activity(ran, loaded=frozenset(loaded), uses=set(session.uses), blind=session.blind)
+        return Activity(
+            tuple(ran), loaded=frozenset(loaded), uses=set(session.uses), blind=session.blind
+        )
 
     def _loaded(self, files: Iterable[str], uses: Iterable[Use]) -> set[str]:
         names = (use.what for use in uses if use.kind == "import")
