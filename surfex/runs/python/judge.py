@@ -68,7 +68,7 @@ class PytestJudge:
         while True:
             if judged < len(ended):
                 if test := self._scanned(ended[judged]):
-                    self._judge(test, [ended[judged]], [], self._shared_so_far)
+                    self._judge(test, [ended[judged]], [])
                 judged += 1
                 self._make_room()
             elif next(preparing, True):
@@ -83,7 +83,8 @@ class PytestJudge:
 
     def finish(self) -> JudgedRun:
         project, events = self._project, self._events
-        shared, uncollected = SharedCoverages(project, events), self._uncollected()
+        vars(self).pop("_shared_so_far", None)  # from here on, it is of all the events
+        uncollected = self._uncollected()
         reported, unscanned = self._reported()
         ids = dict.fromkeys([*uncollected, *reported])
         judged = JudgedRun()
@@ -91,7 +92,7 @@ class PytestJudge:
         for id in progress.counted(ids, "Judging the run", len(ids)):
             self._make_room()
             test = project.scan.tests[id]
-            each = self._judge(test, reported.get(id, []), uncollected.get(id, []), shared)
+            each = self._judge(test, reported.get(id, []), uncollected.get(id, []))
             if each is None:
                 continue
             results.append(each.result)
@@ -103,18 +104,18 @@ class PytestJudge:
                 results[-1] = Result(id, test.version, "error", each.result.units, skip=test.skip)
                 judged.messages[id] = judged.leaned[id] = why
         project.python.keep_answers()
-        judged.run = run_of(project.state, results, self._why_void(results, shared))
+        judged.run = run_of(project.state, results, self._why_void(results))
         judged.remarks += [*summary.unscanned(unscanned), *summary.blind(blind)]
         judged.remarks += summary.leaned(judged.leaned)
         return judged
 
-    def _why_void(self, results: list[Result], shared: SharedCoverages) -> str:
+    def _why_void(self, results: list[Result]) -> str:
         project, events = self._project, self._events
         loaded = project.paths_of([*events.loaded, *(file for _, file in events.modules)])
         where_and_when = project.state, project.root, project.scanned_at
         return (
             events.void
-            or why_edited(*where_and_when, results, loaded, shared.files.written)
+            or why_edited(*where_and_when, results, loaded, self._shared_so_far.files.written)
             or why_other_code(project, events)
         )
 
@@ -127,20 +128,20 @@ class PytestJudge:
         test: Test,
         reported: list[ReportedTest],
         uncollected: list[Failure | None],
-        shared: SharedCoverages,
     ) -> _JudgedTest | None:
         revision = len(uncollected) + sum([each.revision for each in reported])
         judged = self._judged.get(test.id)
-        if judged and judged.revision == revision and self._still_holds(test, judged, shared):
+        if judged and judged.revision == revision and self._still_holds(test, judged):
             return judged
-        judged = self._judge_afresh(test, reported, uncollected, shared)
+        judged = self._judge_afresh(test, reported, uncollected)
         if judged:
             judged.revision = revision
             self._judged[test.id] = judged
         return judged
 
-    def _still_holds(self, test: Test, judged: _JudgedTest, shared: SharedCoverages) -> bool:
+    def _still_holds(self, test: Test, judged: _JudgedTest) -> bool:
         """Whether the rest of the run adds the same to a test's footprint as it did before."""
+        shared = self._shared_so_far
         if judged.own is None or judged.shared_revision == shared.revision:
             return True
         return shared.of(test, judged.own) == judged.shared
@@ -158,7 +159,6 @@ class PytestJudge:
         test: Test,
         reported: list[ReportedTest],
         uncollected: list[Failure | None],
-        shared: SharedCoverages,
     ) -> _JudgedTest | None:
         """None if it was interrupted in its first case."""
         failures = list(filter(None, uncollected))
@@ -179,6 +179,7 @@ class PytestJudge:
         judged = _JudgedTest(result, messages[0] if messages else "")
         if self._builder.needs_coverage(test, result, cases):
             self._covered += 1
+            shared = self._shared_so_far
             coverage, judged.own = self._own.of(test, attempts)
             judged.shared, judged.shared_revision = shared.of(test, judged.own), shared.revision
             self._builder.cover(result, judged.shared.added_to(coverage))

@@ -69,12 +69,11 @@ class RunFootprints:
         """What ran for a test, and what that names. No other event of the run changes this."""
         side, nodes = self._sides.of(test_id), self._suite.nodes(test_id)
         covered = set[Site]().union(*map(self._suite.sites, nodes))
-        sites: set[Site] = set()
-        expected = set(side.statements)
-        for site in self._reach.sites_at(ran):
-            if not self._sides.holds(side, site[0]):
-                sites |= self._values.closure(site)
-            elif site not in covered and side.can_act(site):
+        ran_sites, expected = self._reach.sites_at(ran), set(side.statements)
+        on_its_side = self._on_side(ran_sites, side)
+        sites = set[Site]().union(*map(self._values.closure, ran_sites - on_its_side))
+        for site in on_its_side - covered:
+            if side.can_act(site):
                 nodes.append((*site, ""))
                 expected |= self._sides.parts_behind(nodes[-1])
         for node in self._sides.read_indirectly(test_id, covered):
@@ -241,5 +240,8 @@ class RunFootprints:
         return frozenset(sites)
 
     def _parts(self, sites: set[Site], side: SuiteSide) -> frozenset[str]:
-        left_out = {path for path in {p for p, _ in sites} if self._sides.holds(side, path)}
-        return self._reach.parts([site for site in sites if site[0] not in left_out])
+        return self._reach.parts(sites - self._on_side(sites, side))
+
+    def _on_side(self, sites: set[Site], side: SuiteSide) -> set[Site]:
+        paths = {path for path in {path for path, _ in sites} if self._sides.holds(side, path)}
+        return {site for site in sites if site[0] in paths} if paths else set()

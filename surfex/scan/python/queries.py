@@ -60,7 +60,7 @@ class ScanQueries:
         files, code = self.program.files, self.program.layout.code
         paths = self.program.sources.snapshot.files
         sites = (
-            (p, files.definition_at(p, line)) for p, line in places if p in paths and p not in code
+            (p, files.definition_at(p, line)) for p, line in places if p not in code and p in paths
         )
         return any(self.bodies.checks(path, name) for path, name in sites if name)
 
