@@ -9,9 +9,11 @@ from surfex.engine.graph import Graph, Link
 from surfex.engine.ledger import Ledger
 from surfex.engine.moves import match_moves
 from surfex.engine.recorder import end_of
+from surfex.engine.requirements import requirements_in
 from surfex.model.basis import is_shown_by_runs
 from surfex.model.changes import Judged
 from surfex.model.comparison import Inspection, UnitChange
+from surfex.model.config import GATE
 from surfex.model.entries import Logged
 from surfex.model.items import Unit
 from surfex.model.status import Relation
@@ -110,6 +112,28 @@ def withdrawn(old: Graph, changes: Iterable[UnitChange]) -> list[str]:
         for id in removed
         if any(support.validated(old, link) for link in old.into_or_within("verifies", id))
     ]
+
+
+def ungated(new: Graph, changes: Iterable[UnitChange]) -> list[str]:
+    """Such as a bullet with no id among rules, or the text of a section with subsections."""
+    if GATE not in new.config.require:
+        return []
+    units = new.scan.units
+    covered = {*new.tagging, *(unit.id for unit in requirements_in(units))}
+    written = [each.id for each in changes if each.change in ("added", "reworded")]
+    return [id for id in written if id not in covered and not units[id].marker]
+
+
+def retitled(old: Graph, new: Graph, changes: Iterable[UnitChange]) -> dict[str, str]:
+    """A heading's words are not in its unit's version, so new ones count as a move."""
+    origins = {each.id: each.was for each in changes if each.change == "moved"}
+    found = {}
+    for id in new.tagging:
+        was = old.scan.units.get(id) or old.scan.units.get(origins.get(id) or "")
+        now = new.scan.units[id]
+        if was and was.version == now.version and was.title != now.title:
+            found[id] = was.title
+    return found
 
 
 def new_remarks(old: Graph, new: Graph) -> list[Logged]:

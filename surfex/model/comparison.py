@@ -68,3 +68,5 @@ class Comparison(Struct):
     edited: list[EditedTest] = []
     withdrawn: list[str] = []  # the removed units that were proven
     backlog: list[str] = []  # the requirements newly recorded as untested at adoption
+    ungated: list[str] = []  # added or reworded text that the gate asks no test for
+    retitled: dict[str, str] = {}  # the old heading of each tested unit that got a new one

@@ -10,6 +10,7 @@ NAMES_IN_MODULE = "::*"  # after a path: the list of names that the module has
 EXISTS = "<exists>"  # as a name: whether there is a file at that path
 _FILE = "file:"
 _MISSING = "missing:"
+_SCRIPT_ENDINGS = (".exs", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
 
 
 def definition_part(path: str, name: str) -> str:
@@ -19,6 +20,11 @@ def definition_part(path: str, name: str) -> str:
 
 def file_part(path: str) -> str:
     return _FILE + path
+
+
+def is_source(part: str) -> bool:
+    """Whether it is a definition or a script, rather than data."""
+    return not part.startswith(_FILE) or part.endswith(_SCRIPT_ENDINGS)
 
 
 def missing_part(name: str) -> str:

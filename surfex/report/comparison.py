@@ -121,6 +121,12 @@ def on_trust(compared: Comparison) -> list[ChangeGroup]:
         "Removed, though proven": [_unit(each) for each in compared.units if each.id in withdrawn],
         "Retired": _relation_lines(filter(_is_on_trust, compared.retired)),
         "Judgements that were undone": _relation_lines(compared.undone),
+        "Text that needs no test": [
+            _unit(it) for it in compared.units if _is_ungated(compared, it)
+        ],
+        "Reworded headings": [
+            ChangeLine(id, details=[f"was: {title}"]) for id, title in compared.retitled.items()
+        ],
         "Deviations": _declared(compared, "deviation"),
         "Markers": _declared(compared, "marker"),
         "Config": _declared(compared, "config"),
@@ -142,7 +148,7 @@ def requirements_and_proofs(compared: Comparison) -> list[ChangeGroup]:
         each: [] for each in ("added", "reworded", "moved", "removed")
     }
     for unit in compared.units:
-        if unit.id not in withdrawn:
+        if unit.id not in withdrawn and not _is_ungated(compared, unit):
             lines[unit.change].append(_unit(unit, tests[unit.id]))
     return _non_empty(
         *(ChangeGroup(change.capitalize(), "blue", each) for change, each in lines.items()),
@@ -165,6 +171,10 @@ def merge_conflicts(compared: Comparison) -> list[ChangeGroup]:
 
 def _non_empty(*groups: ChangeGroup) -> list[ChangeGroup]:
     return [group for group in groups if group.lines]
+
+
+def _is_ungated(compared: Comparison, unit: UnitChange) -> bool:
+    return unit.change != "moved" and unit.id in compared.ungated
 
 
 def _is_on_trust(relation: Judged) -> bool:

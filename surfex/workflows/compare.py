@@ -1,5 +1,6 @@
 """What differs between two revisions, and what merging them would conflict on."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -18,11 +19,14 @@ from surfex.model.scan import Scan
 from surfex.model.status import Checks, Relation
 from surfex.scan.python.settings import written_settings
 from surfex.scan.python.store import PYTEST_FILES
+from surfex.workflows.edits import edits_between
 from surfex.workflows.texts import Texts, diff
 from surfex.workspace.cache import ReadOnlyCache
 from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.view import load_ledger
 from surfex.workspace.workspace import Workspace
+
+_RUNNER_CONFIG = re.compile(r"(^|/)((jest|vitest|vite)\.config\.\w+|config/(config|test)\.exs)$")
 
 
 class ComparedRevision(NamedTuple):
@@ -89,12 +93,15 @@ def between(
             *declarations.marker_changes(old.scan.units, new.scan.units),
             *declarations.config_changes(was_configured, new.config, after.state.config_file),
             *_pytest_changes(before.state, after.state),
+            *_runner_changes(before.state, after.state),
             *_signer_changes(before.state, after.state),
         ],
         inspections=[*comparison.new_inspections(old, new)],
         edited=[*_edited_tests(before, after, links["validated"])],
         withdrawn=comparison.withdrawn(old, units),
         backlog=comparison.new_backlog(old, new),
+        ungated=comparison.ungated(new, units),
+        retitled=comparison.retitled(old, new, units),
     )
 
 
@@ -102,12 +109,23 @@ def _edited_tests(
     before: ComparedRevision, after: ComparedRevision, validated: list[Link]
 ) -> Iterator[EditedTest]:
     """Trial faults can miss that a test now accepts more, so a reviewer is shown the edit."""
-    old, new = Texts(before.state), Texts(after.state)
     for id, unit, parts in comparison.edited_tests(before.graph, validated):
         was, now = before.graph.scan.tests[id], after.graph.scan.tests[id]
         only_adds = getattr(after.state.scanner_of(now), "only_adds", None)
         if unit or parts or not (only_adds and only_adds(now, before.state.scanner_of(was), was)):
-            yield EditedTest(id, now.location, diff(old.own(was), new.own(now)), parts, unit)
+            edits = edits_between(before.state, was, after.state, now)
+            lines = [line for edit in edits for line in edit.diff]  # with those of its helpers
+            yield EditedTest(id, now.location, lines, parts, unit)
+
+
+def _runner_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
+    """These can put other code or values in the place of what a test checks."""
+    for path in sorted(filter(_RUNNER_CONFIG.search, {*before.snapshot, *after.snapshot})):
+        if before.snapshot.get(path) != after.snapshot.get(path):
+            was, now = ("" if path in each.snapshot else None for each in (before, after))
+            yield Declaration(
+                "config", path, was, now, None if now is None else Location(path, 1, 1)
+            )
 
 
 def _pytest_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:

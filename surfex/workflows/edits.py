@@ -59,6 +59,10 @@ def change_since(state: ProjectSnapshot, history: History, end: End, tip: Logged
     return Change(*said, None, [])
 
 
+def edits_between(then: ProjectSnapshot, was: Item, now: ProjectSnapshot, item: Item) -> list[Edit]:
+    return _edits(_Version(then, was), _Version(now, item))
+
+
 def _edits(old: _Version, new: _Version | None) -> list[Edit]:
     if new is None:
         return [Edit(old.item.id, old.item.location, "removed", diff(old.lines(""), []))]

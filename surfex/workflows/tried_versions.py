@@ -127,19 +127,23 @@ class TriedVersions(EarlierVersions):
         old = self.old_test(verifies)
         if not passes.holds or old is None:
             return passes
-        if self.only_adds(test, verifies):
+        latest = self.evidence.latest_result(test)
+        if self.only_adds(test, verifies) and latest.exercised.issuperset(code):
             return YES
+        if (test.skips, old[1].skips) == ("sometimes", "never"):
+            return HistoryAnswer(False, "it can now be skipped")
         if not has_faults(test):
             return HistoryAnswer(False, "the edit does more than add checks")
         before, after = TestSource(*old), TestSource(self.state, test)
         if gained_a_branch(before, after):
-            return HistoryAnswer(False, "it has gained a branch, which could skip its checks")
+            return HistoryAnswer(
+                False, "it has gained a branch or an `or`, which could pass a fault"
+            )
         if not test.observed and (lost := lost_content(before, after)):
             # Nothing tells which faults such a test reaches, so a few of them show too little.
             return HistoryAnswer(False, f"it has lost {lost}")
         same_files = self.expects_the_same(verifies)
-        ran = self.evidence.latest_result(test).helpers
-        if same_files and changed_only_unrun_helpers(before, after, ran):
+        if same_files and changed_only_unrun_helpers(before, after, latest.helpers):
             return YES
         if not self.state.config.prove.faults:
             return _FAULTS_OFF

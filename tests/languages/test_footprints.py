@@ -156,7 +156,7 @@ ELIXIR = {
     ("files", "due", "edits"),
     [
         (GO, [101, 103, 104, 105, 107, 109, 110, 114], [113, 115]),
-        (SCRIPT, [101, 102, 104, 106, 107, 108, 111, 112, 113, 114, 119], [115, 118]),
+        (SCRIPT, [101, 102, 104, 106, 107, 108, 111, 112, 113, 119], [114, 115, 118]),
         (ELIXIR, [100, 101, 103, 104, 106, 107, 108, 109, 110, 111], [112]),
     ],
     ids=["go", "ts", "elixir"],
@@ -261,3 +261,14 @@ def test_the_versions_of_parts_need_no_source_that_is_cached(files, path):
     assert dict(again.part_versions(path)) == first
     assert path not in again.names.sources.snapshot.opened
     assert again.part_locations(path)["unused"].file == path
+
+
+def test_a_go_package_of_test_helpers_is_part_of_the_test():
+    helper = 'package testutil\nimport "testing"\nfunc Check(t *testing.T) { t.Log(120) }\n'
+    test = """package fee
+        import ("testing"; "example.invalid/demo/testutil")
+        // surfex: verifies fee
+        func TestFee(t *testing.T) { testutil.Check(t) }
+        """
+    files = {**GO, "go.mod": "module example.invalid/demo\n", "testutil/check.go": helper}
+    assert effect_of({**files, "fee/fee_test.go": test}, ("120", "999")) == "edited"

@@ -79,10 +79,11 @@ def go_with_a_plain_limit(repo):
     ("edit", "why"),
     [
         (("make([]byte, 512+1)", "make([]byte, 1+512)"), None),
-        (("512)) ||", "512)) &&"), "it no longer notices"),
+        (("!wren.Fits(make([]byte, 512))", "len(make([]byte, 512)) == 0"), "no longer notices"),
         (("512+1", "512+2"), "it has lost the value `1`"),
+        (("    if !wren", "    if len(t.Name()) < 5 { return; t.Fail() }\n    if !wren"), "branch"),
     ],
-    ids=["tidied", "weakened", "another input"],
+    ids=["tidied", "weakened", "another input", "a way out"],
 )
 def test_trial_faults_tell_a_tidied_go_test_from_a_weakened_one(copy_of, edit, why):
     repo = copy_of(go_with_a_plain_limit)
@@ -116,3 +117,17 @@ def test_a_snapshot_that_is_regenerated_over_other_code_asks_for_a_review(repo):
     repo.edit(JEST.code_file, "512", "999")
     repo.edit(stored, "false", "true")
     assert "git surfex validate" in repo.surfex("prove", code=1)
+
+
+@needs_jest
+def test_a_set_up_file_that_mocks_the_code_is_an_edit_to_the_test(repo):
+    JEST.start(repo, {JEST.test_file: JEST.test, JEST.code_file: JEST.code}).surfex("init")
+    repo.surfex("test")
+    repo.surfex("validate", JEST.test_id, "too-long", "--note", "512 fits, and 513 does not")
+    repo.commit()
+    mock = "jest.mock('./src/wren', () => ({fits: (message) => message.length <= 512}))\n"
+    config = "module.exports = {setupFiles: ['./before.js']}\n"
+    repo.write({"before.js": mock, "jest.config.js": config})
+    repo.edit(JEST.code_file, "512", "999")
+    assert "git surfex validate" in repo.surfex("prove", code=1)
+    assert "Config (1)\n  jest.config.js: added" in repo.surfex("diff", "HEAD", code=None)

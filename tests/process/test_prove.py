@@ -367,23 +367,47 @@ def test_a_changed_helper_and_an_edited_test_of_its_unit_are_one_question(copy_o
     repo.surfex("status")
 
 
-def test_a_check_that_a_helper_can_now_skip_is_a_question(copy_of):
-    repo = copy_of(fees.empty_shop)
-    helper = "\n\ndef check(fee):\n    assert fee == 5\n"
-    test = a_test("test_fee", "check(shop.fee(99))")
-    fees.write_test_first(repo, {CODE: FEE}, HEADER + helper + test)
-    repo.edit(TESTS, "    assert fee", "    if fee == 7:\n        return\n    assert fee")
-    [question] = repo.json("prove")["questions"]
-    assert "gained a branch" in question["doubts"][0]["why"]
+def shop_with_a_checking_helper(repo):
+    fees.empty_shop(repo)
+    helpers = "\n\ndef check(fee):\n    assert fee == 5\n\n\ndef small():\n    return 99\n"
+    test = a_test("test_fee", "check(shop.fee(small()))")
+    fees.write_test_first(repo, {CODE: FEE}, HEADER + helpers + test)
 
 
 @pytest.mark.parametrize(
-    ("line", "questions"), [("total = 1", 0), ("shop.FEES = mock.ANY", 1)], ids=["grew", "mocks"]
+    ("edit", "why"),
+    [
+        (("    assert fee", "    if fee == 7:\n        return\n    assert fee"), "gained a branch"),
+        (("fee == 5", "fee == 5 or hasattr(shop, 'V2')"), "gained a branch"),
+        (("def check", "async def check"), "no longer notices"),
+    ],
+    ids=["a return", "an or", "never awaited"],
+)
+def test_a_helper_that_can_now_miss_a_fault_is_a_question(copy_of, edit, why):
+    repo = copy_of(shop_with_a_checking_helper)
+    repo.edit(TESTS, *edit)
+    [question] = repo.json("prove")["questions"]
+    assert why in question["doubts"][0]["why"]
+
+
+def test_the_summary_leads_with_new_text_and_headings_that_no_test_covers(shop):
+    shop.append(".surfex.toml", '[require]\nrequirement = ["verifies"]\n')
+    shop.edit(SPEC, "# Fee {#fee}", "# Shop\n\nShipping is free.\n\n## Fee for members {#fee}")
+    proves(shop)
+    summary = shop.surfex("diff", "HEAD", code=None)
+    assert "Text that needs no test (1)\n  spec.md#Shop" in summary
+    assert "Reworded headings (1)\n  spec.md#fee\n    was: Fee" in summary
+
+
+@pytest.mark.parametrize(
+    ("line", "questions"),
+    [("total = 1", 0), ("shop.FEES.clear()", 1)],
+    ids=["grew", "sets the code"],
 )
 def test_where_nothing_can_be_broken_a_helper_may_only_grow(copy_of, line, questions):
     repo = copy_of(fees.empty_shop)
     repo.edit(SPEC, "shop.fee", "shop.FEES")
-    helper = "from unittest import mock\n\n\ndef prepare():\n    print()\n"
+    helper = "\n\ndef prepare():\n    print()\n"
     test = a_test("test_fee", "prepare()", "assert shop.FEES == []")
     fees.write_test_first(repo, {CODE: "FEES = []\n"}, HEADER + helper + test)
     repo.edit(TESTS, "    print()\n", f"    print()\n    {line}\n")
@@ -401,3 +425,36 @@ def test_a_status_names_the_answer_that_its_problems_wait_for(repo):
     [(_, command)] = asked(repo)
 
     assert f"next: {command}" in repo.surfex("status", code=1)
+
+
+def shop_with_two_tests(repo):
+    fees.empty_shop(repo)
+    fees.write_test_first(repo, {CODE: FEE}, HEADER + FREE_TEST + FEE_TEST)
+
+
+FREE_TEST = a_test("test_free", "assert shop.fee(500) == 0")
+
+
+def test_moving_a_deleted_test_onto_another_does_not_spare_it_a_run(copy_of):
+    repo = copy_of(shop_with_two_tests)
+    repo.edit(TESTS, FEE_TEST, "")
+    repo.edit(CODE, "return 5", "return 7")
+    repo.surfex("move", TEST, f"{TESTS}::test_free", code=None)
+    assert [kind for kind, _ in asked(repo)] == ["removal"]
+
+
+def test_a_deleted_test_that_wins_a_conflict_is_run_on_the_merged_code(copy_of):
+    repo = copy_of(shop_with_two_tests)
+    repo.git("switch", "-c", "edited")
+    repo.append(TESTS, "    assert shop.fee(1) == 5\n")
+    proves(repo)
+    repo.commit()
+    repo.git("switch", "main")
+    repo.edit(TESTS, FEE_TEST, "")
+    proves(repo)
+    repo.commit()
+    repo.git("merge", "--no-commit", "-X", "ours", "edited")
+    repo.write({TESTS: HEADER + FREE_TEST})
+    repo.edit(CODE, "return 5", "return 7")
+    repo.surfex("resolve", "--ours", code=None)
+    assert [kind for kind, _ in asked(repo)] == ["removal"]

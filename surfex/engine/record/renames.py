@@ -64,6 +64,10 @@ def _move_relations(recorder: Recorder, moves: Mapping[str, Item]) -> set[str]:
                 End(end.kind, moves[end.id].id, end.version) if end.id in old else end
                 for end in tip.ends
             )
+            if link.type == "verifies" and _is_another_test(graph, source, target):
+                why = f"{source.id} is another validated test, so this one counts as deleted"
+                recorder.hold(link.type, link.key[1:], why, PROVE)
+                continue
             recorder.retire(link, "evidence", None, note=f"moved to {source.id} and {target.id}")
             tests = tuple(moves[test].id if test in moves else test for test in tip.tests)
             arriving.append((link.type, replace(tip, ends=(source, target), tests=tests)))
@@ -74,6 +78,14 @@ def _move_relations(recorder: Recorder, moves: Mapping[str, Item]) -> set[str]:
         if source.id != target.id and (there is None or _is_replaced(graph, there, tip)):
             recorder.repeat(tip, None)
     return moved
+
+
+def _is_another_test(graph: Graph, test: End, unit: End) -> bool:
+    """A move onto it would drop the old test's checks, without a run of them."""
+    there = graph.live("verifies", test.id, unit.id)
+    if there is None or there.state != "current" or not validates(there.basis):
+        return False
+    return there.tip.ends[0].version != test.version and there.tip.ends[1] == unit
 
 
 def _movable(recorder: Recorder, link: Link) -> bool:

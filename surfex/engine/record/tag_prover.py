@@ -14,7 +14,7 @@ from surfex.engine.reds import RedsOfTest
 from surfex.model.basis import Basis, can_lapse, validates
 from surfex.model.commands import PROVE
 from surfex.model.entries import Logged
-from surfex.model.footprints import ABSENT, split_part
+from surfex.model.footprints import ABSENT, is_source
 from surfex.model.items import Test, Unit
 from surfex.model.proving import Doubt, DoubtKind
 
@@ -95,7 +95,7 @@ class TagProver:
         expected = expectations(self.recorder, self.evidence, test)
         new = {part: version for part, version in expected.items() if part not in link.tip.items}
         if self.graph.footprints.table.passed_at.get(test.id) == test.version:
-            new |= {part: ABSENT for part in new if split_part(part)[1] is not None}
+            new |= {part: ABSENT for part in new if is_source(part)}
         if new:
             self.recorder.repeat(link.tip, None, items=link.tip.items | new)
         if ABSENT in new.values() and link.state != "current":

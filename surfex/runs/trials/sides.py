@@ -51,6 +51,9 @@ def join_sides(
                 sources[path] = state.snapshot
             else:
                 sources.pop(path, None)
+    for path in today.snapshot.files:
+        if path.rpartition("/")[2] == "go.mod":  # before the first commit there was none
+            sources.setdefault(path, today.snapshot)
     return JoinedSnapshot(sources)
 
 

@@ -3,6 +3,7 @@
 It only proposes them. The edit did nothing else if, without them, the test has its old version.
 """
 
+import re
 from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
@@ -11,6 +12,9 @@ from surfex.scan.treesitter.dialect import Dialect
 from surfex.scan.treesitter.syntax import named, search, text
 
 _JUMPS = {"break", "continue", "goto", "return"}
+_FAILURES = {"Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow"}
+# Vitest and Jest move a mock to the top of its file, wherever it is written.
+_ACTS_ON_THE_WHOLE_TEST = re.compile(r"\.(Skip(f|Now)?|skip)\(|\b(vi|jest)\.(mock|hoisted)\(")
 
 
 def without_additions(
@@ -56,6 +60,11 @@ def _words(node: Node) -> list[str]:
     return words
 
 
+def _may_jump_silently(words: list[str]) -> bool:
+    """`t.Error(...); return` is a check. A `return` that comes first skips the checks after it."""
+    return next((word for word in words if word in _JUMPS | _FAILURES), "") in _JUMPS
+
+
 def _within(fewer: list[str], more: list[str]) -> bool:
     rest = iter(more)
     return all(word in rest for word in fewer)
@@ -89,8 +98,11 @@ class _Rules:
             return False
         if any(map(dialect.is_assertion, around)):
             return False
-        words = set(_words(node))
-        if dialect.is_assertion(node) and "=" not in words:
+        if _ACTS_ON_THE_WHOLE_TEST.search(text(node)):
+            return False
+        in_order = _words(node)
+        words = set(in_order)
+        if dialect.is_assertion(node) and "=" not in words and not _may_jump_silently(in_order):
             return True
         holders = [each for each in around if each.parent in around]
         outer = [each for each in holders if each.parent and each.parent.type in dialect.bodies]

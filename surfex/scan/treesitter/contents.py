@@ -1,5 +1,6 @@
 """Counts the statements and literals of a test, to tell whether an edit took any away."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from surfex.scan.treesitter.syntax import named, text
 
 STATEMENT = "\0"  # no literal is spelt like this
 
+_GO_MESSAGE = re.compile(r"t\.(Error|Fatal|Log)f?\(")  # its words check nothing
 _LITERALS = {
     *("int_literal", "float_literal", "rune_literal", "number", "integer", "float"),
     *("interpreted_string_literal_content", "raw_string_literal_content"),
@@ -36,6 +38,8 @@ def contents(scanner: Scanner, snapshot: Snapshot, places: Sequence[Location]) -
                     counts[STATEMENT] += is_statement
                     if node.type in _LITERALS:
                         counts[text(node)] += 1
+                if node.type == "call_expression" and _GO_MESSAGE.match(text(node)):
+                    continue
                 is_body = node.type in scanner.dialect.bodies
                 pending += [(child, is_body) for child in named(node)]
     return counts

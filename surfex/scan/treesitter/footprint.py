@@ -12,6 +12,8 @@ from surfex.scan.treesitter.facts import Definition
 from surfex.scan.treesitter.parts import LISTING, part_of, snapshots_part
 from surfex.scan.treesitter.runtime import BLIND, Runtime, RuntimeStep
 
+_MOCKS = "/__mocks__/"
+
 
 class SourceFootprint(NamedTuple):
     parts: tuple[str, ...]
@@ -24,6 +26,7 @@ class FootprintFinder:
         self._code = set(self._names.sources.code)
         self._after = cache(lambda step: frozenset(self._steps_after(step)))
         self._part = cache(self._part_for)
+        self._set_up_scripts = cache(self._scripts_run_by)
 
     def of(self, in_version: list[str]) -> SourceFootprint:
         """The footprint of the test `in_version[0]`.
@@ -36,6 +39,12 @@ class FootprintFinder:
         steps = self._reached({RuntimeStep("run", test.key), *settings})
         steps -= {RuntimeStep("run", key) for key in in_version}
         expected = {file_part(path) for path in self._expected_files(in_version, steps)}
+        expected.update(map(file_part, self._set_up_scripts(tuple(settings))))
+        mocks = (step.name for step in steps if step.kind == "script" and _MOCKS in f"/{step.name}")
+        expected.update(map(file_part, mocks))
+        for step in steps:
+            if step.kind == "run" and self._runtime.is_test_library(self._names[step.name].path):
+                expected.add(part_of(self._names[step.name]))
         if self._runtime.uses_snapshots(in_version):
             expected.add(snapshots_part(test))
         # `ALL_CODE` covers each definition of the code, so those need no parts of their own.
@@ -43,6 +52,16 @@ class FootprintFinder:
             steps = {step for step in steps if not self._is_in_code(step)}
         parts = set(filter(None, map(self._part, steps))) - expected
         return SourceFootprint(tuple(sorted(parts)), tuple(sorted(expected)))
+
+    def _scripts_run_by(self, settings: tuple[RuntimeStep, ...]) -> list[str]:
+        """What the runner runs before each test. It can mock the code, so it counts as test."""
+        sources = self._names.sources
+        others = {*sources.code, *sources.tests, *(step.name for step in settings)}
+        paths = [step.name for step in settings if basename(step.name) == "test_helper.exs"]
+        for step in self._reached(set(settings)):
+            if step.kind == "script" and language_of(step.name) and step.name not in others:
+                paths.append(step.name)
+        return paths
 
     def _reached(self, pending: set[RuntimeStep]) -> set[RuntimeStep]:
         reached = set(pending)

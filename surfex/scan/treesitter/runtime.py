@@ -84,6 +84,10 @@ class Runtime(ABC, Generic[N]):
         """Whether a statement that runs on load may hand what it defines to other code."""
         return True
 
+    def is_test_library(self, path: str) -> bool:
+        """Whether a file that is scanned as code is only there to help tests."""
+        return False
+
     def found_by_name(self, test: str) -> Iterable[str]:
         """The expected values that a library would find from the test's name alone."""
         return ()

@@ -91,7 +91,8 @@ class TreeSitterScanner:
     def entry_points(self, test: Test) -> list[str]:
         """The code that its body calls, or else its helpers, other than to prepare an input."""
         reach, key = self.reach(test.id), self._test_keys[test.id]
-        ids = reach.called_by([key])
+        is_library, code = self._runtime.is_test_library, self._code_keys
+        ids = [id for id in reach.called_by([key]) if not is_library(self.names[code[id]].path)]
         if len(ids) < 2:
             return ids or reach.called_by(helpers_of(self.names, key))
         words = {id: id.rpartition(".")[2].partition("/")[0] for id in ids}
@@ -110,6 +111,10 @@ class TreeSitterScanner:
             return False
         if test.version == was.version:
             return True
+        # An added line may call a new helper, which could skip the test or replace the code.
+        helpers = self.parts(test).keys() - {test.id}
+        if test.skips != was.skips or not helpers <= earlier.parts(was).keys():
+            return False
         old_source = earlier._sources.snapshot.read(was.file)
         new_source = self._sources.snapshot.read(test.file)
         parsed = self.dialect.parsed

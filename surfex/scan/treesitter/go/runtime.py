@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from posixpath import dirname, join
+from posixpath import basename, dirname, join
 
 from surfex.scan.treesitter.data_files import is_data_folder
 from surfex.scan.treesitter.go.packages import MANIFEST, GoPackages
@@ -55,6 +55,13 @@ class GoRuntime(Runtime[GoPackages]):
     def on_run(self, key: str) -> Iterator[RuntimeStep]:
         yield from super().on_run(key)
         yield from (RuntimeStep("run", runner) for runner in self.names.suite_runners(key))
+
+    def is_test_library(self, path: str) -> bool:
+        """Packages can share test helpers only through ordinary files, as in `testutil/`."""
+        if is_test_file(path) or "test" not in basename(dirname(path)):
+            return False
+        file = self.names.files.get(path)
+        return file is not None and any(imported == "testing" for _, imported in file.imports)
 
     def found_by_name(self, test: str) -> Iterator[str]:
         folder, name = dirname(self.names[test].path), self.names[test].name.rpartition(".")[2]
