@@ -1,6 +1,7 @@
 """Judges a plain `pytest` run for each project that it meets, and stores the results."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,13 +9,13 @@ from typing import TYPE_CHECKING
 from surfex.model.errors import SurfexError
 from surfex.runs import summary
 from surfex.runs.plugin.faults import describe
-from surfex.runs.python.events import Events
 from surfex.runs.python.paths import PythonProject, Scope
 from surfex.runs.roots import ProjectRoots
 from surfex.scan.python.garbage import without_gc
 from surfex.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from surfex.runs.python.events import Events
     from surfex.runs.python.judge import PytestJudge
 
 _FOR_STORING = ("filelock", "surfex.runs.store")  # imported while there is time
@@ -24,7 +25,7 @@ class RunJudge:
     def __init__(self, folder: str, started_at: int) -> None:
         self.projects: dict[Path, PythonProject] = {}
         self.faults: dict[Path, str] = {}  # why some projects could not be read
-        self._events, self._started_at = Events(Path(folder)), started_at
+        self._folder, self._started_at = Path(folder), started_at
         self._judges: dict[Path, PytestJudge] = {}
         self._steps: dict[Path, Iterator[bool]] = {}
 
@@ -84,8 +85,14 @@ class RunJudge:
         RunStore.of(self.projects[root].state.workspace).add(judged.run)
         return [summary.stored(judged.run), *judged.remarks]
 
+    @cached_property
+    def _events(self) -> "Events":
+        """This and the judge are imported late, as pytest waits for `meet`."""
+        from surfex.runs.python.events import Events
+
+        return Events(self._folder)
+
     def _judge_of(self, root: Path) -> "PytestJudge":
-        """Imported only now, as pytest waits for `meet`."""
         from surfex.runs.python.judge import PytestJudge
 
         if root not in self._judges:

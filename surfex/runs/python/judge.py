@@ -148,7 +148,8 @@ class PytestJudge:
 
     def _make_room(self) -> None:
         """What was learned of the source for earlier tests is mostly about those tests alone."""
-        if self._covered >= _TESTS_AT_ONCE:
+        still_to_come = len(self._events.collected) - len(self._judged)
+        if self._covered >= _TESTS_AT_ONCE and still_to_come > _TESTS_AT_ONCE / 2:
             self._covered = 0
             self._project.python.forget_answers()
             vars(self).pop("_shared_so_far", None)

@@ -131,18 +131,19 @@ class Memos:
     def _reach(self, start: Iterable[Site], names: set[str]) -> frozenset[Site]:
         """Of the classes that are met, only the methods that some line on the way names."""
         found: set[Site] = set()
-        methods: set[Site] = set()
+        methods: dict[Site, str] = {}  # each with the name that would call it
         pending = set(start)
         while pending:
             found |= pending
             further: set[Site] = set()
             for path, name in pending:
                 if name.endswith(METHODS):
-                    methods |= self._calls.named_by(path, name)
+                    for site in self._calls.named_by(path, name) - methods.keys():
+                        methods[site] = _called_as(site[1])
                 else:
                     further |= self._calls.named_by(path, name)
                     names |= self._names(path, name)
-            further.update(site for site in methods if _is_named(site[1], names))
+            further.update(site for site, called_as in methods.items() if called_as in names)
             pending = further - found
         return frozenset(found)
 
@@ -151,6 +152,6 @@ class Memos:
         return self._bodies.names(path, name) if is_defined else set()
 
 
-def _is_named(method: str, names: set[str]) -> bool:
+def _called_as(method: str) -> str:
     """A special method is named by a call of its class."""
-    return last(owner_of(method) if is_special(last(method)) else method) in names
+    return last(owner_of(method) if is_special(last(method)) else method)
