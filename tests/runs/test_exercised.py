@@ -447,5 +447,5 @@ def test_profiled(profile):
 
 def test_a_users_profiler_keeps_working_and_a_blind_spot_is_reported(project):
     project.write({"tests/test_profiled.py": PROFILED})
-    ran = run(project)
+    ran = run(project, env={"SURFEX_NO_MARKS": "1"})
     assert ("wren.send" in ran.exercised("test_profiled")) != ("another profiler" in ran.output)

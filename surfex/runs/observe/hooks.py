@@ -131,11 +131,13 @@ class ProfileHook(CallHook):
     def __init__(self, scope: FileKinds, standing_in_for: CallHook | None = None) -> None:
         super().__init__(scope)
         self._listener = standing_in_for or self
+        self.is_paused = False  # in the thread that started it
+        self._was_displaced = False
 
     def start(self) -> None:
         self._before: Any = sys.getprofile()
         self._before_in_threads: Any = vars(threading)["_profile_hook"]
-        self.renew()
+        self.resume()
 
     def stop(self) -> None:
         super().stop()
@@ -145,13 +147,27 @@ class ProfileHook(CallHook):
             threading.setprofile(self._before_in_threads)
 
     def renew(self) -> bool:
+        if not self.is_paused:
+            self.pause()
+            self.resume()
+        was_displaced, self._was_displaced = self._was_displaced, False
+        return not was_displaced
+
+    def resume(self) -> None:
         """A thread has one profiler, and the user's comes first."""
-        here, in_threads = sys.getprofile(), vars(threading)["_profile_hook"]
-        if _can_replace(here):
-            sys.setprofile(self._on_event)
-        if _can_replace(in_threads):
+        self.is_paused = False
+        if _can_replace(vars(threading)["_profile_hook"]):
             threading.setprofile(self._on_event)
-        return bool(here == in_threads == self._on_event)
+        if _can_replace(sys.getprofile()):
+            sys.setprofile(self._on_event)
+        else:
+            self._was_displaced = True
+
+    def pause(self) -> None:
+        self.is_paused, is_on = True, sys.getprofile() == self._on_event
+        if is_on:
+            sys.setprofile(self._before)
+        self._was_displaced |= not is_on or vars(threading)["_profile_hook"] != self._on_event
 
     def _on_event(self, frame: FrameType, event: str, _: object) -> None:
         if event == "call":

@@ -15,9 +15,10 @@ import pytest
 from .calls import TimeSpan
 from .failures import Failure, files_behind, read_failure
 from .fixtures import SharedFixtures, is_pytests_own
-from .hooks import best_hook
+from .hooks import ProfileHook, best_hook
 from .nodes import case_counts, classes_of, deviates, identity
 from .observer import Observer
+from .pauses import ProfilerPauses
 from .scope import FileKinds
 from .stream import SESSION
 
@@ -51,6 +52,8 @@ class Reporter:
     def __init__(self, config: pytest.Config, folder: str) -> None:
         hook = best_hook(FileKinds())
         hook.start()
+        if isinstance(hook, ProfileHook):
+            config.pluginmanager.register(ProfilerPauses(hook))
         self.observer = Observer(hook, folder)
         self._config = config
         self._numbers = count()
