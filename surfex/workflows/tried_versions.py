@@ -189,10 +189,15 @@ class TriedVersions(EarlierVersions):
         return bool(self._units) and not any(unit in self._units for unit in units)
 
     def _with_members(self, test: Test, code: Sequence[str]) -> tuple[str, ...]:
-        """Add the methods that the test ran, for each class in `code`."""
-        items, ran = self.state.scan.code, self.evidence.latest_result(test).exercised
+        """Add the methods that the test ran, for each class in `code`.
+
+        What the test calls directly comes first, since some languages try only the first faults.
+        """
+        items, latest = self.state.scan.code, self.evidence.latest_result(test)
         classes = {id for id in code if items[id].role == "class"}
-        return tuple(sorted({*code, *(id for id in ran if items[id].within in classes)}))
+        ids = {*code, *(id for id in latest.exercised if items[id].within in classes)}
+        called = {*latest.entry_points, *self.state.scan.called_by(test)}
+        return tuple(sorted(ids, key=lambda id: (id not in called, id)))
 
     def _with_callees(self, test: Test, code: tuple[str, ...]) -> tuple[str, ...]:
         """Add the nearest public callees and constants: a wrapper has little to break by itself."""
@@ -210,7 +215,7 @@ class TriedVersions(EarlierVersions):
             words = set(re.findall(r"\w+", "\n".join(lines)))
             named = [each for each in others if each.id.rpartition(".")[2] in words]
             reached += [each for each in named if each not in reached][: most - len(reached)]
-        return tuple(sorted({*code, *(item.id for item in reached)}))
+        return tuple(dict.fromkeys([*code, *(item.id for item in reached)]))
 
     def _outcome(self, trial: _Trial, expected: Collection[str]) -> TrialResult | None:
         if trial not in self._outcomes:

@@ -38,8 +38,8 @@ class FaultChoice(Generic[F]):
         self._by_name: dict[str, F] = {}  # definitions may share a helper
 
     def of(self, ids: Iterable[str], emptied_only: bool = False) -> list[F]:
-        """Each member of a class or module has its own share. The shares take turns."""
-        definitions = [each for id in sorted(ids) for each in self._with_members(id)]
+        """Each member of a class or module has its own share. The shares take turns, in order."""
+        definitions = [each for id in ids for each in self._with_members(id)]
         shares = [self._of_definition(id, emptied_only) for id in definitions]
         return list(dict.fromkeys(_in_turn(*shares)))
 
