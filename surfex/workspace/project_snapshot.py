@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from surfex.git import log, pins, signers, snapshots
-from surfex.model.config import CONFIG_FILE, Config, read_config
+from surfex.model.config import CONFIG_FILE, PYPROJECT, Config, config_table, read_config
 from surfex.model.errors import SurfexError
 from surfex.model.ports import Cache, Snapshot
+from surfex.scan.caching import cached
 from surfex.workspace.cache import DiskCache
 from surfex.workspace.memo import TracedSnapshot
 
@@ -41,7 +45,17 @@ class ProjectSnapshot:
 
     @cached_property
     def _configured(self) -> tuple[str, Config] | None:
-        return read_config(self.snapshot)
+        """Its table is cached, because importing the TOML parser takes longer than judging."""
+        blobs = " ".join([self.snapshot.get(file, "") for file in (CONFIG_FILE, PYPROJECT)])
+        found = marshal.loads(cached(self.cache, "config", bytes, blobs, self._valid_table))
+        return (found[0], msgspec.convert(found[1], Config)) if found else None
+
+    def _valid_table(self) -> bytes:
+        """Marshalled, as msgpack cannot hold every TOML integer."""
+        if configured := read_config(self.snapshot):
+            file, _ = configured
+            return marshal.dumps((file, config_table(file, self.snapshot.read(file))))
+        return marshal.dumps(None)
 
     @property
     def is_project(self) -> bool:
