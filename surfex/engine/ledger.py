@@ -205,6 +205,8 @@ def _rewritten(
 
 def _merged(packed: memoryview, arrived: dict[Key, list[Logged]]) -> memoryview:
     """Tip sets stay in the order of their keys, so only those that get an entry are opened."""
+    if not arrived:
+        return packed
     old, position = msgpack.decode(packed, type=list[Raw]), 0
     merged: list[Raw | TipSet] = []
     for key in sorted(arrived):
