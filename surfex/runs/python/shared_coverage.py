@@ -101,10 +101,15 @@ class SharedCoverages:
     def _for_every_test(self) -> Footprint:
         """Pytest's settings, the hooks of plugins, and imports from before the observer started."""
         project, footprints = self._project, self._footprints
-        plugins = footprints.of_plugins(project.paths_of(self._modules.values()))
+        loaded = project.paths_of(self._modules.values()) & project.code_paths
+        plugins = footprints.of_plugins(filter(self._has_hook, loaded))
         early = footprints.reached_at_import(project.paths_of(self._events.early))
         parts = (plugins.parts | early | self.files.for_every_test) - plugins.expected
         return Footprint(parts, plugins.expected)
+
+    def _has_hook(self, path: str) -> bool:
+        """By its parts' names, which take far less time and memory to read than its definitions."""
+        return any(name.startswith("pytest_") for name in self._project.python.part_versions(path))
 
     @cached_property
     def _session(self) -> Activity:
