@@ -93,11 +93,16 @@ def _helpers(helpers: dict[Doubt, Sequence[str]], edited: list[Doubt]) -> Questi
 
 
 def _reviews(doubts: list[Doubt]) -> list[Question]:
-    """Units that have the same tests in doubt share a question."""
-    by_tests: dict[tuple[str, ...], list[Doubt]] = {}
+    """Units that share a test in doubt share a question, so that no test is read twice."""
+    groups: list[list[Doubt]] = []
+    group_of: dict[str, list[Doubt]] = {}  # by test
     for of_unit in _grouped(doubts, lambda doubt: doubt.unit):
-        by_tests.setdefault(tuple(doubt.source for doubt in of_unit), []).extend(of_unit)
-    return list(map(_review, by_tests.values()))
+        shared = (group_of[doubt.source] for doubt in of_unit if doubt.source in group_of)
+        if (group := next(shared, None)) is None:
+            groups.append(group := [])
+        group += of_unit
+        group_of.update((doubt.source, group) for doubt in of_unit)
+    return list(map(_review, groups))
 
 
 def _review(doubts: list[Doubt]) -> Question:

@@ -118,8 +118,9 @@ class TriedVersions(EarlierVersions):
             return UNTRIED
         if result.noticed:
             return YES
-        if not result.tried and not result.why:
-            return by_reading  # a constant has no body to empty
+        # A constant has no body to empty. In other languages, a trial is often too slow to make.
+        if not result.tried and not (result.why and test.observed):
+            return by_reading
         return HistoryAnswer(False, result.why or f"it still passes with {result.tried[0]}")
 
     def keeps_its_checks(self, test: Test, verifies: Logged, code: Sequence[str]) -> HistoryAnswer:

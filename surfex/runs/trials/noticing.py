@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from surfex.model.trials import FaultResult, ShowProgress
 from surfex.runs.trials.checkout import Checkout
@@ -11,6 +12,9 @@ from surfex.runs.trials.faults import Fault, PythonFaults, returning_an_object
 from surfex.runs.trials.pytests import Pytest
 from surfex.runs.trials.sides import JoinedSnapshot
 from surfex.scan.languages import PYTHON
+
+if TYPE_CHECKING:
+    from surfex.runs.trials.tree_faults import TreeFault
 
 _MOST_REBUILT = 10  # for one test, since each of these faults costs a start of the runner
 
@@ -30,28 +34,43 @@ class Noticing:
         self, code: CodeByTest, only: Mapping[str, Collection[str]] | None
     ) -> dict[str, FaultResult]:
         """With `only`, each test is run on just the faults that it names."""
-        if self.language != PYTHON.name:
-            return self._by_rebuilding(code, only, emptying=False)
-        choice = self._python_choice()
-        return self._in_pytest({test: choice.of(ids) for test, ids in code.items()}, only)
+        if self.language == PYTHON.name:
+            choice = self._python_choice()
+            return self._in_pytest({test: choice.of(ids) for test, ids in code.items()}, only)
+        others = self._tree_choice()
+        chosen = {test: others.of(ids)[:_MOST_REBUILT] for test, ids in code.items()}
+        return self._by_rebuilding(_narrowed(chosen, only), one_is_enough=False)
 
     def emptying(self, code: CodeByTest) -> dict[str, FaultResult]:
-        """An emptied body gives `None`, so a test that expects that gets a second chance."""
-        if self.language != PYTHON.name:
-            return self._by_rebuilding(code, None, emptying=True)
-        choice = self._python_choice()
-        faults = {test: choice.of(ids, emptied_only=True) for test, ids in code.items()}
-        results, others = self._in_pytest(faults), {}
-        for test, result in results.items():
-            if result.tried and not result.noticed:
-                others[test] = list(filter(None, map(returning_an_object, faults[test])))
-        for test, second in self._in_pytest(others).items():
-            results[test] = FaultResult(results[test].tried + second.tried, second.noticed)
-        return results
+        """An emptied body gives `None` or a zero, so a test that expects that gets other faults."""
+        if self.language == PYTHON.name:
+            choice = self._python_choice()
+            bodies = {test: choice.of(ids, emptied_only=True) for test, ids in code.items()}
+            results = self._in_pytest(bodies)
+            objects = {
+                test: list(filter(None, map(returning_an_object, bodies[test])))
+                for test in _noticed_none(results)
+            }
+            return _with_second_chance(results, self._in_pytest(objects))
+        others = self._tree_choice()
+        faults = {test: others.of(ids)[:_MOST_REBUILT] for test, ids in code.items()}
+        first = {test: each[:1] for test, each in faults.items()}  # the body that it calls
+        results = self._by_rebuilding(first, one_is_enough=True)
+        rest = {test: faults[test][1:] for test in _noticed_none(results)}
+        return _with_second_chance(results, self._by_rebuilding(rest, one_is_enough=True))
 
     def _python_choice(self) -> FaultChoice[Fault]:
         today = self.checkout.today
         return FaultChoice(today, PythonFaults(today.snapshot.read))
+
+    def _tree_choice(self) -> "FaultChoice[TreeFault]":
+        from surfex.runs.trials.tree_faults import TreeFaults
+        from surfex.scan.treesitter.scanner import TreeSitterScanner
+
+        today = self.checkout.today
+        scanner = today.scanners[self.language]
+        assert isinstance(scanner, TreeSitterScanner)
+        return FaultChoice(today, TreeFaults(scanner.dialect, today.snapshot.read))
 
     def _in_pytest(
         self, faults: Mapping[str, list[Fault]], only: Mapping[str, Collection[str]] | None = None
@@ -69,24 +88,27 @@ class Noticing:
         return results
 
     def _by_rebuilding(
-        self, code: CodeByTest, only: Mapping[str, Collection[str]] | None, emptying: bool
+        self, faults: Mapping[str, list["TreeFault"]], one_is_enough: bool
     ) -> dict[str, FaultResult]:
-        """For `emptying`, the small changes are the second chance."""
         from surfex.runs.trials.rebuilt_runs import try_by_rebuilding
-        from surfex.runs.trials.tree_faults import TreeFaults
-        from surfex.scan.treesitter.scanner import TreeSitterScanner
 
-        today = self.checkout.today
-        scanner = today.scanners[self.language]
-        assert isinstance(scanner, TreeSitterScanner)
-        choice = FaultChoice(today, TreeFaults(scanner.dialect, today.snapshot.read))
-        chosen = {test: choice.of(ids)[:_MOST_REBUILT] for test, ids in code.items()}
-        faults = {test: each for test, each in _narrowed(chosen, only).items() if each}
-        results = dict.fromkeys(code, FaultResult())
-        if faults:
+        results = dict.fromkeys(faults, FaultResult())
+        if faults := {test: each for test, each in faults.items() if each}:
             sides = self.checkout, self.snapshot
-            results |= try_by_rebuilding(*sides, faults, emptying, self.progress)
+            results |= try_by_rebuilding(*sides, faults, one_is_enough, self.progress)
         return results
+
+
+def _noticed_none(results: Mapping[str, FaultResult]) -> list[str]:
+    return [test for test, result in results.items() if result.tried and not result.noticed]
+
+
+def _with_second_chance(
+    first: dict[str, FaultResult], second: Mapping[str, FaultResult]
+) -> dict[str, FaultResult]:
+    for test, result in second.items():
+        first[test] = FaultResult(first[test].tried + result.tried, result.noticed)
+    return first
 
 
 def _narrowed(
