@@ -5,6 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+# How the reasons start that are about the machine or the runner, and not about any one test.
+FAILS_IN_COPY = "in a scratch copy of"
+TOO_LONG = "trial faults would take about"
+
 
 class CannotTry(Exception):
     """Why a trial can show nothing, as a clause for the question that is asked in its place."""

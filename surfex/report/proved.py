@@ -16,6 +16,7 @@ from surfex.report.terminal import SHOWN, counted, dim, heading, more, next_step
 from surfex.report.text import problems_text, verdict_text
 
 _LINES_SHOWN = 40  # of one diff, one text or one failure
+_EDITS_SHOWN = 30
 _TESTS_SHOWN = 5  # of one unit
 
 
@@ -110,14 +111,16 @@ def question_text(question: Question, number: int, total: int) -> str:
     title = style(f"Question {number} of {total}", fg="yellow", bold=True)
     lines = [f"{title}  {question.text}"]
     lines += _doubt_lines(question.doubts)
-    for text in question.texts:
+    for text in question.texts[:SHOWN]:
         lines.append(f"  {dim(str(text.location))}  {plain(text.id)}")
         own = text.text.strip("\n").split("\n")
         lines += [f"    {plain(line.expandtabs(4))}" for line in own[:_LINES_SHOWN]]
         lines += more(own, _LINES_SHOWN, hint="")
-    for edit in question.edits:
+    lines += more(question.texts, SHOWN, hint=" texts (`--format json` has them)")
+    for edit in question.edits[:_EDITS_SHOWN]:
         lines.append(f"  {dim(str(edit.location))}  {plain(edit.name)} ({edit.change})")
         lines += diff_lines(edit.diff[:_LINES_SHOWN], "    ")
         lines += more(edit.diff, _LINES_SHOWN, hint="")
+    lines += more(question.edits, _EDITS_SHOWN, hint=" diffs (`--format json` has them)")
     lines.append("  If so, say what you checked. If not, correct the text, the test or the code.")
     return "\n".join(lines)

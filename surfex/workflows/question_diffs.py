@@ -13,6 +13,7 @@ from surfex.model.errors import SurfexError
 from surfex.model.footprints import split_part
 from surfex.model.items import Item, Location
 from surfex.model.proving import Doubt, Question
+from surfex.model.trials import FAILS_IN_COPY, TOO_LONG
 from surfex.workflows.earlier_versions import EarlierVersions
 from surfex.workflows.edits import change_since
 from surfex.workflows.helpers import ChangedHelpers
@@ -32,7 +33,7 @@ def ask(earlier: EarlierVersions, graph: Graph, doubts: list[Doubt]) -> list[Que
         question = waiting.pop(0)
         if question.kind != "baseline":
             _add_what_to_read(earlier, graph, question)
-        key = _replacement(question) or len(by_change)
+        key = _lack_of_trials(question) or _replacement(question) or len(by_change)
         by_change[key] = joined(by_change[key], question) if key in by_change else question
     # Rewordings are quick to read, so one answer covers all that are shown.
     shown: list[Question] = []
@@ -41,6 +42,15 @@ def ask(earlier: EarlierVersions, graph: Graph, doubts: list[Doubt]) -> list[Que
             question = joined(shown.pop(), question)
         shown.append(question)
     return shown + waiting
+
+
+def _lack_of_trials(question: Question) -> str | None:
+    """One review replaces all the trials that could not be made, as after a change of runner."""
+    reasons = [doubt.why for doubt in question.doubts if doubt.kind == "review"]
+    for cause in (FAILS_IN_COPY, TOO_LONG):
+        if question.kind == "review" and all(cause in why for why in reasons):
+            return cause
+    return None
 
 
 def _replacement(question: Question) -> tuple[str, frozenset[str], frozenset[str]] | None:

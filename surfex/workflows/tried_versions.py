@@ -13,7 +13,7 @@ from surfex.engine.evidence import Evidence
 from surfex.engine.history_queries import UNTRIED, YES, HistoryAnswer
 from surfex.model.entries import Logged
 from surfex.model.items import Test
-from surfex.model.trials import FaultResult, ShowProgress, TrialProgress, TrialResult
+from surfex.model.trials import TOO_LONG, FaultResult, ShowProgress, TrialProgress, TrialResult
 from surfex.runs.trials import Trials, has_faults
 from surfex.workflows.earlier_versions import EarlierVersions
 from surfex.workflows.edited_tests import (
@@ -48,7 +48,7 @@ def within_budget(progress: ShowProgress, seconds: float) -> ShowProgress:
 
     def show(step: TrialProgress) -> None:
         if not step.done and (estimate := step.seconds_left or 0) > seconds:
-            raise _TooLong(f"trial faults would take about {estimate:,.0f} s, over `prove.seconds`")
+            raise _TooLong(f"{TOO_LONG} {estimate:,.0f} s, over `prove.seconds`")
         progress(step)
 
     return show

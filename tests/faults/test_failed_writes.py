@@ -38,7 +38,7 @@ def test_a_write_that_runs_out_of_room_changes_nothing(repo):
 
 @pytest.mark.parametrize("lock", ["index.lock", "refs/surfex/log.lock"])
 def test_a_lock_that_stays_held_is_named_and_changes_nothing(repo, lock, monkeypatch):
-    monkeypatch.setattr(git_repo, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(git_repo, "_RETRY_SECONDS", 0.1)
     if repo.git("config", "extensions.refStorage", code=None) and "refs" in lock:
         lock = "reftable/tables.list.lock"
     before = state(repo)

@@ -33,7 +33,7 @@ def test_from_an_unmet_hint_to_a_changed_spec(repo, project):
     assert repo.states()[verifies] == "current"
 
     repo.write({project.code_file: project.code})
-    assert "read off the source" in loop(repo)
+    assert "footprints are worked out" in loop(repo)
     assert repo.bases("implements") == {implements[1:]: "evidence"}
     repo.surfex("status", "--evidence", "--validated")
     repo.commit("Write it, test first")

@@ -45,7 +45,7 @@ def test_an_adopted_suite_is_green_and_counted_apart(adopted):
     assert {*adopted.bases("verifies").values(), *adopted.bases("implements").values()} == {
         "baseline"
     }
-    assert "on evidence: 6 (adoption: trust)" in adopted.surfex(
+    assert "on the baseline: 6 (adoption: trust)" in adopted.surfex(
         "status", "--evidence", "--validated"
     )
     adopted.surfex("status", "--no-baseline", code=1)

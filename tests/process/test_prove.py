@@ -279,11 +279,13 @@ class Maker:
     assert [kind for kind, _ in asked(repo)] == ["review"]
 
 
-def test_faults_that_would_take_too_long_become_a_question(shop):
-    shop.append(".surfex.toml", "[prove]\nseconds = 0.00001\n")
-    shop.edit(TESTS, "fee(99)", "fee(98 + 1)")
-    [question] = shop.json("prove")["questions"]
-    assert "over `prove.seconds`" in question["doubts"][0]["why"]
+def test_faults_that_would_take_too_long_become_one_question(copy_of):
+    repo = copy_of(shop_with_three_more_units)
+    repo.append(".surfex.toml", "[prove]\nseconds = 0.00001\n")
+    repo.edit(TESTS, "fee(99)", "fee(98 + 1)")
+    repo.edit(TESTS, "> 1", ">= 2")
+    [question] = repo.json("prove")["questions"]
+    assert ["over `prove.seconds`" in doubt["why"] for doubt in question["doubts"]] == [True, True]
 
 
 def test_a_rewording_takes_one_command_with_no_stored_run(shop):

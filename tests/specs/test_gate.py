@@ -164,7 +164,7 @@ def test_an_inspection_follows_its_unit_to_a_new_id(inspected):
 
 def test_an_inspection_needs_the_marker_a_note_and_real_items(inspected):
     inspect = ("validate", "--inspection")
-    assert "is not marked" in inspected.refused(*inspect, "FR-001", "--note", "x")
+    assert "lacks the marker" in inspected.refused(*inspect, "FR-001", "--note", "x")
     assert "--note" in inspected.refused(*inspect, "FR-003")
     assert "Dockerfile" in inspected.refused(*inspect, "FR-003", "Dockerfil", "--note", "x")
 

@@ -137,4 +137,4 @@ def test_a_hooks_path_is_left_alone_and_the_printed_lines_work(team, home, share
     assert "their pre-push origin read: refs/heads/main" in ours.git("push")
     assert team.remote.kept() == {recording}
     assert "core.hooksPath" not in ours.surfex("init")
-    assert "take Surfex's lines out" in ours.surfex("hooks", "uninstall")
+    assert "remove the lines that call it" in ours.surfex("hooks", "uninstall")

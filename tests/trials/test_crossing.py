@@ -60,7 +60,7 @@ def test_todays_tests_on_the_old_code(shop, scratch):
         LACKED,
     ]
     assert found["test_wrong"].why.startswith("in a scratch copy of today's code, it fails")
-    assert found["test_littering"].why == "it does not pass when run again"
+    assert found["test_littering"] == PASSED  # its second run would fail, and that is no red
     assert shop.git("status", "--porcelain", "--ignored", "-uall") == before
     assert os.listdir(scratch) == []
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from surfex.model.trials import ShowProgress, TrialProgress, TrialResult
+from surfex.model.trials import FAILS_IN_COPY, ShowProgress, TrialProgress, TrialResult
 from surfex.runs.trials.checkout import Checkout
 from surfex.runs.trials.copy_runs import OWN_CODE_SECONDS, CopyResult, run_in_copy, time_limit
 from surfex.runs.trials.imports import with_optional_imports
@@ -39,38 +39,49 @@ class OldAndNew:
     ) -> tuple[dict[str, TrialResult], list[str]]:
         """The results, and the tests that a neighbour may have kept from running.
 
-        Their own code comes first, which tells how long the other code may take.
+        A test that passes on the other code takes one run. Any other is also run on its own code.
         """
         own_name, other_name = self._names()
-        started = time.monotonic()
-        control = self._run(ids, own, own_name, OWN_CODE_SECONDS)
-        seconds = time_limit(time.monotonic() - started)
+        first, seconds = self._first_run(ids, own, other)
         results = {
-            id: TrialResult("unknown", f"in a scratch copy of {own_name}, it {ran.trouble}")
-            for id, ran in control.items()
-            if ran.outcome != "passed"
+            id: TrialResult("passed") for id, ran in first.items() if ran.outcome == "passed"
         }
-        first = self._run([id for id in ids if id not in results], other, other_name, seconds)
         reds = [id for id, ran in first.items() if ran.outcome == "failed"]
         again = self._run(reds, other, other_name, seconds)
-        reds = [id for id in reds if again[id].outcome == "failed"]
-        # A test that passes only once, for what it leaves behind, is no red either.
-        last = self._run(reds, own, own_name, seconds)
-        for id, ran in first.items():
-            if ran.outcome == "passed":
-                results[id] = TrialResult("passed")
+        # This comes last, so that a test that trips on what it left behind is no red either.
+        control = self._run(
+            [id for id in ids if id not in results], own, own_name, OWN_CODE_SECONDS
+        )
+        for id, on_own_code in control.items():
+            ran = first[id]
+            if on_own_code.outcome != "passed":
+                why = f"{FAILS_IN_COPY} {own_name}, it {on_own_code.trouble}"
+                results[id] = TrialResult("unknown", why)
+                del first[id]
             elif not ran.result or ran.outcome != "failed":
                 results[id] = TrialResult("unknown", f"on {other_name}, it {ran.trouble}")
-            elif id not in last:
+            elif again[id].outcome != "failed":
                 results[id] = TrialResult("unknown", f"on {other_name}, it fails only in some runs")
-            elif last[id].outcome != "passed":
-                results[id] = TrialResult("unknown", "it does not pass when run again")
             else:
                 # An import that was made optional leaves its name undefined.
                 lacked_code = ran.result.lacked_code or "NameError" in ran.trouble
                 results[id] = TrialResult("failed", lacked_code=lacked_code)
         stopped = [id for id, ran in first.items() if ran.outcome == "error" and not ran.timed_out]
         return results, stopped
+
+    def _first_run(
+        self, ids: Collection[str], own: JoinedSnapshot, other: JoinedSnapshot
+    ) -> tuple[dict[str, CopyResult], float]:
+        """On the other code, and the time limit for it. A slow test gets a longer one."""
+        own_name, other_name = self._names()
+        seconds = time_limit(0)
+        first = self._run(ids, other, other_name, seconds)
+        cut_off = [id for id, ran in first.items() if ran.timed_out and ran.outcome == "error"]
+        started = time.monotonic()
+        self._run(cut_off, own, own_name, OWN_CODE_SECONDS)
+        if cut_off and (longer := time_limit(time.monotonic() - started)) > 2 * seconds:
+            return first | self._run(cut_off, other, other_name, longer), longer
+        return first, seconds
 
     def _without_neighbours(
         self, file: str, ids: list[str], side: set[str]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from surfex.model.errors import SurfexError
@@ -16,9 +17,12 @@ class DemoFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         programs = [sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0]))]
+        plugins = entry_points(group="pytest11").names
         self._env = {
             **{k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "PYTEST_"))},
             "PATH": os.pathsep.join([*programs, os.environ.get("PATH", os.defpath)]),
+            # Other plugins would slow each of the many runs, and could change what is printed.
+            "PYTEST_ADDOPTS": " ".join(f"-p no:{name}" for name in sorted(plugins - {"surfex"})),
             "XDG_CONFIG_HOME": str(folder / ".git" / "demo-config"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
