@@ -6,6 +6,7 @@ from tests.languages.projects import ELIXIR, GO, JEST
 from tests.languages.toolchains import needs_elixir, needs_go, needs_jest
 
 SECTION, EMPTY = "spec.md#limits", "spec.md#empty"
+NO_TIME = "[prove]\nseconds = 0.001\n"
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,9 @@ SECTION, EMPTY = "spec.md#limits", "spec.md#empty"
     ],
 )
 def test_a_fix_an_added_check_and_a_refactor_ask_nothing(repo, project, fix, regression, addition):
-    project.start(repo, {project.test_file: project.test}).surfex("init")
+    # Without time for faults, a new test is judged by reading it. Go's are quick enough to try.
+    config = "" if project is GO else NO_TIME
+    project.start(repo, {project.test_file: project.test}, config).surfex("init")
     repo.surfex("test", code=1)
     repo.write({project.code_file: project.code})
     repo.surfex("prove")
@@ -111,7 +114,7 @@ def test_a_snapshot_that_is_regenerated_over_other_code_asks_for_a_review(repo):
     JEST.start(repo, files).surfex("init")
     repo.surfex("test", code=1)
     repo.write({JEST.code_file: JEST.code})
-    repo.surfex("prove")
+    repo.surfex("prove")  # which tries a fault
     repo.commit("Write it, test first")
 
     repo.edit(JEST.code_file, "512", "999")

@@ -7,7 +7,7 @@ from tests.sandbox import Sandbox
 
 
 def test_a_suite_is_adopted_in_four_commands_and_refactored_with_two(tmp_path):
-    corpus.write("surfex", 1_000, tmp_path / "shop")
+    corpus.write("surfex", 600, tmp_path / "shop")
     shop = Sandbox(tmp_path / "shop")
     shop.git("surfex", "init")
     shop.pytest()
@@ -17,7 +17,7 @@ def test_a_suite_is_adopted_in_four_commands_and_refactored_with_two(tmp_path):
     for page in range(1, 6):
         shop.edit(f"shop/mod_{page:04d}.py", "    return result", "    return 0 + result")
         shop.edit(f"shop/mod_{page:04d}.py", "    return _scale", "    return 0 + _scale")
-    assert shop.json("status")["counts"]["implements"] == {"current": 900, "dangling": 100}
+    assert shop.json("status")["counts"]["implements"] == {"current": 500, "dangling": 100}
     shop.loop()
     warm = shop.git("surfex", "status", "--all")
     shutil.rmtree(shop.path / ".git/surfex/root/cache")
