@@ -112,25 +112,6 @@ class HookFolder:
         lines = f"{lines_to_add(name)}\n".encode()
         script.write_bytes(text[:at] + lines + text[at:])
         script.chmod(0o755)
-        self.leave_huskys_scripts()
-
-    def enter_huskys_scripts(self) -> None:
-        """Call Surfex from the scripts that husky generates, which git ignores.
-
-        This changes nothing that is tracked, but lasts only until husky generates them again.
-        """
-        for name in HOOKS:
-            shebang, _, rest = _OUR_LINES.sub(b"", _read(self.path / name)).partition(b"\n")
-            if shebang and not self.caller_of(name):
-                call = lines_to_add(name, shlex.quote(_program()))
-                lines = os.fsencode(f"# >>> surfex\n{call}\n# <<< surfex\n")
-                _write(self.path / name, shebang + b"\n" + lines + rest)
-
-    def leave_huskys_scripts(self) -> None:
-        for script in (self.path / name for name in HOOKS):
-            rest, count = _OUR_LINES.subn(b"", _read(script))
-            if count:
-                _write(script, rest)
 
     def uninstall(self) -> list[str]:
         """Remove our hooks and put back those they displaced. Returns the names of ours."""
@@ -208,11 +189,11 @@ class HookFolder:
         return True
 
 
-def lines_to_add(name: str, program: str = "git surfex") -> str:
+def lines_to_add(name: str) -> str:
     """Our part of a hook, for a script that is the user's to edit."""
     lines = _shipped(name).decode().splitlines()
     commands = "\n".join(line for line in lines if not line.startswith("#"))
-    return commands.replace(rf'"${{0%[/\\]*}}/{_RUNNER}"', f"{program} hooks run")
+    return commands.replace(rf'"${{0%[/\\]*}}/{_RUNNER}"', "git surfex hooks run")
 
 
 def _shipped(name: str) -> bytes:

@@ -33,28 +33,17 @@ def add_to_husky(repo: Repo) -> list[SetupStep]:
 
 
 def displacement(repo: Repo) -> list[str]:
-    """A warning if the hooks were installed, and `core.hooksPath` has since led git elsewhere.
-
-    If husky did that, Surfex's hooks are also made to run again.
-    """
+    """A warning if the gate was installed, and `core.hooksPath` has since led git elsewhere."""
     if not HookFolder.usual(repo).caller_of("pre-commit"):
         return []
     folder = HookFolder.of(repo)
     if folder.caller_of("pre-commit"):
         return []
-    if folder.is_huskys:
-        folder.enter_huskys_scripts()
-        return [
-            "husky had turned Surfex's hooks off. They run again until the next `npm install`; "
-            f"to keep them: {_INSTALL}"
-        ]
     return [f"Commits are not checked, as git now runs the hooks in {folder.path}: {_INSTALL}"]
 
 
 def uninstall_hooks(repo: Repo) -> list[SetupStep]:
     active = HookFolder.of(repo)
-    if active.is_huskys:
-        active.leave_huskys_scripts()
     # Ours may lie idle in the usual folder, if core.hooksPath was set after they went in.
     folders = {active, HookFolder.usual(repo)}
     removed = [name for folder in folders if folder.private for name in folder.uninstall()]

@@ -84,12 +84,7 @@ def test_husky(team, surfex_first):
 
     assert "git surfex hooks install" in advice
     assert ours.read(".husky/pre-commit") == f"echo {THEIRS}\n"
-    if surfex_first:
-        ours.git("rm", "--cached", "--force", "spec.md")
-        assert "spec.md" in ours.git("commit", "--message", "Broken", code=1)
-        ours.git("reset")
     ours.surfex("hooks", "install")
-    assert "surfex" not in ours.read(".husky/_/pre-commit")  # or it would run twice
     ours.run(HUSKY)  # as every `npm install` does
     assert "added" not in ours.surfex("hooks", "install")
     assert_both_work(team)
