@@ -50,6 +50,8 @@ class DiskCache:
                 self._make_folder()
             with partial.open("wb") as file:
                 file.writelines((_checksum(data), data))
+            # A rename onto an existing file makes ext4 write the data out first.
+            (self.folder / name).unlink(missing_ok=True)
             partial.replace(self.folder / name)
         except (OSError, UnicodeError):
             with suppress(OSError):
