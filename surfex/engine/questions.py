@@ -94,15 +94,20 @@ def _helpers(helpers: dict[Doubt, Sequence[str]], edited: list[Doubt]) -> Questi
 
 def _reviews(doubts: list[Doubt]) -> list[Question]:
     """Units that share a test in doubt share a question, so that no test is read twice."""
-    groups: list[list[Doubt]] = []
-    group_of: dict[str, list[Doubt]] = {}  # by test
-    for of_unit in _grouped(doubts, lambda doubt: doubt.unit):
-        shared = (group_of[doubt.source] for doubt in of_unit if doubt.source in group_of)
-        if (group := next(shared, None)) is None:
-            groups.append(group := [])
-        group += of_unit
-        group_of.update((doubt.source, group) for doubt in of_unit)
-    return list(map(_review, groups))
+    units_of: dict[str, list[str]] = {}
+    tests_of: dict[str, list[str]] = {}
+    for doubt in doubts:
+        units_of.setdefault(doubt.source, []).append(doubt.unit)
+        tests_of.setdefault(doubt.unit, []).append(doubt.source)
+    first_of: dict[str, str] = {}  # by unit: the first unit of its group
+    for first in sorted(tests_of):
+        waiting = [first]
+        while waiting:
+            if (unit := waiting.pop()) not in first_of:
+                first_of[unit] = first
+                for test in tests_of[unit]:
+                    waiting += units_of.pop(test, ())
+    return list(map(_review, _grouped(doubts, lambda doubt: first_of[doubt.unit])))
 
 
 def _review(doubts: list[Doubt]) -> Question:

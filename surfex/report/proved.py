@@ -65,13 +65,14 @@ def _done(proved: Proved) -> str:
 
 def _failing(title: str, colour: str, tests: list[FailingTest]) -> Iterator[str]:
     yield heading(title, len(tests), colour)
+    by_message: dict[str, list[FailingTest]] = {}  # one build error can fail every test
     for test in tests[:SHOWN]:
-        name = style(plain(test.test), bold=True)
-        yield f"  {dim(str(test.location))}  {name}: it {plain(test.outcome)}"
-        if test.fails:
-            yield from (
-                dim(f"    {line}") for line in test.message.splitlines()[-_LINES_SHOWN // 4 :]
-            )
+        by_message.setdefault(test.message if test.fails else "", []).append(test)
+    for message, alike in by_message.items():
+        for test in alike:
+            name = style(plain(test.test), bold=True)
+            yield f"  {dim(str(test.location))}  {name}: it {plain(test.outcome)}"
+        yield from (dim(f"    {line}") for line in message.splitlines()[-_LINES_SHOWN // 4 :])
     yield from more(tests, SHOWN, hint="")
     if tests[0].fails:
         yield f"  Fix the code or the test, then run `{PROVE}` again."

@@ -460,3 +460,19 @@ def test_a_deleted_test_that_wins_a_conflict_is_run_on_the_merged_code(copy_of):
     repo.edit(CODE, "return 5", "return 7")
     repo.surfex("resolve", "--ours", code=None)
     assert [kind for kind, _ in asked(repo)] == ["removal"]
+
+
+def test_units_that_are_joined_by_a_third_are_one_question(copy_of):
+    repo = copy_of(shop_with_three_more_units)
+    for name, tag in (("first", 'a", "c'), ("second", 'b", "c')):
+        repo.append(TESTS, a_test(f"test_{name}", "assert shop.fee(2) == 5", tag=tag))
+    [(_, command)] = asked(repo)
+    answer(repo, command)
+    repo.surfex("status")
+
+
+def test_a_failure_that_several_tests_share_is_shown_once(copy_of):
+    repo = copy_of(shop_with_three_more_units)
+    repo.edit(CODE, "return 5 if total < 100 else 0", 'raise OSError("no price list")')
+    said = repo.surfex("prove", code=1)
+    assert (said.count(": it fail"), said.count("OSError: no price list")) == (5, 1)
