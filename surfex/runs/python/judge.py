@@ -30,7 +30,7 @@ from surfex.runs.python.shared_coverage import SharedCoverage, SharedCoverages
 from surfex.runs.report import Case
 from surfex.runs.roots import ProjectRoots
 
-_TESTS_AT_ONCE = 500  # whose answers about the source are held in memory
+_TESTS_AT_ONCE = 2_000  # whose answers about the source are held in memory
 # A stub's error, or a parameter that is yet to be added.
 _NOT_WRITTEN = re.compile(r"NotImplementedError|TypeError: .*(keyword|positional) argument")
 
