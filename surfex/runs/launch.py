@@ -83,15 +83,15 @@ def run_tests(
 
 
 def _by_language(state: ProjectSnapshot, ids: Collection[str] | None) -> dict[str, list[Test]]:
+    selection = state.tree.selection
+    if ids is None and set(map(language_of, selection.tests or selection.code)) <= {"python", None}:
+        return {"python": []}  # pytest finds them itself, so it can start before the scan
     tests = state.scan.tests
     chosen: dict[str, list[Test]] = defaultdict(list)
     for id in tests if ids is None else ids:
         if id not in tests:
             raise SurfexError(f"there is no test {id}")
         chosen[language_of(tests[id].file) or ""].append(tests[id])
-    selection = state.tree.selection
-    if ids is None and set(map(language_of, selection.tests or selection.code)) <= {"python", None}:
-        chosen.setdefault("python", [])  # pytest may find tests that the scan does not
     return chosen
 
 

@@ -53,11 +53,16 @@ class _Vouched(ProjectSnapshot):
 
 class ChangeCheck:
     def __init__(
-        self, state: ProjectSnapshot, base: Base, checks: Checks, jobs: Sequence[Job]
+        self,
+        state: ProjectSnapshot,
+        before: ProjectSnapshot,
+        base: Base,
+        checks: Checks,
+        jobs: Sequence[Job],
     ) -> None:
-        self._state, self._base, self._checks, self._jobs = state, base, checks, jobs
-        self._before = state.workspace.at(base.fork)
-        self._before.cache = state.cache
+        """`before` is the snapshot at the base's `fork`."""
+        self._state, self._before, self._base = state, before, base
+        self._checks, self._jobs = checks, jobs
         # The change that adopts Surfex has only its own signers to go by.
         listed = state.workspace.at(base.target).signers or state.signers
         self._signers = listed | {_THIS_RUN}

@@ -16,7 +16,6 @@ from surfex.model.audit import Removed
 from surfex.model.ci import CiResult, Forge
 from surfex.model.commands import command
 from surfex.model.errors import SurfexError
-from surfex.model.ports import NoCache
 from surfex.model.runs import Job
 from surfex.model.status import Checks, Finding, Status
 from surfex.model.trials import ShowProgress
@@ -43,20 +42,33 @@ def check_change(
     found = _find_base(workspace, forge, base)
     _fetch_log(workspace, forge)
     jobs = [exported(file) for file in merge]
+    with workspace.with_empty_caches() as fresh:  # an earlier job may have left a forged cache
+        return _judge(fresh, forge, found, partial, jobs, allow_looser, progress)
+
+
+def _judge(
+    workspace: Workspace,
+    forge: Forge,
+    found: Base | None,
+    partial: bool,
+    jobs: list[Job],
+    allow_looser: bool,
+    progress: ShowProgress | None,
+) -> CiResult:
     state = workspace.worktree()
-    state.cache = NoCache()  # an earlier job in this checkout may have left a forged cache
-    view = state.ledger.recordings  # with no cache, this checks all that `log --verify` does
+    before = _base_snapshot(workspace, found) if found else None
+    view = state.ledger.recordings  # from an empty cache, this checks all that `log --verify` does
     log.require_kept(workspace.repo, state.pins)
     failures: list[Finding] = []
-    if not merge:
+    if not jobs:
         job, failures = _run_tests(state, quiet=progress is None)
         jobs.append(job)
     checks = Checks(evidence=True, partial=partial)
-    if not found:
+    if not (found and before):
         status = _with_findings(check(state, checks, jobs), failures)
         return CiResult(SCHEMA, status.ok, status, None, 0, [], forge.name)
 
-    change = ChangeCheck(state, found, checks, jobs)
+    change = ChangeCheck(state, before, found, checks, jobs)
     unreproduced = change.reproduce(progress or (lambda step: None))
     status = change.status()
     removed = list(removed_since(workspace, found.fork, view))
@@ -67,6 +79,15 @@ def check_change(
     status = _with_findings(status, [*failures, *looser, *change.newcomers()])
     changes = change.comparison(status.ok)
     return CiResult(SCHEMA, status.ok, status, changes, change.reproduced, unreproduced, forge.name)
+
+
+def _base_snapshot(workspace: Workspace, base: Base) -> ProjectSnapshot:
+    """Its log is verified first and cached, so that the change's view only has to extend it."""
+    before = workspace.at(base.fork)
+    before.cache = workspace.cache
+    with suppress(SurfexError):  # it is met again, and reported, when the two are compared
+        before.ledger  # noqa: B018
+    return before
 
 
 def _is_revert(state: ProjectSnapshot, base: Base, forge: Forge) -> bool:
@@ -133,9 +154,9 @@ def _fetch_log(workspace: Workspace, forge: Forge) -> None:
 
 def _run_tests(state: ProjectSnapshot, quiet: bool) -> tuple[Job, list[Finding]]:
     """`ci` takes the place of the project's own test step, so any failure there fails it."""
+    runs = [run_tests(state, None, quiet=quiet)] if state.tree.selection.tests else []
     if not state.scan.tests:
         return [], []
-    runs = [run_tests(state, None, quiet=quiet)]
     # pytest runs its deviations with the rest. Other runners skip them unless asked.
     tests = state.scan.tests.values()
     if skipped := [test.id for test in tests if test.deviation is not None and not test.observed]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from hashlib import sha256
 from os import fsencode
@@ -78,13 +79,27 @@ class Workspace:
         return self.repo.git_dir / "surfex" / name
 
     @cached_property
+    def _cache_home(self) -> Path:
+        return self.data
+
+    @cached_property
     def cache(self) -> DiskCache:
-        return DiskCache(self.data / "cache")
+        return DiskCache(self._cache_home / "cache")
 
     @cached_property
     def past_cache(self) -> DiskCache:
         """For commits, so that scanning one does not replace the worktree's cached scan."""
-        return DiskCache(self.data / "cache-past", fallback=self.cache)
+        return DiskCache(self._cache_home / "cache-past", fallback=self.cache)
+
+    @contextmanager
+    def with_empty_caches(self) -> Iterator[Workspace]:
+        """The same project, with caches that last only for the block."""
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory(prefix="surfex-", ignore_cleanup_errors=True) as folder:
+            other = Workspace(self.repo, self.prefix, self.ignored_pins)
+            other._cache_home = Path(folder)
+            yield other
 
     def worktree(self) -> ProjectSnapshot:
         return ProjectSnapshot(

@@ -255,3 +255,10 @@ def test_a_base_that_cannot_be_found_is_an_error(host):
     assert "cannot fetch the base, nowhere" in job.surfex("ci", "--base", "nowhere", code=2)
     host.set(GITHUB_ACTIONS="true", GITHUB_EVENT_PATH=job.path / "spec.md")
     assert "cannot read GitHub's event" in job.surfex("ci", code=2)
+
+
+def test_it_neither_reads_nor_leaves_a_cache_that_another_job_could_forge(host):
+    add_peeking(host.author)
+    job = host.proposed()
+    assert "reproduced 1 validation" in job.surfex("ci", "--base", "origin/main")
+    assert list((job.path / ".git/surfex").glob("*/cache*/*")) == []

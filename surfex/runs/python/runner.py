@@ -47,6 +47,7 @@ def run_pytest(setting: LaunchSetting, tests: list[Test] | None) -> JudgedRun:
 def _run_and_judge(setting: LaunchSetting, tests: list[Test] | None) -> JudgedRun:
     state = setting.state
     project = PythonProject(state, setting.root, setting.started_at)
+    project.read_edited_sources()
     command = pytest_command(state.workspace.root, state.config.runners.get("python"))
     with TemporaryDirectory(prefix="surfex-", ignore_cleanup_errors=True) as folder:
         request = Path(folder, "request.json")
@@ -88,6 +89,7 @@ class _Judging:
         return PytestJudge(self._project, self._events, self._chosen)
 
     def steps(self) -> Iterator[None]:
+        self._project.scan  # noqa: B018 (a project that can't be read stops the run)
         with suppress(SurfexError):  # it is raised again if the run turns out to need that answer
             for name in _NEEDED_AFTERWARDS:
                 import_module(name)
