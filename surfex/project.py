@@ -71,19 +71,19 @@ class Project:
 
         checks, workspace = checks or Checks(), self._workspace
         if revision is not None:
-            state = workspace.at(revision)
+            snapshot = workspace.at(revision)
         else:
-            state = workspace.staged() if staged else workspace.worktree()
+            snapshot = workspace.staged() if staged else workspace.worktree()
         if verify:
-            state.cache = NoCache()
+            snapshot.cache = NoCache()
         signers = None if signers_from is None else workspace.at(signers_from).signers
         if not checks.evidence:
-            return check(state, checks, signers=signers)
+            return check(snapshot, checks, signers=signers)
         from surfex.workflows.runs import gather
 
         notes_of = (revision or "HEAD") if from_notes else None
-        jobs = gather(state, merge, notes_of, state.signers if signers is None else signers)
-        return check(state, checks, jobs, signers)
+        jobs = gather(snapshot, merge, notes_of, snapshot.signers if signers is None else signers)
+        return check(snapshot, checks, jobs, signers)
 
     def prove(
         self,
@@ -140,8 +140,8 @@ class Project:
         """The whole worktree as one web page, or its traceability matrix."""
         from surfex.workflows import report
 
-        state = self._workspace.worktree()
-        return report.matrix(state) if format == "csv" else report.page(state)
+        snapshot = self._workspace.worktree()
+        return report.matrix(snapshot) if format == "csv" else report.page(snapshot)
 
     def history(self, id: str) -> list[Event]:
         """Every entry about one item, oldest first."""

@@ -49,8 +49,8 @@ _Findings = Iterator[tuple[int, str]]  # each finding's line and message
 class _Rules:
     """Each public method is one rule. It yields its findings about one unit."""
 
-    def __init__(self, state: ProjectSnapshot, graph: Graph | None) -> None:
-        self.state, self.related = state, RelatedItems(state, graph)
+    def __init__(self, snapshot: ProjectSnapshot, graph: Graph | None) -> None:
+        self.snapshot, self.related = snapshot, RelatedItems(snapshot, graph)
         self._tokens = cache(self._tokens_by_line)
 
     def vague_word(self, unit: Unit) -> _Findings:
@@ -77,7 +77,9 @@ class _Rules:
                     yield line, f'"{binding}" is stated only inside a fence'
 
     def many_functions(self, unit: Unit) -> _Findings:
-        cited = [self.state.scan.code[id] for id in dict.fromkeys(self.state.scan.cited_by(unit))]
+        cited = [
+            self.snapshot.scan.code[id] for id in dict.fromkeys(self.snapshot.scan.cited_by(unit))
+        ]
         if len(cited) > _MOST_FUNCTIONS and len(ids := self._independent(cited)) > _MOST_FUNCTIONS:
             listed = ", ".join(ids[:4]) + ", ..." * (len(ids) > 4)
             yield (
@@ -107,7 +109,7 @@ class _Rules:
                     return
 
     def mention(self, unit: Unit) -> _Findings:
-        graph, scan = self.related.graph, self.state.scan
+        graph, scan = self.related.graph, self.snapshot.scan
         links = graph.into_or_within("verifies", unit.id) if unit.citations else []
         if not links or not all(graph.passes(link.source) for link in links):
             return
@@ -141,11 +143,11 @@ class _Rules:
         return (unit.is_around_rules or holds_others) and not self._has_code(unit)
 
     def _has_code(self, unit: Unit) -> bool:
-        return bool(self.state.scan.cited_by(unit) or self.related.code(unit))
+        return bool(self.snapshot.scan.cited_by(unit) or self.related.code(unit))
 
     @cached_property
     def _parents(self) -> set[str | None]:
-        units = self.state.scan.units.values()
+        units = self.snapshot.scan.units.values()
         return {unit.within or unit.parent for unit in units if unit.role != "test_hint"}
 
     def _independent(self, cited: Sequence[Code]) -> list[str]:
@@ -170,16 +172,16 @@ class _Rules:
     @cached_property
     def _functions(self) -> dict[str, list[str]]:
         functions: dict[str, list[str]] = {}
-        for item in self.state.scan.code.values():
+        for item in self.snapshot.scan.code.values():
             if item.role == "function":
                 functions.setdefault(item.id.rpartition(".")[2], []).append(item.id)
         return functions
 
     def _statements(self, unit: Unit) -> list[Statement]:
-        return self.related.statements(unit.file, self.state.scan.own_lines(unit))
+        return self.related.statements(unit.file, self.snapshot.scan.own_lines(unit))
 
     def _prose_around(self, unit: Unit) -> str:
-        units = (unit, *self.related.claims(unit), *self.state.scan.enclosing(unit))
+        units = (unit, *self.related.claims(unit), *self.snapshot.scan.enclosing(unit))
         return " ".join(statement.text for each in units for statement in self._statements(each))
 
     def _heading(self, unit: Unit) -> str:
@@ -190,7 +192,7 @@ class _Rules:
 
     def _tokens_in(self, unit: Unit) -> list[Token]:
         by_line, tokens = self._tokens(unit.file), []
-        for line in sorted(self.state.scan.own_lines(unit)):
+        for line in sorted(self.snapshot.scan.own_lines(unit)):
             tokens += by_line.get(line, [])
         return tokens
 
@@ -234,19 +236,19 @@ RULES: dict[str, tuple[Callable[[_Rules, Unit], _Findings], str]] = {
 
 
 def lint(
-    state: ProjectSnapshot,
+    snapshot: ProjectSnapshot,
     disable: Sequence[str],
     files: Collection[str] | None = None,
     graph: Graph | None = None,
 ) -> list[Advice]:
     """The findings in these `files`, or in the whole spec. Passing a `graph` saves building one."""
-    for source, names in (("`lint.disable`", state.config.lint.disable), ("--disable", disable)):
+    for source, names in (("`lint.disable`", snapshot.config.lint.disable), ("--disable", disable)):
         if unknown := [name for name in names if name not in RULES]:
             raise SurfexError(f"{source} names {unknown[0]!r}: the rules are {', '.join(RULES)}")
-    spec, off = _Rules(state, graph), {*state.config.lint.disable, *disable}
+    spec, off = _Rules(snapshot, graph), {*snapshot.config.lint.disable, *disable}
     rules = [(name, *rule) for name, rule in RULES.items() if name not in off]
     findings = []
-    for unit in state.scan.units.values():
+    for unit in snapshot.scan.units.values():
         asserts_nothing = unit.replaced_by or (unit.marker and unit.marker.kind == "class")
         if not asserts_nothing and (files is None or unit.file in files):
             for name, rule, remedy in rules:

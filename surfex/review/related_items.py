@@ -17,12 +17,12 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 class RelatedItems:
-    def __init__(self, state: ProjectSnapshot, graph: Graph | None = None) -> None:
-        self.state, self.scan, self.graph = state, state.scan, graph or state.graph()
+    def __init__(self, snapshot: ProjectSnapshot, graph: Graph | None = None) -> None:
+        self.snapshot, self.scan, self.graph = snapshot, snapshot.scan, graph or snapshot.graph()
         self.document = cache(
-            lambda path: Document(path, state.snapshot.read(path), state.snapshot)
+            lambda path: Document(path, snapshot.contents.read(path), snapshot.contents)
         )
-        self._text = cache(lambda path: source_text(path, state.snapshot.read(path)))
+        self._text = cache(lambda path: source_text(path, snapshot.contents.read(path)))
         self._statements = cache(self._statements_by_line)
 
     def implemented_units(self) -> list[Unit]:
@@ -66,7 +66,7 @@ class RelatedItems:
         hints = [self._hint_text(each) for each in units if each.role == "test_hint"]
         return ReviewInput(
             name=unit.id,
-            root=self.state.workspace.root,
+            root=self.snapshot.workspace.root,
             spec=SourceExcerpt(unit.file, self._text(unit.file), lines),
             statements=sentences,
             behaviors=[*behaviors_in(sentences), *hints],
@@ -92,7 +92,7 @@ class RelatedItems:
         """Each item with its helpers and constants, less the members that are other items."""
         parts: dict[str, Part] = {}
         for item in items:
-            parts.update(self.state.scanner_of(item).parts(item))
+            parts.update(self.snapshot.scanner_of(item).parts(item))
         lines: dict[str, set[int]] = defaultdict(set)
         for name, part in parts.items():
             others = (member.location for member in self._members(name, parts))
@@ -140,7 +140,7 @@ class RelatedItems:
 
     def _statements_by_line(self, path: str) -> dict[int, list[Statement]]:
         by_line = defaultdict(list)
-        for statement in statements(self.document(path), self.state.config.requirements):
+        for statement in statements(self.document(path), self.snapshot.config.requirements):
             by_line[statement.location.line].append(statement)
         return by_line
 

@@ -27,7 +27,7 @@ def why_edited(
     for result in results:
         parts.update(result.footprint, result.expected)
     data = {path for path, name in map(split_part, parts) if name != EXISTS}.difference(written)
-    read = data.union(loaded).intersection(then.snapshot)
+    read = data.union(loaded).intersection(then.contents)
     paths = {path for path in read if _written_since(root / path, since_ns)}
     if not paths and root == then.workspace.root.resolve():
         paths = _differing(then, read, set(written))
@@ -36,7 +36,7 @@ def why_edited(
 
 def _differing(then: ProjectSnapshot, read: set[str], written: set[str]) -> set[str]:
     now = then.workspace.worktree()
-    before, after = then.snapshot, now.snapshot
+    before, after = then.contents, now.contents
     chosen = then.tree.selection
     outputs = written.difference(chosen.sources, chosen.code, chosen.tests)
     paths = {path for path in (before.seen | read) - outputs if before.get(path) != after.get(path)}

@@ -101,13 +101,13 @@ def _note_missing_cases(result: Result, cases: list[Case], count: int) -> None:
         result.cases, result.case_count = _sorted(names), count if count > len(names) else 0
 
 
-def run_of(state: ProjectSnapshot, results: list[Result], void: str) -> Run:
+def run_of(snapshot: ProjectSnapshot, results: list[Result], void: str) -> Run:
     """A red is later compared with code that it did not run, so it needs every version."""
-    scan = state.scan
+    scan = snapshot.scan
     has_red = not void and any(result.outcome == "failed" for result in results)
     code = {name: scan.version_of(name) or "" for name in sorted(versioned_names(results))}
     code |= scan.code_versions if has_red else {}
-    return Run(code, results, plain(void), scan.code_fingerprint, ci_job(state.workspace.repo))
+    return Run(code, results, plain(void), scan.code_fingerprint, ci_job(snapshot.workspace.repo))
 
 
 def _sorted(names: Iterable[str]) -> tuple[str, ...]:

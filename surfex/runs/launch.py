@@ -35,7 +35,7 @@ class Finished:
 
 
 def run_tests(
-    state: ProjectSnapshot,
+    snapshot: ProjectSnapshot,
     ids: Collection[str] | None,
     *,
     folder: Path | None = None,
@@ -46,18 +46,24 @@ def run_tests(
     deviations: bool = False,
     standby: StandbyPytest | None = None,
 ) -> Finished:
-    """Run these tests, or all. A `folder` holds the state's files in place of the worktree.
+    """Run these tests, or all. A `folder` holds the snapshot's files in place of the worktree.
 
     A test that the time limit cuts off is in error.
     """
-    for language in state.config.runners:
+    for language in snapshot.config.runners:
         if not is_known(language):
             raise SurfexError(
                 f"`runners.{language}` is no language: see `git surfex info languages`"
             )
-    chosen = _by_language(state, ids)
+    chosen = _by_language(snapshot, ids)
     setting = LaunchSetting(
-        state, folder or state.workspace.root, quiet, deviations, seconds, variables or {}, standby
+        snapshot,
+        folder or snapshot.workspace.root,
+        quiet,
+        deviations,
+        seconds,
+        variables or {},
+        standby,
     )
     judged = []
     messages: dict[str, str] = {}
@@ -67,7 +73,7 @@ def run_tests(
             messages.pop(result.test, None)  # a rerun has the last word
         messages |= each.messages
         if store and each.run.results:
-            RunStore.of(state.workspace).add(each.run)
+            RunStore.of(snapshot.workspace).add(each.run)
         label = language if language != "python" else ""
         for remark in (summary.stored(each.run), *each.remarks):
             setting.show(f"{summary.line(remark, label)}\n")
@@ -82,11 +88,11 @@ def run_tests(
     )
 
 
-def _by_language(state: ProjectSnapshot, ids: Collection[str] | None) -> dict[str, list[Test]]:
-    selection = state.tree.selection
+def _by_language(snapshot: ProjectSnapshot, ids: Collection[str] | None) -> dict[str, list[Test]]:
+    selection = snapshot.tree.selection
     if ids is None and set(map(language_of, selection.tests or selection.code)) <= {"python", None}:
         return {"python": []}  # pytest finds them itself, so it can start before the scan
-    tests = state.scan.tests
+    tests = snapshot.scan.tests
     chosen: dict[str, list[Test]] = defaultdict(list)
     for id in tests if ids is None else ids:
         if id not in tests:
@@ -118,7 +124,7 @@ def _pytest_runs(setting: LaunchSetting, tests: list[Test] | None) -> Iterator[J
     for batch in pending:
         judged = run_pytest(setting, batch)
         yield judged
-        again = [setting.state.scan.tests[id] for id in judged.leaned]
+        again = [setting.snapshot.scan.tests[id] for id in judged.leaned]
         if not again or judged.run.void or setting.timed_out:
             continue
         files = sorted({test.file for test in again})

@@ -14,8 +14,8 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 @dataclass
 class LaunchSetting:
-    state: ProjectSnapshot
-    root: Path  # holds the state's files: the worktree, or a copy
+    snapshot: ProjectSnapshot
+    root: Path  # holds the snapshot's files: the worktree, or a copy
     quiet: bool = False
     deviations: bool = False
     seconds: float | None = None  # for all of its programs together
@@ -27,7 +27,7 @@ class LaunchSetting:
 
     @property
     def is_copy(self) -> bool:
-        return self.root != self.state.workspace.root
+        return self.root != self.snapshot.workspace.root
 
     @property
     def output(self) -> str:

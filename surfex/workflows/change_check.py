@@ -40,8 +40,8 @@ class Base:
 class _Vouched(ProjectSnapshot):
     """A snapshot in which the recordings that this run reproduced count as signed by it."""
 
-    def __init__(self, state: ProjectSnapshot, recordings: set[str]) -> None:
-        vars(self).update(vars(state))  # with all that it has already read
+    def __init__(self, snapshot: ProjectSnapshot, recordings: set[str]) -> None:
+        vars(self).update(vars(snapshot))  # with all that it has already read
         self._vouched = recordings
 
     @property
@@ -54,19 +54,19 @@ class _Vouched(ProjectSnapshot):
 class ChangeCheck:
     def __init__(
         self,
-        state: ProjectSnapshot,
+        snapshot: ProjectSnapshot,
         before: ProjectSnapshot,
         base: Base,
         checks: Checks,
         jobs: Sequence[Job],
     ) -> None:
         """`before` is the snapshot at the base's `fork`."""
-        self._state, self._before, self._base = state, before, base
+        self._snapshot, self._before, self._base = snapshot, before, base
         self._checks, self._jobs = checks, jobs
         # The change that adopts Surfex has only its own signers to go by.
-        listed = state.workspace.at(base.target).signers or state.signers
+        listed = snapshot.workspace.at(base.target).signers or snapshot.signers
         self._signers = listed | {_THIS_RUN}
-        self._signed = state.graph(self._signers)
+        self._signed = snapshot.graph(self._signers)
         self._old, self._unreadable = compare.empty_graph(self._signed), ""
         try:
             if self._before.is_project:
@@ -85,19 +85,19 @@ class ChangeCheck:
         if self._unreadable or not (links or unlisted):
             return []
         units = {link.target for link in links}
-        own, doubts = prove_again(self._state, self._base.fork, units, self._jobs, progress)
+        own, doubts = prove_again(self._snapshot, self._base.fork, units, self._jobs, progress)
         reproduction = Reproduction(self._signed, own, self._jobs)
         self._vouch_for(unlisted, reproduction)
         reasons = {(doubt.source, doubt.unit): doubt.why for doubt in doubts}
-        evidence, unreproduced = Evidence(self._state.scan, self._jobs), []
+        evidence, unreproduced = Evidence(self._snapshot.scan, self._jobs), []
         for link in links:
             if link.state == "retired" and is_shown_by_runs(link.basis) and link.key[1:] in reasons:
-                place = self._state.scan.units[link.target].location
+                place = self._snapshot.scan.units[link.target].location
                 why = f"it was retired, but {reasons[link.key[1:]]}"
                 unreproduced.append(Unreproduced(link.source, link.target, why, place))
             if link.state != "current" or not is_shown_by_runs(link.basis):
                 continue
-            test = self._state.scan.tests[link.source]
+            test = self._snapshot.scan.tests[link.source]
             latest = evidence.latest_result(test)
             if reproduction.shows(link.tip):
                 self.reproduced += 1
@@ -112,26 +112,29 @@ class ChangeCheck:
         return unreproduced
 
     def status(self) -> Status:
-        return check(self._state, self._checks, self._jobs, self._signers)
+        return check(self._snapshot, self._checks, self._jobs, self._signers)
 
     def looser(self, status: Status) -> Iterator[Finding]:
         """What fails only under the base's config."""
-        state = self._state
+        snapshot = self._snapshot
         if self._unreadable:
             message = f"the change cannot be compared with its base: {self._unreadable}"
             yield Finding("looser", self._base.name, True, message, ALLOW_LOOSER, None)
         if self._unreadable or not self._before.is_project:
             return
-        files = list(state.snapshot.files)
-        config = widened(self._before.config, state.config, lambda p: bool(matching(files, [p])))
-        if config == state.config:
+        files = list(snapshot.contents.files)
+        config = widened(self._before.config, snapshot.config, lambda p: bool(matching(files, [p])))
+        if config == snapshot.config:
             return
-        strict = _Vouched(state.under(config), self._vouched)
+        strict = _Vouched(snapshot.under(config), self._vouched)
         try:
             new = beyond(check(strict, self._checks, self._jobs, self._signers), status)
         except SurfexError as error:
-            message, place = f"under the base's config: {error}", Location(state.config_file, 1, 1)
-            yield Finding("looser", state.config_file, True, message, ALLOW_LOOSER, place)
+            message, place = (
+                f"under the base's config: {error}",
+                Location(snapshot.config_file, 1, 1),
+            )
+            yield Finding("looser", snapshot.config_file, True, message, ALLOW_LOOSER, place)
             return
         problems: list[Relation | Finding] = [*new.relations, *new.findings]
         yield from (_as_looser(problem) for problem in problems if problem.fails)
@@ -147,7 +150,7 @@ class ChangeCheck:
         for key in sorted({self._signed.ledger.recordings[id].key for id in self._vouched}):
             message = "the base does not list this key, but this run reproduced what it recorded"
             fix = None
-            if key not in self._state.signers:
+            if key not in self._snapshot.signers:
                 message += "; after the merge, `status` fails until it is listed or endorsed"
                 fix = command("init")
             yield Finding("newcomer", sshkeys.fingerprint(key), False, message, fix, None)
@@ -155,14 +158,16 @@ class ChangeCheck:
     def comparison(self, ok: bool) -> Comparison:
         before = compare.ComparedRevision(self._base.name, self._before, self._old)
         after = compare.ComparedRevision(
-            "this change", self._state, self._state.graph(self._signers)
+            "this change", self._snapshot, self._snapshot.graph(self._signers)
         )
         return compare.between(before, after, ok, self._base.target, self._base.fork)
 
     def _vouch_for(self, unlisted: set[str], reproduction: Reproduction) -> None:
         """Trust each unlisted recording all of whose entries in force this run reproduced."""
-        state, known = self._state, self._old.ledger.recordings.keys()
-        recordings = list(log.read(state.workspace.repo, state.pins, known)) if unlisted else []
+        snapshot, known = self._snapshot, self._old.ledger.recordings.keys()
+        recordings = (
+            list(log.read(snapshot.workspace.repo, snapshot.pins, known)) if unlisted else []
+        )
         superseded = {id for each in recordings for entry in each.entries for id in entry.parents}
         for recording in recordings:
             # A footprint supersedes only some of what its parents say.
@@ -172,7 +177,7 @@ class ChangeCheck:
                 self._vouched.add(recording.id)
             elif recording.id in unlisted and any(each.type == "footprint" for each in doubted):
                 self._keys_omitting_parts.add(recording.key)
-        self._state = _Vouched(state, self._vouched)
+        self._snapshot = _Vouched(snapshot, self._vouched)
 
 
 def _as_looser(problem: Relation | Finding) -> Finding:

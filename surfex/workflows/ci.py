@@ -55,24 +55,26 @@ def _judge(
     allow_looser: bool,
     progress: ShowProgress | None,
 ) -> CiResult:
-    state = workspace.worktree()
+    snapshot = workspace.worktree()
     before = _base_snapshot(workspace, found) if found else None
-    view = state.ledger.recordings  # from an empty cache, this checks all that `log --verify` does
-    log.require_kept(workspace.repo, state.pins)
+    view = (
+        snapshot.ledger.recordings
+    )  # from an empty cache, this checks all that `log --verify` does
+    log.require_kept(workspace.repo, snapshot.pins)
     failures: list[Finding] = []
     if not jobs:
-        job, failures = _run_tests(state, quiet=progress is None)
+        job, failures = _run_tests(snapshot, quiet=progress is None)
         jobs.append(job)
     checks = Checks(evidence=True, partial=partial)
     if not (found and before):
-        status = _with_findings(check(state, checks, jobs), failures)
+        status = _with_findings(check(snapshot, checks, jobs), failures)
         return CiResult(SCHEMA, status.ok, status, None, 0, [], forge.name)
 
-    change = ChangeCheck(state, before, found, checks, jobs)
+    change = ChangeCheck(snapshot, before, found, checks, jobs)
     unreproduced = change.reproduce(progress or (lambda step: None))
     status = change.status()
     removed = list(removed_since(workspace, found.fork, view))
-    is_revert = bool(removed) and _is_revert(state, found, forge)
+    is_revert = bool(removed) and _is_revert(snapshot, found, forge)
     looser = [*change.looser(status), *(_removed(each, is_revert) for each in removed)]
     if allow_looser:
         looser = [replace(finding, fails=False, fix=None) for finding in looser]
@@ -90,13 +92,13 @@ def _base_snapshot(workspace: Workspace, base: Base) -> ProjectSnapshot:
     return before
 
 
-def _is_revert(state: ProjectSnapshot, base: Base, forge: Forge) -> bool:
+def _is_revert(snapshot: ProjectSnapshot, base: Base, forge: Forge) -> bool:
     """Whether every pin that the change removes goes with all the rest of its commit.
 
     A mark says that a text is wrong, which a revert of some other edit does not settle.
     """
-    repo, prefix = state.workspace.repo, state.workspace.prefix
-    in_view = state.ledger.recordings.keys()
+    repo, prefix = snapshot.workspace.repo, snapshot.workspace.prefix
+    in_view = snapshot.ledger.recordings.keys()
     dropped = pins.at(repo, base.fork, prefix) - in_view
     with suppress(SurfexError):  # a recording that cannot be read may hold anything
         entries = [entry for each in log.read(repo, dropped, in_view) for entry in each.entries]
@@ -152,19 +154,19 @@ def _fetch_log(workspace: Workspace, forge: Forge) -> None:
         raise errors[-1]
 
 
-def _run_tests(state: ProjectSnapshot, quiet: bool) -> tuple[Job, list[Finding]]:
+def _run_tests(snapshot: ProjectSnapshot, quiet: bool) -> tuple[Job, list[Finding]]:
     """`ci` takes the place of the project's own test step, so any failure there fails it."""
-    runs = [run_tests(state, None, quiet=quiet)] if state.tree.selection.tests else []
-    if not state.scan.tests:
+    runs = [run_tests(snapshot, None, quiet=quiet)] if snapshot.tree.selection.tests else []
+    if not snapshot.scan.tests:
         return [], []
     # pytest runs its deviations with the rest. Other runners skip them unless asked.
-    tests = state.scan.tests.values()
+    tests = snapshot.scan.tests.values()
     if skipped := [test.id for test in tests if test.deviation is not None and not test.observed]:
-        runs.append(run_tests(state, skipped, quiet=quiet, deviations=True))
+        runs.append(run_tests(snapshot, skipped, quiet=quiet, deviations=True))
     job = [run for finished in runs for run in finished.runs]
     if runs[0].passed:
         return job, []
-    evidence = Evidence(state.scan, [job])
+    evidence = Evidence(snapshot.scan, [job])
     failing = [t for t in tests if t.deviation is None and evidence.latest_result(t).failing]
     findings = [
         Finding(

@@ -21,35 +21,35 @@ Unrecorded = Callable[[], HookVerdict]  # gives the verdict on the commit with n
 
 
 def record_into_commit(
-    state: ProjectSnapshot, before: Unrecorded, gate: Gate, has_new_runs: bool
+    snapshot: ProjectSnapshot, before: Unrecorded, gate: Gate, has_new_runs: bool
 ) -> HookVerdict:
-    """The verdict on the staged `state` once that is done. Recording never makes it worse."""
-    repo, jobs = state.workspace.repo, gather(state)
-    if not has_new_runs and _awaits_a_run(state, before(), jobs):
+    """The verdict on the staged `snapshot` once that is done. Recording never makes it worse."""
+    repo, jobs = snapshot.workspace.repo, gather(snapshot)
+    if not has_new_runs and _awaits_a_run(snapshot, before(), jobs):
         verdict = before()
     else:
-        verdict = _with_runs_recorded(state, jobs, before, gate)
+        verdict = _with_runs_recorded(snapshot, jobs, before, gate)
     if verdict.blocks and not verdict.unrecorded and repo.is_switched_on("surfex.prove"):
-        verdict = _proved(state, verdict, gate)
+        verdict = _proved(snapshot, verdict, gate)
     return verdict if not verdict.blocks or before().blocks else before()
 
 
 def _with_runs_recorded(
-    state: ProjectSnapshot, jobs: Sequence[Job], before: Unrecorded, gate: Gate
+    snapshot: ProjectSnapshot, jobs: Sequence[Job], before: Unrecorded, gate: Gate
 ) -> HookVerdict:
     from surfex.workflows.recording import append, tally
     from surfex.workflows.run_recording import last_run, record_runs_for_commit
 
-    workspace = state.workspace
-    with state.recorder(identity.stamp(workspace.repo), runs_of=last_run(jobs)) as recorder:
-        record_runs_for_commit(state, recorder, jobs)
+    workspace = snapshot.workspace
+    with snapshot.recorder(identity.stamp(workspace.repo), runs_of=last_run(jobs)) as recorder:
+        record_runs_for_commit(snapshot, recorder, jobs)
     if not recorder.entries:
         return before()
     # Judged before it is signed, so that a commit which stays blocked costs no prompt.
-    expected = gate(state, judge_unsigned(state, recorder))
+    expected = gate(snapshot, judge_unsigned(snapshot, recorder))
     if expected.blocks:
         return expected
-    if objection := _objection_to_key(state):
+    if objection := _objection_to_key(snapshot):
         return replace(before(), unrecorded=objection, repair=command("init"))
     with pins.lock(workspace.repo):
         try:
@@ -57,40 +57,40 @@ def _with_runs_recorded(
         except SurfexError as error:
             why = f"{error}\nIf signing needs a prompt, record from a terminal, then commit again."
             return replace(before(), unrecorded=why, repair=command("prove"))
-        return _judged_or_undone(state, gate, tally(recorder.entries))
+        return _judged_or_undone(snapshot, gate, tally(recorder.entries))
 
 
-def _awaits_a_run(state: ProjectSnapshot, verdict: HookVerdict, jobs: Sequence[Job]) -> bool:
+def _awaits_a_run(snapshot: ProjectSnapshot, verdict: HookVerdict, jobs: Sequence[Job]) -> bool:
     """Whether a due test has no run on this code, so that no recording can unblock the commit."""
     findings = verdict.status.findings if verdict.status else []
     due = [finding.id for finding in findings if finding.flag == "due"]
     if not due:
         return False
-    evidence = Evidence(state.scan, jobs)
-    return not all(evidence.latest_result(state.scan.tests[id]).fresh for id in due)
+    evidence = Evidence(snapshot.scan, jobs)
+    return not all(evidence.latest_result(snapshot.scan.tests[id]).fresh for id in due)
 
 
-def _proved(state: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerdict:
+def _proved(snapshot: ProjectSnapshot, before: HookVerdict, gate: Gate) -> HookVerdict:
     """`prove` works on the worktree, so what it records is kept only if it fits what is staged."""
     from surfex.workflows.prove import prove
 
     try:
-        proved = prove(state.workspace)
+        proved = prove(snapshot.workspace)
     except BaseException:
-        _restore_pins(state)
+        _restore_pins(snapshot)
         raise
-    verdict = _judged_or_undone(state, gate, "what `prove` showed")
+    verdict = _judged_or_undone(snapshot, gate, "what `prove` showed")
     if verdict.blocks:  # the runs that it stored may still justify the staged part
-        staged = state.workspace.staged()
+        staged = snapshot.workspace.staged()
         verdict = _with_runs_recorded(staged, gather(staged), lambda: before, gate)
     return replace(verdict, proved=proved) if verdict.blocks and not proved.ok else verdict
 
 
-def _objection_to_key(state: ProjectSnapshot) -> str:
+def _objection_to_key(snapshot: ProjectSnapshot) -> str:
     from surfex.git.keys import signing_key
 
     try:
-        listed = signing_key(state.workspace.repo).public in state.signers
+        listed = signing_key(snapshot.workspace.repo).public in snapshot.signers
     except SurfexError as error:
         return str(error)
     return "" if listed else f"your key is not in the {signers.FILE} that is being committed"
@@ -98,8 +98,8 @@ def _objection_to_key(state: ProjectSnapshot) -> str:
 
 def _judged_or_undone(earlier: ProjectSnapshot, gate: Gate, recorded: str) -> HookVerdict:
     """Judge what is now staged, from the signed log, and unstage the new pin if that blocks."""
-    state = earlier.with_pins_of(earlier.workspace.staged())
-    verdict = gate(state, check(state, Checks()))
+    snapshot = earlier.with_pins_of(earlier.workspace.staged())
+    verdict = gate(snapshot, check(snapshot, Checks()))
     if not verdict.blocks:
         return replace(verdict, recorded=recorded)
     _restore_pins(earlier)

@@ -31,7 +31,7 @@ _RUNNER_CONFIG = re.compile(r"(^|/)((jest|vitest|vite)\.config\.\w+|config/(conf
 
 class ComparedRevision(NamedTuple):
     name: str
-    state: ProjectSnapshot
+    snapshot: ProjectSnapshot
     graph: Graph
 
 
@@ -69,7 +69,7 @@ def between(
     """`other` is the commit that a merge would bring in, and `fork` the merge base with it."""
     old, new = before.graph, after.graph
     links = comparison.link_changes(old, new)
-    differ = _differ(before.state, after.state)
+    differ = _differ(before.snapshot, after.snapshot)
     units = [*comparison.unit_changes(old.scan.units, new.scan.units, differ)]
     was_configured = None if old.config is new.config else old.config  # see `empty_graph`
     return Comparison(
@@ -87,14 +87,14 @@ def between(
             comparison.event(entry, in_force=True) for entry in comparison.new_remarks(old, new)
         ],
         findings=[],
-        conflicts=_conflicts(after.state, new, other, fork),
+        conflicts=_conflicts(after.snapshot, new, other, fork),
         declarations=[
             *declarations.deviation_changes(old.scan.tests, new.scan.tests),
             *declarations.marker_changes(old.scan.units, new.scan.units),
-            *declarations.config_changes(was_configured, new.config, after.state.config_file),
-            *_pytest_changes(before.state, after.state),
-            *_runner_changes(before.state, after.state),
-            *_signer_changes(before.state, after.state),
+            *declarations.config_changes(was_configured, new.config, after.snapshot.config_file),
+            *_pytest_changes(before.snapshot, after.snapshot),
+            *_runner_changes(before.snapshot, after.snapshot),
+            *_signer_changes(before.snapshot, after.snapshot),
         ],
         inspections=[*comparison.new_inspections(old, new)],
         edited=[*_edited_tests(before, after, links["validated"])],
@@ -111,18 +111,22 @@ def _edited_tests(
     """Trial faults can miss that a test now accepts more, so a reviewer is shown the edit."""
     for id, unit, parts in comparison.edited_tests(before.graph, validated):
         was, now = before.graph.scan.tests[id], after.graph.scan.tests[id]
-        only_adds = getattr(after.state.scanner_of(now), "only_adds", None)
-        if unit or parts or not (only_adds and only_adds(now, before.state.scanner_of(was), was)):
-            edits = edits_between(before.state, was, after.state, now)
+        only_adds = getattr(after.snapshot.scanner_of(now), "only_adds", None)
+        if (
+            unit
+            or parts
+            or not (only_adds and only_adds(now, before.snapshot.scanner_of(was), was))
+        ):
+            edits = edits_between(before.snapshot, was, after.snapshot, now)
             lines = [line for edit in edits for line in edit.diff]  # with those of its helpers
             yield EditedTest(id, now.location, lines, parts, unit)
 
 
 def _runner_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
     """These can put other code or values in the place of what a test checks."""
-    for path in sorted(filter(_RUNNER_CONFIG.search, {*before.snapshot, *after.snapshot})):
-        if before.snapshot.get(path) != after.snapshot.get(path):
-            was, now = ("" if path in each.snapshot else None for each in (before, after))
+    for path in sorted(filter(_RUNNER_CONFIG.search, {*before.contents, *after.contents})):
+        if before.contents.get(path) != after.contents.get(path):
+            was, now = ("" if path in each.contents else None for each in (before, after))
             yield Declaration(
                 "config", path, was, now, None if now is None else Location(path, 1, 1)
             )
@@ -130,10 +134,10 @@ def _runner_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator
 
 def _pytest_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
     """pytest's settings are shown because `addopts` can load a plugin that hides failures."""
-    paths = {*before.snapshot, *after.snapshot}
+    paths = {*before.contents, *after.contents}
     for path in sorted(path for path in paths if path.rpartition("/")[2] in PYTEST_FILES):
-        was, now = (written_settings(each.snapshot, path) for each in (before, after))
-        place = Location(path, 1, 1) if path in after.snapshot else None
+        was, now = (written_settings(each.contents, path) for each in (before, after))
+        place = Location(path, 1, 1) if path in after.contents else None
         for key in sorted({*was, *now} - {"markers"}):
             if was.get(key) != now.get(key):
                 id = f"pytest's {key}, in {path}"
@@ -142,18 +146,18 @@ def _pytest_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator
 
 def _signer_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:
     for key in sorted(before.signers ^ after.signers):
-        state = after if key in after.signers else before
-        number, line = _line_listing(state, key)
+        snapshot = after if key in after.signers else before
+        number, line = _line_listing(snapshot, key)
         who, id = line.split()[0], sshkeys.fingerprint(key)
-        if state is after:
+        if snapshot is after:
             yield Declaration("signer", id, None, who, Location(signers.FILE, number, number))
         else:
             yield Declaration("signer", id, who, None, None)
 
 
-def _line_listing(state: ProjectSnapshot, key: str) -> tuple[int, str]:
+def _line_listing(snapshot: ProjectSnapshot, key: str) -> tuple[int, str]:
     """The number and the text of the line that lists a key in the signers file."""
-    lines = state.snapshot.read(signers.FILE).decode(errors="replace").split("\n")
+    lines = snapshot.contents.read(signers.FILE).decode(errors="replace").split("\n")
     for number, line in enumerate(lines, 1):
         if key.split()[1] in line and not line.lstrip().startswith("#"):
             return number, line
@@ -200,20 +204,20 @@ def _judged(graph: Graph, links: Iterable[Link]) -> list[Judged]:
 
 
 def _conflicts(
-    state: ProjectSnapshot, graph: Graph, commit: str, fork: str | None
+    snapshot: ProjectSnapshot, graph: Graph, commit: str, fork: str | None
 ) -> list[Relation]:
     """The conflicts that merging a commit would bring."""
-    workspace = state.workspace
+    workspace = snapshot.workspace
     repo, cache = workspace.repo, ReadOnlyCache(workspace.cache)
     theirs = pins.at(repo, commit, workspace.prefix)
     shared = pins.at(repo, fork, workspace.prefix) if fork else frozenset()
-    removed = shared - (state.pins & theirs)  # a merge keeps either side's deletion of a pin
-    merged = (state.pins | theirs) - removed
-    if merged in (state.pins, theirs):
+    removed = shared - (snapshot.pins & theirs)  # a merge keeps either side's deletion of a pin
+    merged = (snapshot.pins | theirs) - removed
+    if merged in (snapshot.pins, theirs):
         return []
-    ledger = load_ledger(repo, merged, state.log_tip, cache)
-    joined = Graph(graph.scan, ledger, graph.config, state.signers, graph.trusted_files)
-    sides = graph.ledger, load_ledger(repo, theirs, state.log_tip, cache)
+    ledger = load_ledger(repo, merged, snapshot.log_tip, cache)
+    joined = Graph(graph.scan, ledger, graph.config, snapshot.signers, graph.trusted_files)
+    sides = graph.ledger, load_ledger(repo, theirs, snapshot.log_tip, cache)
     links = sorted(comparison.new_conflicts(joined, *sides), key=lambda link: link.key)
     advisor = Advisor(joined)
     return [describe(advisor, link, Checks()) for link in links]

@@ -15,13 +15,13 @@ from surfex.workspace.workspace import Workspace
 
 
 def write_drafts(workspace: Workspace, only: Sequence[str]) -> list[Draft]:
-    state = workspace.worktree()
-    wanted = {ids.item(state.scan, typed).id for typed in only}
-    graph = state.graph()
+    snapshot = workspace.worktree()
+    wanted = {ids.item(snapshot.scan, typed).id for typed in only}
+    graph = snapshot.graph()
     findings = judge(graph, Checks()).findings
     if wanted:
         findings = [finding for finding in findings if finding.id in wanted]
-    texts = Texts(state)
+    texts = Texts(snapshot)
     return drafts(graph, findings, lambda item: texts.excerpt(item).text)
 
 

@@ -23,51 +23,53 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 class EarlierVersions:
     def __init__(
-        self, state: ProjectSnapshot, evidence: Evidence, against: str | None = None
+        self, snapshot: ProjectSnapshot, evidence: Evidence, against: str | None = None
     ) -> None:
-        self.state, self.evidence, self._against = state, evidence, against
-        self.history = History(state)
-        self._states: dict[str, ProjectSnapshot | None] = {}  # by commit, or by recording
+        self.snapshot, self.evidence, self._against = snapshot, evidence, against
+        self.history = History(snapshot)
+        self._snapshots: dict[str, ProjectSnapshot | None] = {}  # by commit, or by recording
         self._old_tests: dict[str, tuple[ProjectSnapshot, Test] | None] = {}  # by entry
 
     @cached_property
-    def base_states(self) -> list[ProjectSnapshot]:
+    def base_snapshots(self) -> list[ProjectSnapshot]:
         """Before the first commit there was no code at all."""
-        commits = bases(self.state.workspace.repo, self._against)
+        commits = bases(self.snapshot.workspace.repo, self._against)
         return list(filter(None, map(self._at, commits or [""])))
 
     @property
     def bases(self) -> Sequence[Scan]:
-        return [state.scan for state in self.base_states]
+        return [snapshot.scan for snapshot in self.base_snapshots]
 
     def _at(self, commit: str) -> ProjectSnapshot | None:
         """A commit from before Surfex was adopted is read with today's config."""
-        if commit not in self._states:
-            workspace, self._states[commit] = self.state.workspace, None
+        if commit not in self._snapshots:
+            workspace, self._snapshots[commit] = self.snapshot.workspace, None
             with suppress(SurfexError):  # not every commit can be read
                 past = snapshots.at(workspace.repo, commit, workspace.prefix) if commit else None
-                state = ProjectSnapshot(
+                snapshot = ProjectSnapshot(
                     workspace, past or PatchedSnapshot(None, {}, []), ReadOnlyCache(workspace.cache)
                 )
-                if not state.is_project:
-                    state = ProjectSnapshot(
-                        workspace, PatchedSnapshot(past, self._config_and_spec(), []), state.cache
+                if not snapshot.is_project:
+                    snapshot = ProjectSnapshot(
+                        workspace,
+                        PatchedSnapshot(past, self._config_and_spec(), []),
+                        snapshot.cache,
                     )
-                state.scan  # noqa: B018 (scanning finds out whether it can be read)
-                self._states[commit] = state
-        return self._states[commit]
+                snapshot.scan  # noqa: B018 (scanning finds out whether it can be read)
+                self._snapshots[commit] = snapshot
+        return self._snapshots[commit]
 
     def _config_and_spec(self) -> dict[str, tuple[str, bytes]]:
-        now, selection = self.state.snapshot, self.state.tree.selection
+        now, selection = self.snapshot.contents, self.snapshot.tree.selection
         paths = [CONFIG_FILE if CONFIG_FILE in now else PYPROJECT, *selection.sources]
         paths += selection.tests  # `adoption` may name them
         return {path: (now[path], now.read(path)) for path in paths}
 
     @cached_property
     def _uncommitted(self) -> set[str]:
-        repo = self.state.workspace.repo
+        repo = self.snapshot.workspace.repo
         return log.closure(
-            repo, self.state.pins - pins.committed(repo, self.state.workspace.prefix)
+            repo, self.snapshot.pins - pins.committed(repo, self.snapshot.workspace.prefix)
         )
 
     def is_committed(self, recording: str) -> bool:
@@ -79,50 +81,50 @@ class EarlierVersions:
 
     @cached_property
     def _committed_links(self) -> dict[Key, Link]:
-        head = self.state.workspace.repo.head()
-        state = self._at(head) if head else None
+        head = self.snapshot.workspace.repo.head()
+        snapshot = self._at(head) if head else None
         with suppress(SurfexError):  # a teammate's recording may be missing
-            return {link.key: link for link in state.ledger.links()} if state else {}
+            return {link.key: link for link in snapshot.ledger.links()} if snapshot else {}
         return {}
 
     def old_test(self, verifies: Logged) -> tuple[ProjectSnapshot, Test] | None:
         """A snapshot that has the test, and its expected values, as an entry validated them."""
         if verifies.id not in self._old_tests:
             found = None
-            for state in self._likely_states(verifies):
+            for snapshot in self._likely_snapshots(verifies):
                 with suppress(SurfexError):
-                    if found := _as_validated(state, verifies):
+                    if found := _as_validated(snapshot, verifies):
                         break
             self._old_tests[verifies.id] = found
         return self._old_tests[verifies.id]
 
-    def _likely_states(self, verifies: Logged) -> Iterator[ProjectSnapshot]:
+    def _likely_snapshots(self, verifies: Logged) -> Iterator[ProjectSnapshot]:
         recording = verifies.recording
         if recording and not self.is_committed(recording):
-            if recording not in self._states:
-                self._states[recording] = as_seen_by(self.state, recording)
-            yield from filter(None, [self._states[recording]])
-        if head := self.state.workspace.repo.head():
+            if recording not in self._snapshots:
+                self._snapshots[recording] = as_seen_by(self.snapshot, recording)
+            yield from filter(None, [self._snapshots[recording]])
+        if head := self.snapshot.workspace.repo.head():
             yield from filter(None, [self._at(head)])
         if newest := self.history.newest_with(verifies.ends[0]):
-            yield newest.state
+            yield newest.snapshot
         if commit := self.history.commits.get(recording):
             yield from filter(None, [self._at(commit)])
 
     def is_stub(self, code: str) -> bool:
-        item = self.state.scan.code[code]
-        is_stub = item.role != "file" and getattr(self.state.scanner_of(item), "is_stub", None)
+        item = self.snapshot.scan.code[code]
+        is_stub = item.role != "file" and getattr(self.snapshot.scanner_of(item), "is_stub", None)
         return bool(is_stub and is_stub(item))
 
     def expects_the_same(self, verifies: Logged) -> bool:
         """Whether the test's files of expected values are as the entry validated them."""
-        now = self.state.scan.part_version
+        now = self.snapshot.scan.part_version
         return all(now(part) == version for part, version in verifies.items.items())
 
     def only_adds(self, test: Test, verifies: Logged) -> bool:
         if not self.expects_the_same(verifies):
             return False
-        only_adds = getattr(self.state.scanner_of(test), "only_adds", None)
+        only_adds = getattr(self.snapshot.scanner_of(test), "only_adds", None)
         old = self.old_test(verifies) if only_adds else None
         return bool(only_adds and old and only_adds(test, old[0].scanner_of(old[1]), old[1]))
 
@@ -152,13 +154,15 @@ class EarlierVersions:
         return UNTRIED
 
 
-def _as_validated(state: ProjectSnapshot, verifies: Logged) -> tuple[ProjectSnapshot, Test] | None:
-    scan = state.scan
+def _as_validated(
+    snapshot: ProjectSnapshot, verifies: Logged
+) -> tuple[ProjectSnapshot, Test] | None:
+    scan = snapshot.scan
     for part, version in verifies.items.items():
         if version not in (ABSENT, scan.part_version(part)):
             return None
     test = _with_version(scan, verifies.ends[0])
-    return (state, test) if test else None
+    return (snapshot, test) if test else None
 
 
 def _with_version(scan: Scan, end: End) -> Test | None:

@@ -30,12 +30,12 @@ class TestSource:
 
     __test__ = False  # not a class for pytest to collect
 
-    def __init__(self, state: ProjectSnapshot, test: Test) -> None:
-        self.state, self.test, self._texts = state, test, Texts(state)
+    def __init__(self, snapshot: ProjectSnapshot, test: Test) -> None:
+        self.snapshot, self.test, self._texts = snapshot, test, Texts(snapshot)
 
     @cached_property
     def parts(self) -> dict[str, Part]:
-        parts = dict(self.state.scanner_of(self.test).parts(self.test))
+        parts = dict(self.snapshot.scanner_of(self.test).parts(self.test))
         parts[""] = parts.pop(self.test.id)  # a moved test had another id
         return parts
 
@@ -98,7 +98,9 @@ def lost_content(old: TestSource, new: TestSource) -> str:
     before, after = Counter[str](), Counter[str]()
     for source, counts in ((old, before), (new, after)):
         places = [part.location for part in source.parts.values()]
-        counts += contents(source.state.scanner_of(source.test), source.state.snapshot, places)
+        counts += contents(
+            source.snapshot.scanner_of(source.test), source.snapshot.contents, places
+        )
     for lost in before - after:
         is_title = lost in old.test.id and old.test.id != new.test.id
         if not is_title:

@@ -18,10 +18,10 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 class _Version:
     """An item in one snapshot, with the definitions that go into its version."""
 
-    def __init__(self, state: ProjectSnapshot, item: Item) -> None:
-        self.item, self._texts = item, Texts(state)
+    def __init__(self, snapshot: ProjectSnapshot, item: Item) -> None:
+        self.item, self._texts = item, Texts(snapshot)
         if item.kind in ("code", "test") and item.role != "file":
-            parts = state.scanner_of(item).parts(item)
+            parts = snapshot.scanner_of(item).parts(item)
         else:
             parts = {item.id: Part(item.version, item.location)}
         # The item's own part is named "", since a moved item had another id.
@@ -48,14 +48,14 @@ def _seen(graph: Graph, tip: Logged) -> Iterator[End]:
             yield End("spec", outer.id, version)
 
 
-def change_since(state: ProjectSnapshot, history: History, end: End, tip: Logged) -> Change:
-    """From `end`, as the entry `tip` recorded it, to the item in `state`."""
-    item = state.scan.by_kind[end.kind].get(end.id)
-    now = _Version(state, item) if item else None
+def change_since(snapshot: ProjectSnapshot, history: History, end: End, tip: Logged) -> Change:
+    """From `end`, as the entry `tip` recorded it, to the item in `snapshot`."""
+    item = snapshot.scan.by_kind[end.kind].get(end.id)
+    now = _Version(snapshot, item) if item else None
     files = {part.location.file for part in now.parts.values()} if now else set()
     said = end.kind, end.id, end.version or "", item.version if item else None
     if old := history.as_recorded(end, tip, files):
-        return Change(*said, old.revision, _edits(_Version(old.state, old.item), now))
+        return Change(*said, old.revision, _edits(_Version(old.snapshot, old.item), now))
     return Change(*said, None, [])
 
 
@@ -80,7 +80,7 @@ def _edits(old: _Version, new: _Version | None) -> list[Edit]:
 
 
 def part_changes(
-    state: ProjectSnapshot, history: History, graph: Graph, tests: Collection[str]
+    snapshot: ProjectSnapshot, history: History, graph: Graph, tests: Collection[str]
 ) -> dict[str, Change]:
     """What has changed in each part that makes one of these tests due."""
     footprints, changes = graph.footprints, {}
@@ -90,37 +90,37 @@ def part_changes(
         for record in footprints.table.records(part):
             if record.tests & wanted and record.version not in (None, footprints.now(part)):
                 recorded = record.version or "", record.recording
-                changes[part] = part_change_since(state, history, part, *recorded)
+                changes[part] = part_change_since(snapshot, history, part, *recorded)
     return changes
 
 
 def part_change_since(
-    state: ProjectSnapshot, history: History, part: str, version: str, recording: str
+    snapshot: ProjectSnapshot, history: History, part: str, version: str, recording: str
 ) -> Change:
-    """From a part of a footprint, as a recording saw it, to the part in `state`."""
-    now = state.scan.part_version(part)
+    """From a part of a footprint, as a recording saw it, to the part in `snapshot`."""
+    now = snapshot.scan.part_version(part)
     said = "part", part, version, now
     has_text = not (part == ALL_CODE or missing_name(part) or part.endswith("/"))
     if not has_text or not (found := history.with_part(part, version, recording)):
         return Change(*said, None, [])
     revision, past = found
-    (was_at, before), (is_at, after) = _part_lines(past, part), _part_lines(state, part)
+    (was_at, before), (is_at, after) = _part_lines(past, part), _part_lines(snapshot, part)
     if now is None:
         return Change(*said, revision, [Edit(part, was_at, "removed", diff(before, []))])
     return Change(*said, revision, [Edit(part, is_at, "changed", diff(before, after))])
 
 
-def _part_lines(state: ProjectSnapshot, part: str) -> tuple[Location, Numbered]:
+def _part_lines(snapshot: ProjectSnapshot, part: str) -> tuple[Location, Numbered]:
     """Those of a definition, or else of its whole file. A binary or huge file has none."""
     path, name = split_part(part)
     whole = Location(path, 1, 1)
-    if path not in state.snapshot:
+    if path not in snapshot.contents:
         return whole, []
     with suppress(SurfexError):
-        scanner = state.scanners.get(language_of(path) or "")
+        scanner = snapshot.scanners.get(language_of(path) or "")
         locations = getattr(scanner, "part_locations", None)  # another package's may lack it
         if name and locations and (place := locations(path).get(name)):
-            return place, Texts(state).at(place)
-        if b"\0" not in (data := state.snapshot.read(path)):
-            return whole, Texts(state).at(Location(path, 1, data.count(b"\n") + 1))
+            return place, Texts(snapshot).at(place)
+        if b"\0" not in (data := snapshot.contents.read(path)):
+            return whole, Texts(snapshot).at(Location(path, 1, data.count(b"\n") + 1))
     return whole, []

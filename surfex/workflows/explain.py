@@ -19,27 +19,28 @@ from surfex.workflows.texts import Texts
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
-def explain(state: ProjectSnapshot, typed: str) -> Explanation:
+def explain(snapshot: ProjectSnapshot, typed: str) -> Explanation:
     """The relations of an item and of the claims in it, and what changed under them."""
-    status = check(state, Checks())
-    item = ids.find(state.scan, typed)
-    subject = end_of(item) if item else ids.logged_end(state.graph(), typed)
-    about = {subject.id, *(_claims_in(state, item) if item else ())}
-    graph = _graph_about(state, about)
+    status = check(snapshot, Checks())
+    item = ids.find(snapshot.scan, typed)
+    subject = end_of(item) if item else ids.logged_end(snapshot.graph(), typed)
+    about = {subject.id, *(_claims_in(snapshot, item) if item else ())}
+    graph = _graph_about(snapshot, about)
     links = sorted(graph.links.values(), key=lambda link: link.key)
-    history = History(state)
+    history = History(snapshot)
     relations = [*_judged(graph, links, status, history.commits)]
     changes = [
-        change_since(state, history, end, tip) for end, tip in outdated_ends(graph, links).items()
+        change_since(snapshot, history, end, tip)
+        for end, tip in outdated_ends(graph, links).items()
     ]
     tests = {link.source for link in links if link.type == "verifies" and link.state != "retired"}
-    changes += _not_yet_shown(changes, part_changes(state, history, graph, tests).values())
+    changes += _not_yet_shown(changes, part_changes(snapshot, history, graph, tests).values())
     findings = [
         each
         for each in status.findings
         if each.id in about or each.other in about or (each.flag == "due" and each.id in tests)
     ]
-    excerpt = Texts(state).excerpt(item) if item else None
+    excerpt = Texts(snapshot).excerpt(item) if item else None
     footprint = graph.footprints.of(subject.id)
     standing = Requirements(graph).why_untested(item) if isinstance(item, Unit) else ""
     said = subject.kind, subject.id, excerpt, relations, changes, findings
@@ -72,23 +73,23 @@ def _judged(
         yield judged(relation, link, commits.get(link.tip.recording))
 
 
-def _claims_in(state: ProjectSnapshot, item: Item) -> Iterator[str]:
-    for unit in state.scan.units.values():
-        if unit.file == item.file and item in state.scan.enclosing(unit):
+def _claims_in(snapshot: ProjectSnapshot, item: Item) -> Iterator[str]:
+    for unit in snapshot.scan.units.values():
+        if unit.file == item.file and item in snapshot.scan.enclosing(unit):
             yield unit.id
 
 
-def _graph_about(state: ProjectSnapshot, ids: Collection[str]) -> Graph:
+def _graph_about(snapshot: ProjectSnapshot, ids: Collection[str]) -> Graph:
     """Only these items' relations, which is much quicker to make than all of them."""
-    ledger, trusted = state.ledger.about(ids), state.tree.selection.trusted
-    return Graph(state.scan, ledger, state.config, state.signers, trusted)
+    ledger, trusted = snapshot.ledger.about(ids), snapshot.tree.selection.trusted
+    return Graph(snapshot.scan, ledger, snapshot.config, snapshot.signers, trusted)
 
 
-def requirement(state: ProjectSnapshot, typed: str) -> Requirement:
+def requirement(snapshot: ProjectSnapshot, typed: str) -> Requirement:
     """A unit's text with its claims, and the text of its tests and its code."""
-    scan, excerpt = state.scan, Texts(state).excerpt
+    scan, excerpt = snapshot.scan, Texts(snapshot).excerpt
     unit = ids.unit(scan, typed)
-    tests, code = trace.corners(state.graph(), unit.id)
+    tests, code = trace.corners(snapshot.graph(), unit.id)
     return Requirement(
         excerpt(unit),
         [excerpt(scan.tests[id]) for id in tests if id in scan.tests],

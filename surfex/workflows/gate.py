@@ -10,16 +10,16 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def gate(
-    state: ProjectSnapshot, status: Status, base: str | None = "HEAD", only_new: bool = False
+    snapshot: ProjectSnapshot, status: Status, base: str | None = "HEAD", only_new: bool = False
 ) -> tuple[Status, Status]:
     """The failures that block, and those that are excused because `base` had them already."""
     from surfex.engine.status import identity, only, problems
 
-    status = _with_runnable_tests_due(state, status)
-    everything = only_new or state.config.hooks.block == "new"
+    status = _with_runnable_tests_due(snapshot, status)
+    everything = only_new or snapshot.config.hooks.block == "new"
     excusable = {identity(each) for each in problems(status) if _is_excusable(each, everything)}
     if excusable:
-        excusable &= _problems_at(state, base) if base else set()
+        excusable &= _problems_at(snapshot, base) if base else set()
     blocking = only(status, lambda each: each.fails and identity(each) not in excusable)
     return blocking, only(status, lambda each: each.fails and identity(each) in excusable)
 
@@ -41,19 +41,19 @@ def _is_excusable(problem: Relation | Finding, everything: bool) -> bool:
     return everything or (problem.type in ("implements", "tests") and changed == {"code"})
 
 
-def _problems_at(state: ProjectSnapshot, base: str) -> set[tuple[object, ...]]:
+def _problems_at(snapshot: ProjectSnapshot, base: str) -> set[tuple[object, ...]]:
     """A commit that cannot be judged excuses nothing."""
     from surfex.engine.status import identity, problems
 
     try:
-        head = check(state.workspace.at(base), Checks())
+        head = check(snapshot.workspace.at(base), Checks())
     except SurfexError:
         return set()
     due = [_as_due(each) for each in head.findings if each.flag == "unchecked"]
     return {identity(each) for each in (*problems(head), *due)}
 
 
-def _with_runnable_tests_due(state: ProjectSnapshot, status: Status) -> Status:
+def _with_runnable_tests_due(snapshot: ProjectSnapshot, status: Status) -> Status:
     """A test with a skip condition is let off only where this machine has skipped it."""
     if not any(each.flag == "unchecked" for each in status.findings):
         return status
@@ -61,11 +61,13 @@ def _with_runnable_tests_due(state: ProjectSnapshot, status: Status) -> Status:
     from surfex.engine.footprints import is_ci_only
     from surfex.workflows.runs import gather
 
-    evidence, findings = Evidence(state.scan, gather(state)), []
+    evidence, findings = Evidence(snapshot.scan, gather(snapshot)), []
     for finding in status.findings:
-        test = state.scan.tests.get(finding.id) if finding.flag == "unchecked" else None
+        test = snapshot.scan.tests.get(finding.id) if finding.flag == "unchecked" else None
         runs_here = (
-            test and not is_ci_only(test, state.config.ci_only) and not evidence.was_skipped(test)
+            test
+            and not is_ci_only(test, snapshot.config.ci_only)
+            and not evidence.was_skipped(test)
         )
         findings.append(_as_due(finding) if runs_here else finding)
     findings.sort(key=lambda finding: (not finding.fails, finding.flag))

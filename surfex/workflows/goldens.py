@@ -15,23 +15,23 @@ from surfex.workspace.workspace import Workspace
 
 
 def check_goldens(workspace: Workspace, write: bool) -> list[Golden]:
-    state = workspace.worktree()
-    if not state.config.goldens:
+    snapshot = workspace.worktree()
+    if not snapshot.config.goldens:
         raise SurfexError('the config lists no `goldens`: use ["status", "completeness"]')
-    graph = state.graph()
-    return [_check(state, graph, name, write) for name in state.config.goldens]
+    graph = snapshot.graph()
+    return [_check(snapshot, graph, name, write) for name in snapshot.config.goldens]
 
 
-def _check(state: ProjectSnapshot, graph: Graph, name: str, write: bool) -> Golden:
+def _check(snapshot: ProjectSnapshot, graph: Graph, name: str, write: bool) -> Golden:
     file = GOLDEN_FILES[name]
     if name == "status":
         page = relations_page(judge(graph, Checks(all=True)))
     else:
         page = completeness_page(measure(graph))
-    kept = state.snapshot.read(file) if file in state.snapshot.files else b""
+    kept = snapshot.contents.read(file) if file in snapshot.contents.files else b""
     old, new = kept.decode("utf-8-sig", "replace").splitlines(), page.splitlines()
     if write and old != new:
-        path = state.workspace.root / file
+        path = snapshot.workspace.root / file
         path.unlink(missing_ok=True)  # if it is a link, its target must not be overwritten
         path.write_bytes(page.encode())
     diff = unified_diff(old, new, file, "as it should be", lineterm="", n=1)

@@ -62,20 +62,23 @@ class ChangedHelpers:
 
     def _parts_of(self, id: str, unit: str) -> tuple[dict[str, Part], dict[str, Part]]:
         """What went into the validated version, and what goes into today's."""
-        graph, state = self._graph, self._earlier.state
+        graph, snapshot = self._graph, self._earlier.snapshot
         link = graph.live("verifies", id, unit)
         if not link or link.state != "dangling" or not validates(link.basis) or not link.trusted:
             return {}, {}
         found = self._earlier.old_test(link.tip) if graph.test_changed(link.tip) else None
         if found is None:
             return {}, {}
-        (then, was), test = found, state.scan.tests[id]
-        old, new = dict(then.scanner_of(was).parts(was)), dict(state.scanner_of(test).parts(test))
+        (then, was), test = found, snapshot.scan.tests[id]
+        old, new = (
+            dict(then.scanner_of(was).parts(was)),
+            dict(snapshot.scanner_of(test).parts(test)),
+        )
         old[id] = old.pop(was.id)
         for part, version in link.tip.items.items():
             name = describe_part(part)
             old[name] = Part(version, test.location)
-            new[name] = Part(state.scan.part_version(part) or "", test.location)
+            new[name] = Part(snapshot.scan.part_version(part) or "", test.location)
         return old, new
 
 

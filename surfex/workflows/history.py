@@ -35,7 +35,7 @@ _WHOLE = frozenset[str]()  # in place of the files to rewind: take the whole com
 
 class OldVersion(NamedTuple):
     revision: str  # a commit's id, or INDEX
-    state: ProjectSnapshot
+    snapshot: ProjectSnapshot
     item: Item  # after a move, it has its old id
 
 
@@ -84,8 +84,8 @@ class History:
         for revision in (self.commits.get(recording, INDEX), *filter(None, [self._repo.head()])):
             for past in self._snapshots(revision, files):
                 with suppress(SurfexError):
-                    if past.state.scan.part_version(part) == version:
-                        return revision, past.state
+                    if past.snapshot.scan.part_version(part) == version:
+                        return revision, past.snapshot
         return None
 
     def _newest_first(self, end: End) -> Iterator[str]:
@@ -123,7 +123,7 @@ class History:
         for revision in revisions:
             for past in self._snapshots(revision, files):
                 if item := past.find(end):
-                    return OldVersion(revision, past.state, item)
+                    return OldVersion(revision, past.snapshot, item)
         return None
 
     def _snapshots(self, revision: str, files: frozenset[str]) -> "Iterator[_ItemsByVersion]":
@@ -146,7 +146,7 @@ class History:
             return None
         if not files <= past.files.keys():
             return None
-        snapshot = _Rewound(self._present.snapshot, past, files) if files else past
+        snapshot = _Rewound(self._present.contents, past, files) if files else past
         cache = ReadOnlyCache(self._workspace.cache)
         return _ItemsByVersion(ProjectSnapshot(self._workspace, snapshot, cache))
 
@@ -164,8 +164,8 @@ class _Rewound:
 
 
 class _ItemsByVersion:
-    def __init__(self, state: ProjectSnapshot) -> None:
-        self.state = state
+    def __init__(self, snapshot: ProjectSnapshot) -> None:
+        self.snapshot = snapshot
         self._by_kind: dict[str, dict[str, list[Item]]] = {}
 
     def find(self, end: End) -> Item | None:
@@ -180,20 +180,20 @@ class _ItemsByVersion:
             from surfex.migrations.upgrade import unit_with
 
             with suppress(SurfexError):
-                return unit_with(self.state.tree, end.id, end.version)
+                return unit_with(self.snapshot.tree, end.id, end.version)
         return min(alike, key=lambda item: item.id != end.id, default=None)
 
     def _items(self, kind: str) -> Iterable[Item]:
         if kind == "test":  # asking the scanners spares reading the spec
-            return [test for scanner in self.state.scanners.values() for test in scanner.tests()]
+            return [test for scanner in self.snapshot.scanners.values() for test in scanner.tests()]
         if kind == "code":
-            return self.state.tree.code.values()
-        return self.state.scan.by_kind[kind].values()
+            return self.snapshot.tree.code.values()
+        return self.snapshot.scan.by_kind[kind].values()
 
 
-def history(state: ProjectSnapshot, typed: str) -> list[Event]:
+def history(snapshot: ProjectSnapshot, typed: str) -> list[Event]:
     """Every entry in view that is about one item, oldest first."""
-    graph, past = state.graph(), History(state)
+    graph, past = snapshot.graph(), History(snapshot)
     entries = past.entries_about(ids.logged_end(graph, typed).id)
     tips = {tip.id for key in map(key_of, entries) for tip in graph.tips_at(key)}
     return [event(entry, entry.id in tips, past.commits.get(entry.recording)) for entry in entries]

@@ -92,11 +92,11 @@ class GitHooks:
         return verdicts
 
 
-def _judge_tip(state: ProjectSnapshot, base: str | None) -> HookVerdict:
+def _judge_tip(snapshot: ProjectSnapshot, base: str | None) -> HookVerdict:
     """`base` is the tip's newest ancestor that the remote has. Its failures may be excused."""
-    status = check(state, Checks())
-    blocking = gate(state, status, base)[0] if may_block(status) else status
-    return HookVerdict(state.workspace.prefix, None if blocking.ok else blocking)
+    status = check(snapshot, Checks())
+    blocking = gate(snapshot, status, base)[0] if may_block(status) else status
+    return HookVerdict(snapshot.workspace.prefix, None if blocking.ok else blocking)
 
 
 def _judge_merge(workspace: Workspace) -> HookVerdict:

@@ -32,30 +32,30 @@ class _Asked(Struct):
     exhausted_at: list[str] | None  # the pins with which `prove` had nothing more to record
 
 
-def remember(state: ProjectSnapshot, advice: list[KnownAnswer], is_whole: bool) -> None:
+def remember(snapshot: ProjectSnapshot, advice: list[KnownAnswer], is_whole: bool) -> None:
     """`is_whole` says that `prove` went through every unit, and so has nothing more to give."""
-    file, workspace = state.workspace.data / _FILE, state.workspace
+    file, workspace = snapshot.workspace.data / _FILE, snapshot.workspace
     with suppress(OSError):
-        paths = sorted(path for path in state.snapshot.seen if not path.startswith(".surfex/"))
+        paths = sorted(path for path in snapshot.contents.seen if not path.startswith(".surfex/"))
         exhausted = sorted(pins.staged(workspace.repo, workspace.prefix)) if is_whole else None
-        asked = _Asked(paths, _digest(state, paths), advice, exhausted)
+        asked = _Asked(paths, _digest(snapshot, paths), advice, exhausted)
         file.write_bytes(msgspec.msgpack.encode(asked))
 
 
-def forget(state: ProjectSnapshot) -> None:
+def forget(snapshot: ProjectSnapshot) -> None:
     with suppress(OSError):
-        (state.workspace.data / _FILE).unlink()
+        (snapshot.workspace.data / _FILE).unlink()
 
 
-def with_answers(state: ProjectSnapshot, status: Status) -> Status:
+def with_answers(snapshot: ProjectSnapshot, status: Status) -> Status:
     try:
-        asked = msgspec.msgpack.decode((state.workspace.data / _FILE).read_bytes(), type=_Asked)
+        asked = msgspec.msgpack.decode((snapshot.workspace.data / _FILE).read_bytes(), type=_Asked)
     except (OSError, msgspec.DecodeError):
         return status
-    if asked.digest != _digest(state, asked.paths):
+    if asked.digest != _digest(snapshot, asked.paths):
         return status
     by_pair = {(each.source, each.unit): each for each in asked.advice}
-    is_unanswered = asked.exhausted_at == sorted(state.pins)
+    is_unanswered = asked.exhausted_at == sorted(snapshot.pins)
     if is_unanswered:  # later, a test's other problems could point to an answer already given
         by_pair |= {(each.source, None): each for each in reversed(asked.advice)}
     problems: list[Relation | Finding] = [*status.relations, *status.findings]
@@ -90,11 +90,11 @@ def _advised(problem: Relation | Finding, advice: KnownAnswer | None) -> Relatio
     return replace(problem, fix=None) if problem.fix == PROVE and problem.fails else problem
 
 
-def _digest(state: ProjectSnapshot, paths: list[str]) -> bytes:
+def _digest(snapshot: ProjectSnapshot, paths: list[str]) -> bytes:
     """With every path, since a new file can matter, and the commits, which bring their own log."""
-    repo = state.workspace.repo
+    repo = snapshot.workspace.repo
     commits = (repo.head() or "", *repo.merge_heads())
-    blobs = [state.snapshot.get(path, "") for path in paths]
-    names = sorted(path for path in state.snapshot if not path.startswith(".surfex/"))
+    blobs = [snapshot.contents.get(path, "") for path in paths]
+    names = sorted(path for path in snapshot.contents if not path.startswith(".surfex/"))
     text = "\0".join((*commits, *blobs, *names))
     return sha256(text.encode(errors="surrogateescape")).digest()

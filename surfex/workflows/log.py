@@ -26,25 +26,25 @@ class LogTasks:
 
     def listing(self) -> list[ListedRecording]:
         """The recordings in view, each verified, newest first."""
-        state, objects = self._workspace.worktree(), Objects(self._repo)
-        committed = state.pins & pins.committed(self._repo, self._prefix)
+        snapshot, objects = self._workspace.worktree(), Objects(self._repo)
+        committed = snapshot.pins & pins.committed(self._repo, self._prefix)
         old = log.closure(self._repo, committed)
         # The sort is stable, and the walk meets a recording before the ones that it includes.
-        found = sorted(log.envelopes(objects, state.pins), key=lambda each: -each.seconds)
+        found = sorted(log.envelopes(objects, snapshot.pins), key=lambda each: -each.seconds)
         read_ahead(objects, (each.tree for each in found))
         counted = progress.counted(found, "Verifying the log", len(found))
-        return [_listed(objects, each, state.signers, each.id in old) for each in counted]
+        return [_listed(objects, each, snapshot.signers, each.id in old) for each in counted]
 
     def verify(self, since: str | None = None, allow_removed: bool = False) -> Verification:
         """Recheck the view without the cache. Whatever is corrupt or missing raises."""
-        state = self._workspace.worktree()
+        snapshot = self._workspace.worktree()
         keys, entries = {}, 0
-        for each in progress.counted(log.read(self._repo, state.pins), "Verifying the log"):
+        for each in progress.counted(log.read(self._repo, snapshot.pins), "Verifying the log"):
             keys[each.id] = each.key
             entries += len(each.entries)
-        log.require_kept(self._repo, state.pins)
+        log.require_kept(self._repo, snapshot.pins)
         removed = [] if since is None else list(removed_since(self._workspace, since, keys))
-        unlisted = sorted(map(sshkeys.fingerprint, set(keys.values()) - state.signers))
+        unlisted = sorted(map(sshkeys.fingerprint, set(keys.values()) - snapshot.signers))
         return Verification(allow_removed or not removed, len(keys), entries, unlisted, removed)
 
     def pack(self, revision: str) -> int:
@@ -61,10 +61,10 @@ class LogTasks:
 
     def endorse(self, key: str, note: str | None) -> Recorded:
         """Endorse the recordings in view that one key signed."""
-        with recording(self._workspace, "log --endorse", note) as (state, recorder):
+        with recording(self._workspace, "log --endorse", note) as (snapshot, recorder):
             recorder.require_note("why you vouch for what this key recorded")
-            key = self._key_named(key, {each.key for each in state.ledger.recordings.values()})
-            _require_listed_endorser(state, key)
+            key = self._key_named(key, {each.key for each in snapshot.ledger.recordings.values()})
+            _require_listed_endorser(snapshot, key)
             for id in _unendorsed(recorder.graph, key):
                 ends = End("key", key), End("recording", id)
                 recorder.add("endorse", "signer", ends, "judgement", why=None)
@@ -126,11 +126,11 @@ def _listed(
     )
 
 
-def _require_listed_endorser(state: ProjectSnapshot, endorsed: str) -> None:
+def _require_listed_endorser(snapshot: ProjectSnapshot, endorsed: str) -> None:
     from surfex.git.keys import signing_key
 
-    own = signing_key(state.workspace.repo).public
-    if own not in state.signers:
+    own = signing_key(snapshot.workspace.repo).public
+    if own not in snapshot.signers:
         raise SurfexError(f"only a key in {signers.FILE} can endorse, and yours is not there")
     if own == endorsed:
         raise SurfexError("a key cannot endorse itself: ask another listed signer")

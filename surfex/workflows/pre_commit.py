@@ -43,40 +43,40 @@ def _is_gated_at_push(workspace: Workspace) -> bool:
 
 
 def _judge_commit(workspace: Workspace) -> HookVerdict:
-    state, are_new = workspace.staged(), has_new_runs(workspace)
-    staged_pins = state.pins.union(workspace.ignored_pins)
+    snapshot, are_new = workspace.staged(), has_new_runs(workspace)
+    staged_pins = snapshot.pins.union(workspace.ignored_pins)
     loose = committing.loose_pins(workspace.repo, workspace.prefix, staged_pins)
     # Both are put off, as neither is needed if the new runs let the commit through.
-    status = cache(lambda: check(state, Checks()))
-    unrecorded = cache(lambda: verdict_on(state, status()))
+    status = cache(lambda: check(snapshot, Checks()))
+    unrecorded = cache(lambda: verdict_on(snapshot, status()))
     if are_new or may_block(status()):
         from surfex.workflows.commit_recording import record_into_commit
 
-        verdict = record_into_commit(state, unrecorded, verdict_on, has_new_runs=are_new)
+        verdict = record_into_commit(snapshot, unrecorded, verdict_on, has_new_runs=are_new)
     else:
         verdict = unrecorded()
-    unstaged = _unstaged_sources(state)
+    unstaged = _unstaged_sources(snapshot)
     if are_new and not (verdict.blocks or unstaged):  # or else the next commit may use them
         note_runs_seen(workspace)
     if not verdict.blocks:  # the next commit's gate will ask for this status, as that of HEAD
         copy_remembered("status", workspace.cache, workspace.past_cache)
     verdict.unstaged, verdict.loose_pins = unstaged, loose
-    if unstaged and not verdict.blocks and state.config.hooks.block != "push":
+    if unstaged and not verdict.blocks and snapshot.config.hooks.block != "push":
         committed = check(workspace.staged(), Checks()) if verdict.recorded else status()
         _warn_of_unstaged(verdict, workspace, committed)
     return verdict
 
 
-def verdict_on(state: ProjectSnapshot, status: Status) -> HookVerdict:
+def verdict_on(snapshot: ProjectSnapshot, status: Status) -> HookVerdict:
     """Which of a status's failures block a commit."""
-    if not may_block(status) or state.config.hooks.block == "push":
-        return HookVerdict(state.workspace.prefix)
+    if not may_block(status) or snapshot.config.hooks.block == "push":
+        return HookVerdict(snapshot.workspace.prefix)
     # Without a teammate's recording, much fails that is none of this commit's doing.
-    only_new = bool(state.workspace.ignored_pins)
-    blocking, excused = gate(state, status, only_new=only_new)
-    is_expected = only_new or state.config.hooks.block == "new"
+    only_new = bool(snapshot.workspace.ignored_pins)
+    blocking, excused = gate(snapshot, status, only_new=only_new)
+    is_expected = only_new or snapshot.config.hooks.block == "new"
     return HookVerdict(
-        state.workspace.prefix,
+        snapshot.workspace.prefix,
         status=None if blocking.ok else blocking,
         excused=None if excused.ok or is_expected else excused,
     )
@@ -88,17 +88,17 @@ def failures(status: Status) -> Status:
     return replace(status, relations=relations, findings=findings)
 
 
-def _unstaged_sources(state: ProjectSnapshot) -> list[str]:
-    paths = committing.unstaged(state.workspace.repo, state.workspace.prefix)
+def _unstaged_sources(snapshot: ProjectSnapshot) -> list[str]:
+    paths = committing.unstaged(snapshot.workspace.repo, snapshot.workspace.prefix)
     if not paths:
         return []
     from surfex.scan.selection import matching
 
-    config = state.config
+    config = snapshot.config
     always = ["**/*.py", CONFIG_FILE, PYPROJECT, f"{FOLDER}allowed_signers"]
     globs = (always, config.sources, config.code, config.tests)
     matched = {path for patterns in globs for path in matching(paths, patterns)}
-    return sorted(matched | state.snapshot.seen.intersection(paths))
+    return sorted(matched | snapshot.contents.seen.intersection(paths))
 
 
 def _warn_of_unstaged(verdict: HookVerdict, workspace: Workspace, committed: Status) -> None:

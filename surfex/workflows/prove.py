@@ -57,35 +57,35 @@ def prove(
     runs_of = None if units or everything else ()  # no tests but those in doubt
     with ExitStack() as stack:
         while True:
-            with recording(workspace, "prove", runs_of=runs_of) as (state, recorder):
-                rewritten = [] if remarks else rewrite_outdated(state, recorder.graph)
+            with recording(workspace, "prove", runs_of=runs_of) as (snapshot, recorder):
+                rewritten = [] if remarks else rewrite_outdated(snapshot, recorder.graph)
                 if not rewritten:
-                    follow_renames(state, recorder)
+                    follow_renames(snapshot, recorder)
                     scope = _with_claims(recorder.graph, units)
                     ran = _run_what_is_due(
-                        state, recorder.graph, scope, everything, progress, standby
+                        snapshot, recorder.graph, scope, everything, progress, standby
                     )
-                    show = within_budget(progress, state.config.prove.seconds)
-                    trials = stack.enter_context(Trials(state, show))
-                    earlier = TriedVersions(state, ran.evidence, against, trials, scope)
+                    show = within_budget(progress, snapshot.config.prove.seconds)
+                    trials = stack.enter_context(Trials(snapshot, show))
+                    earlier = TriedVersions(snapshot, ran.evidence, against, trials, scope)
                     doubts = _record(earlier, recorder)
                     break
             remarks.append(f"Rewrote the tags in {', '.join(rewritten)}: stage that too.")
         while earlier.wanted:
             earlier.run_wanted()
             with recording(workspace, "prove") as (now, recorder):
-                _require_unchanged(state, now)
-                follow_renames(state, recorder)
+                _require_unchanged(snapshot, now)
+                follow_renames(snapshot, recorder)
                 doubts = _record(earlier, recorder)
-    keep_what_was_seen(state, recorder)
+    keep_what_was_seen(snapshot, recorder)
     recorder.result.remarks += [*remarks, *displacement(workspace.repo)]
     graph = recorder.graph
     failing = _failing(graph, ran)
     questions = _questions(earlier, graph, [d for d in doubts if not scope or d.unit in scope])
-    last_questions.forget(state)
-    status = check_recorded(state)
+    last_questions.forget(snapshot)
+    status = check_recorded(snapshot)
     if not status.ok:
-        last_questions.remember(state, _advice(questions, failing), is_whole=not scope)
+        last_questions.remember(snapshot, _advice(questions, failing), is_whole=not scope)
         status = last_questions.with_answers(workspace.worktree(), status)
     ok = status.ok and not any(each.fails for each in failing)
     if ok and not scope:
@@ -99,7 +99,7 @@ def _with_claims(graph: Graph, typed: Sequence[str]) -> set[str]:
 
 
 def _run_what_is_due(
-    state: ProjectSnapshot,
+    snapshot: ProjectSnapshot,
     graph: Graph,
     scope: Collection[str],
     everything: bool,
@@ -109,13 +109,13 @@ def _run_what_is_due(
     focus = set(graph.declared) if everything else tests_in_doubt(graph)
     if scope:
         focus = {id for id in focus if any(unit in scope for unit in graph.declared[id])}
-    jobs = gather(state)
-    evidence = Evidence(state.scan, jobs, focus)
+    jobs = gather(snapshot)
+    evidence = Evidence(snapshot.scan, jobs, focus)
     tests = sorted(focus) if everything else tests_to_run(graph, evidence, focus)
     if not tests:
         return _Ran(tests, evidence, {})
     progress(TrialProgress(f"running {len(tests):,} test{'s' * (len(tests) != 1)}"))
-    finished = run_tests(state, tests, quiet=True, standby=standby)
+    finished = run_tests(snapshot, tests, quiet=True, standby=standby)
     if finished.void:
         raise SurfexError(f"the run of the tests proves nothing: {finished.void}")
     # This run came after these parts changed, whether or not it ran them.
@@ -123,7 +123,7 @@ def _run_what_is_due(
     for run in finished.runs:
         run.code = {**changed, **run.code}
     jobs[0] = [*jobs[0], *finished.runs]
-    return _Ran(tests, Evidence(state.scan, jobs, focus), finished.messages)
+    return _Ran(tests, Evidence(snapshot.scan, jobs, focus), finished.messages)
 
 
 def _record(earlier: TriedVersions, recorder: Recorder) -> list[Doubt]:
@@ -135,8 +135,8 @@ def _record(earlier: TriedVersions, recorder: Recorder) -> list[Doubt]:
 
 
 def _require_unchanged(tried: ProjectSnapshot, now: ProjectSnapshot) -> None:
-    read = [path for path in tried.snapshot.seen if not path.startswith(".surfex/")]
-    if any(now.snapshot.get(path) != tried.snapshot.get(path) for path in read):
+    read = [path for path in tried.contents.seen if not path.startswith(".surfex/")]
+    if any(now.contents.get(path) != tried.contents.get(path) for path in read):
         raise SurfexError("files changed while `prove` ran: run it again")
 
 

@@ -88,7 +88,7 @@ def _add_what_to_read(earlier: EarlierVersions, graph: Graph, question: Question
         if is_named and not of_test and doubt.kind == "review":
             whole[doubt.source] = graph.scan.tests[doubt.source]
     question.edits = _without_repeats(edits)
-    texts, edited = Texts(earlier.state), {edit.name for edit in edits}
+    texts, edited = Texts(earlier.snapshot), {edit.name for edit in edits}
     question.texts = [texts.excerpt(item) for id, item in whole.items() if id not in edited]
 
 
@@ -105,7 +105,7 @@ def _text_edits(earlier: EarlierVersions, graph: Graph, verifies: Logged) -> lis
         ends.append(End("spec", outer.id, version))
     edits = []
     for end in filter(graph.changed, ends):
-        edits += change_since(earlier.state, earlier.history, end, verifies).edits
+        edits += change_since(earlier.snapshot, earlier.history, end, verifies).edits
     return edits
 
 
@@ -113,10 +113,10 @@ def _test_edits(earlier: EarlierVersions, graph: Graph, verifies: Logged) -> lis
     """Of the test, its helpers and its files of expected values."""
     edits, test = [], verifies.ends[0]
     if graph.changed(test):
-        edits += change_since(earlier.state, earlier.history, test, verifies).edits
+        edits += change_since(earlier.snapshot, earlier.history, test, verifies).edits
     parts = graph.changed_expectations(verifies)
     if old := parts and earlier.old_test(verifies):
-        edits += [_file_edit(split_part(part)[0], old[0], earlier.state) for part in parts]
+        edits += [_file_edit(split_part(part)[0], old[0], earlier.snapshot) for part in parts]
     return edits
 
 
@@ -138,8 +138,8 @@ def _file_edit(path: str, then: ProjectSnapshot, now: ProjectSnapshot) -> Edit:
     return Edit(path, Location(path, 1, 1), "changed", diff(_lines(then, path), _lines(now, path)))
 
 
-def _lines(state: ProjectSnapshot, path: str) -> Numbered:
+def _lines(snapshot: ProjectSnapshot, path: str) -> Numbered:
     with suppress(SurfexError):
-        if path in state.snapshot and b"\0" not in (data := state.snapshot.read(path)):
+        if path in snapshot.contents and b"\0" not in (data := snapshot.contents.read(path)):
             return list(enumerate(data.decode(errors="replace").splitlines(), 1))
     return []

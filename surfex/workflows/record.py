@@ -38,8 +38,8 @@ class Record:
         self, summary: str, note: str | None
     ) -> Iterator[tuple[EarlierVersions, Recorder]]:
         """After a person's answer, record what the stored runs then justify, without the note."""
-        with recording(self._workspace, summary, note) as (state, recorder):
-            earlier = _earlier(state)
+        with recording(self._workspace, summary, note) as (snapshot, recorder):
+            earlier = _earlier(snapshot)
             yield earlier, recorder
             if recorder.entries:
                 held, recorder.note = len(recorder.result.held), None
@@ -47,19 +47,22 @@ class Record:
                 if len(recorder.result.held) > held:
                     recorder.result.remarks.append(f"More is left to run or to answer: {PROVE}")
                 del recorder.result.held[held:]
-        keep_what_was_seen(state, recorder)
+        keep_what_was_seen(snapshot, recorder)
 
     def suggest(
         self, accept: bool = False, note: str | None = None, only: Sequence[str] = ()
     ) -> Recorded:
         """What the source implies: moves, new relations and retirements. `only` takes ids."""
         rewritten = self._rewrite_tags(find_moves) if accept and not only else []
-        with recording(self._workspace, "suggest", note, dry_run=not accept) as (state, recorder):
+        with recording(self._workspace, "suggest", note, dry_run=not accept) as (
+            snapshot,
+            recorder,
+        ):
             wanted, earlier = (
                 {ids.logged_end(recorder.graph, id).id for id in only},
-                _earlier(state),
+                _earlier(snapshot),
             )
-            renaming.follow_renames(state, recorder, wanted)
+            renaming.follow_renames(snapshot, recorder, wanted)
             suggest.suggest(recorder, earlier.evidence, earlier, wanted)
             if not accept and not only:
                 suggest.list_untested_citations(recorder)
@@ -70,14 +73,14 @@ class Record:
         self, note: str | None = None, merge: Sequence[Path] = (), from_notes: bool = False
     ) -> Recorded:
         """Validate whatever the test runs and the source justify."""
-        with recording(self._workspace, "confirm --evidence", note) as (state, recorder):
-            jobs = gather(state, merge, "HEAD" if from_notes else None, state.signers)
-            doubts = record_runs(EarlierVersions(state, Evidence(state.scan, jobs)), recorder)
+        with recording(self._workspace, "confirm --evidence", note) as (snapshot, recorder):
+            jobs = gather(snapshot, merge, "HEAD" if from_notes else None, snapshot.signers)
+            doubts = record_runs(EarlierVersions(snapshot, Evidence(snapshot.scan, jobs)), recorder)
             for question in questions(recorder.graph, doubts):
                 for doubt in question.doubts:
                     type = "implements" if doubt.kind == "code" else "verifies"
                     recorder.hold(type, (doubt.source, doubt.unit), doubt.why, question.fix)
-        keep_what_was_seen(state, recorder)
+        keep_what_was_seen(snapshot, recorder)
         return recorder.result
 
     def relate(
@@ -89,9 +92,9 @@ class Record:
         planned: bool = False,
     ) -> Recorded:
         """Relate two items. With `planned`, one of them may not exist yet."""
-        with recording(self._workspace, "relate", note) as (state, recorder):
-            ends = ids.new_ends(state.scan, source, target, type, planned)
-            by_hand.relate(recorder, _earlier(state).evidence, type, *ends)
+        with recording(self._workspace, "relate", note) as (snapshot, recorder):
+            ends = ids.new_ends(snapshot.scan, source, target, type, planned)
+            by_hand.relate(recorder, _earlier(snapshot).evidence, type, *ends)
         return recorder.result
 
     def retire(
@@ -114,9 +117,9 @@ class Record:
     def confirm_unit(self, unit: str | Sequence[str], note: str | None) -> Recorded:
         """Judge that a reworded unit's unchanged tests still check it."""
         with self._answering("confirm", note) as (earlier, recorder):
-            renaming.follow_renames(earlier.state, recorder)
+            renaming.follow_renames(earlier.snapshot, recorder)
             for each in _several(unit):
-                by_hand.confirm_unit(recorder, ids.unit(earlier.state.scan, each))
+                by_hand.confirm_unit(recorder, ids.unit(earlier.snapshot.scan, each))
         return recorder.result
 
     def validate(
@@ -133,7 +136,7 @@ class Record:
         """
         summary = "validate" if test else "validate --helper"
         with self._answering(summary, note) as (earlier, recorder):
-            scan = earlier.state.scan
+            scan = earlier.snapshot.scan
             tests = [ids.test(scan, each) for each in _several(test)]
             units = [ids.unit(scan, each) for each in _several(unit)]
             if helpers:
@@ -182,7 +185,7 @@ class Record:
         """Move relations to a new id, with the tests and texts that only followed the new name."""
         rewritten = self._rewrite_tags(lambda graph: _moves(graph, old, new))
         with self._answering("move", note) as (earlier, recorder):
-            renaming.move(earlier.state, recorder, _moves(recorder.graph, old, new))
+            renaming.move(earlier.snapshot, recorder, _moves(recorder.graph, old, new))
         recorder.result.remarks += rewritten
         return recorder.result
 
@@ -190,8 +193,8 @@ class Record:
         """Before the moves are recorded, as an old tag would undo them. Returns remarks."""
         from surfex.workflows.tags import rewrite_outdated
 
-        with recording(self._workspace, "move") as (state, recorder):
-            paths = rewrite_outdated(state, recorder.graph, moves(recorder.graph))
+        with recording(self._workspace, "move") as (snapshot, recorder):
+            paths = rewrite_outdated(snapshot, recorder.graph, moves(recorder.graph))
         return [f"Rewrote the tags in {', '.join(paths)}."] if paths else []
 
     def baseline(self, note: str | None, no_tags: bool = False, partial: bool = False) -> Recorded:
@@ -204,21 +207,24 @@ class Record:
         self, section: str | None = None, accept: bool = False, note: str | None = None
     ) -> Recorded:
         """Move `implements` relations from sections to the claims in them."""
-        with recording(self._workspace, "migrate", note, dry_run=not accept) as (state, recorder):
-            unit = ids.unit(state.scan, section) if section else None
-            adoption.migrate(recorder, _earlier(state).evidence, unit)
+        with recording(self._workspace, "migrate", note, dry_run=not accept) as (
+            snapshot,
+            recorder,
+        ):
+            unit = ids.unit(snapshot.scan, section) if section else None
+            adoption.migrate(recorder, _earlier(snapshot).evidence, unit)
         return recorder.result
 
     def mark(self, unit: str, note: str | None) -> Recorded:
         """Say that a unit's text is wrong. Rewriting it resolves the mark."""
-        with recording(self._workspace, "mark", note) as (state, recorder):
-            by_hand.mark(recorder, ids.unit(state.scan, unit))
+        with recording(self._workspace, "mark", note) as (snapshot, recorder):
+            by_hand.mark(recorder, ids.unit(snapshot.scan, unit))
         return recorder.result
 
     def withdraw_mark(self, unit: str, note: str | None, pick: str | None = None) -> Recorded:
         """Say that a mark was unfounded."""
-        with recording(self._workspace, "mark --withdraw", note) as (state, recorder):
-            by_hand.withdraw(recorder, ids.unit(state.scan, unit), pick)
+        with recording(self._workspace, "mark --withdraw", note) as (snapshot, recorder):
+            by_hand.withdraw(recorder, ids.unit(snapshot.scan, unit), pick)
         return recorder.result
 
 
@@ -240,8 +246,8 @@ def _validate_helpers(
         raise SurfexError(f"this review validates no test. {why}")
 
 
-def _earlier(state: ProjectSnapshot) -> EarlierVersions:
-    return EarlierVersions(state, Evidence(state.scan, gather(state)))
+def _earlier(snapshot: ProjectSnapshot) -> EarlierVersions:
+    return EarlierVersions(snapshot, Evidence(snapshot.scan, gather(snapshot)))
 
 
 def _moves(graph: Graph, old: str, new: str) -> dict[str, Item]:

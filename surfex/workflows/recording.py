@@ -25,21 +25,21 @@ def recording(
     `runs_of` is as for `ProjectSnapshot.recorder`.
     """
     if dry_run:
-        state = workspace.worktree()
-        yield state, Recorder(state.graph(), Stamp("", "", None), note)
+        snapshot = workspace.worktree()
+        yield snapshot, Recorder(snapshot.graph(), Stamp("", "", None), note)
         return
     repo = workspace.repo
     with pins.lock(repo):
-        state = _with_whole_view(workspace, may_be_in_reach=runs_of is not None)
-        with state.recorder(identity.stamp(repo), note, runs_of) as recorder:
-            if missing := state.workspace.ignored_pins:
+        snapshot = _with_whole_view(workspace, may_be_in_reach=runs_of is not None)
+        with snapshot.recorder(identity.stamp(repo), note, runs_of) as recorder:
+            if missing := snapshot.workspace.ignored_pins:
                 recorder.result.remarks.append(str(log.MissingRecordings(missing)))
-            yield state, recorder
+            yield snapshot, recorder
         if recorder.entries:
-            _warn_of_unlisted_key(state, recorder)
-            append(state.workspace, recorder, summary)
+            _warn_of_unlisted_key(snapshot, recorder)
+            append(snapshot.workspace, recorder, summary)
             if runs_of is None:  # or else a status follows at once
-                _verify_new_recording(state.workspace)
+                _verify_new_recording(snapshot.workspace)
 
 
 def append(workspace: Workspace, recorder: Recorder, summary: str) -> None:
@@ -59,22 +59,22 @@ def _verify_new_recording(workspace: Workspace) -> None:
 
 def _with_whole_view(workspace: Workspace, may_be_in_reach: bool) -> ProjectSnapshot:
     """The worktree, after a fetch if a pinned recording is missing."""
-    state = workspace.worktree()
+    snapshot = workspace.worktree()
     try:
-        if not (may_be_in_reach and state.reach):
-            state.ledger  # noqa: B018 (reading either finds what is missing)
+        if not (may_be_in_reach and snapshot.reach):
+            snapshot.ledger  # noqa: B018 (reading either finds what is missing)
     except log.MissingRecordings:
         from surfex.git import remotes
 
         remotes.fetch(workspace.repo)
         return workspace.without_unavailable().worktree()
-    return state
+    return snapshot
 
 
-def _warn_of_unlisted_key(state: ProjectSnapshot, recorder: Recorder) -> None:
+def _warn_of_unlisted_key(snapshot: ProjectSnapshot, recorder: Recorder) -> None:
     from surfex.git import keys
 
-    if keys.signing_key(state.workspace.repo).public not in state.signers:
+    if keys.signing_key(snapshot.workspace.repo).public not in snapshot.signers:
         recorder.result.remarks.append(
             "This is untrusted until your key is in .surfex/allowed_signers: run `git surfex init`"
         )

@@ -21,32 +21,34 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 _RENAMES_TRIED = 20  # each costs linking the changed tests again
 
 
-def follow_renames(state: ProjectSnapshot, recorder: Recorder, only: Collection[str] = ()) -> None:
+def follow_renames(
+    snapshot: ProjectSnapshot, recorder: Recorder, only: Collection[str] = ()
+) -> None:
     """With `only`, just the renames from or to those ids."""
     graph = recorder.graph
     moves = find_moves(graph) | find_arrivals(graph)
     taken = {*moves, *(item.id for item in moves.values())}
     for old, new in replaced_calls(graph, taken)[:_RENAMES_TRIED]:
         is_free = old not in taken and new.id not in taken
-        if is_free and _tests_before_rename(state, graph, old, new.id):
+        if is_free and _tests_before_rename(snapshot, graph, old, new.id):
             moves |= renames.with_members(graph, End("code", old), new)
             taken |= {old, new.id}
-    move(state, recorder, _among(moves, only))
-    move(state, recorder, _among(retagged_units(graph, taken), only))
+    move(snapshot, recorder, _among(moves, only))
+    move(snapshot, recorder, _among(retagged_units(graph, taken), only))
 
 
 def _among(moves: dict[str, Item], only: Collection[str]) -> dict[str, Item]:
     return {old: new for old, new in moves.items() if not only or old in only or new.id in only}
 
 
-def move(state: ProjectSnapshot, recorder: Recorder, moves: Mapping[str, Item]) -> None:
+def move(snapshot: ProjectSnapshot, recorder: Recorder, moves: Mapping[str, Item]) -> None:
     suggest.follow(recorder, moves)
-    for old, new in _outermost_renames(state.scan.code, moves)[:_RENAMES_TRIED]:
+    for old, new in _outermost_renames(snapshot.scan.code, moves)[:_RENAMES_TRIED]:
         graph = recorder.graph
-        earlier = {**_tests_before_rename(state, graph, old, new)}
+        earlier = {**_tests_before_rename(snapshot, graph, old, new)}
         moved = _tests_moved_too(graph, earlier)
         suggest.follow(recorder, moved)
-        for id, version in _units_before_rename(state, old, new):
+        for id, version in _units_before_rename(snapshot, old, new):
             earlier[id] = [*earlier.get(id, ()), version]
         renew_renamed(recorder, earlier, {test.id: id for id, test in moved.items()})
 
@@ -71,13 +73,13 @@ def _outermost_renames(
     return sorted(renames)
 
 
-def _tests_before_rename(state: ProjectSnapshot, graph: Graph, old: str, new: str) -> Earlier:
+def _tests_before_rename(snapshot: ProjectSnapshot, graph: Graph, old: str, new: str) -> Earlier:
     """The recorded versions that tests would still have if the code `new` were called `old`."""
     links = [link for link in graph.of_type("verifies") if link.state in ("dangling", "orphaned")]
     recorded = {link.tip.ends[0].version for link in links}
-    scanner, tests = state.scanner_of(state.scan.code[new]), graph.scan.tests
+    scanner, tests = snapshot.scanner_of(snapshot.scan.code[new]), graph.scan.tests
     ids = {test for test, _ in open_tags(graph) if tests[test].version not in recorded}
-    changed = sorted(id for id in ids if state.scanner_of(tests[id]) is scanner)
+    changed = sorted(id for id in ids if snapshot.scanner_of(tests[id]) is scanner)
     versions = scanner.versions_before(old, new, changed) if changed and recorded else {}
     return {id: [version] for id, version in versions.items() if version in recorded}
 
@@ -93,23 +95,25 @@ def _tests_moved_too(graph: Graph, earlier: Earlier) -> dict[str, Item]:
     return {old: graph.scan.tests[test.id] for old, test in match_moves(gone, [*as_before]).items()}
 
 
-def _units_before_rename(state: ProjectSnapshot, old: str, new: str) -> Iterator[tuple[str, str]]:
+def _units_before_rename(
+    snapshot: ProjectSnapshot, old: str, new: str
+) -> Iterator[tuple[str, str]]:
     short_old, short_new = old.rpartition(".")[2], new.rpartition(".")[2]
-    for path in state.tree.selection.sources:
-        text = decode_text(path, state.snapshot.read(path))
+    for path in snapshot.tree.selection.sources:
+        text = decode_text(path, snapshot.contents.read(path))
         if short_new in text:
-            units = [unit for unit in state.scan.units.values() if unit.file == path]
+            units = [unit for unit in snapshot.scan.units.values() if unit.file == path]
             cited = _renamed(text, new, old)
             for variant in {cited, _renamed_in_code(cited, short_new, short_old)}:
-                yield from _other_versions(state, units, path, variant)
+                yield from _other_versions(snapshot, units, path, variant)
 
 
 def _other_versions(
-    state: ProjectSnapshot, units: list[Unit], path: str, text: str
+    snapshot: ProjectSnapshot, units: list[Unit], path: str, text: str
 ) -> Iterator[tuple[str, str]]:
     """The units whose version would differ in this text. None, if it has other units."""
     try:
-        pairs = list(zip(units, state.tree.spec.units_if(path, text.encode()), strict=True))
+        pairs = list(zip(units, snapshot.tree.spec.units_if(path, text.encode()), strict=True))
     except (SurfexError, ValueError):
         return
     yield from ((now.id, was.version) for now, was in pairs if now.version != was.version)

@@ -29,64 +29,68 @@ _MOST_DIFFS = 200  # each may need an old commit to be scanned; the page names t
 _Pending = tuple[ReportedChange, Callable[[], Change]]  # with the way to find its diff
 
 
-def matrix(state: ProjectSnapshot) -> str:
-    graph = state.graph()
+def matrix(snapshot: ProjectSnapshot) -> str:
+    graph = snapshot.graph()
     return matrix_csv(trace.matrix(graph, judge(graph, Checks()), measure(graph)))
 
 
-def page(state: ProjectSnapshot) -> str:
-    graph, texts, history = state.graph(), Texts(state), History(state)
+def page(snapshot: ProjectSnapshot) -> str:
+    graph, texts, history = snapshot.graph(), Texts(snapshot), History(snapshot)
     status, completeness = judge(graph, Checks(all=True)), measure(graph)
-    tips = {tip.id: tip for tip in state.ledger.tips if tip.ends}
+    tips = {tip.id: tip for tip in snapshot.ledger.tips if tip.ends}
     entries = {entry.id: entry for entry in history.recent_entries() if entry.ends} | tips
     parents = {parent for entry in entries.values() for parent in entry.parents}
-    footprints = graph.footprints.of_each(state.scan.tests)
+    footprints = graph.footprints.of_each(snapshot.scan.tests)
     known = Trace(
-        origin=_origin(state),
+        origin=_origin(snapshot),
         status=status,
         completeness=completeness,
         rows=trace.matrix(graph, status, completeness),
-        texts={it.id: texts.excerpt(it).text for it in state.scan.items() if it.role != "module"},
-        changes=_changes(state, history, graph),
+        texts={
+            it.id: texts.excerpt(it).text for it in snapshot.scan.items() if it.role != "module"
+        },
+        changes=_changes(snapshot, history, graph),
         footprints={test: list(parts) for test, parts in footprints.items()},
         changed_parts=graph.footprints.changed,
         entries=oldest_first(entries),
         whole_history=parents <= entries.keys(),
         in_force=set(tips),
         recordings={
-            id: _recording_origin(state, history, graph, id)
+            id: _recording_origin(snapshot, history, graph, id)
             for id in sorted({entry.recording for entry in entries.values()})
         },
     )
-    return report_html(known, state.snapshot, state.config.requirements)
+    return report_html(known, snapshot.contents, snapshot.config.requirements)
 
 
-def _origin(state: ProjectSnapshot) -> ReportOrigin:
-    workspace = state.workspace
+def _origin(snapshot: ProjectSnapshot) -> ReportOrigin:
+    workspace = snapshot.workspace
     head = workspace.repo.head()
     committed = snapshots.at(workspace.repo, head, workspace.prefix).files if head else {}
     # An untracked file that Surfex never read, such as an earlier report, is no edit.
-    paths = state.snapshot.seen | committed.keys()
+    paths = snapshot.contents.seen | committed.keys()
     with suppress(SurfexError):  # an index with conflicts cannot be listed
-        paths.update(workspace.staged().snapshot)
-    files = state.snapshot.files
+        paths.update(workspace.staged().contents)
+    files = snapshot.contents.files
     edited = [path for path in paths if files.get(path) != committed.get(path)]
     made = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
     return ReportOrigin(workspace.root.name, made, head, sorted(edited))
 
 
 def _recording_origin(
-    state: ProjectSnapshot, history: History, graph: Graph, id: str
+    snapshot: ProjectSnapshot, history: History, graph: Graph, id: str
 ) -> RecordingOrigin:
-    key = state.ledger.recordings[id].key
+    key = snapshot.ledger.recordings[id].key
     return RecordingOrigin(fingerprint(key), id not in graph.untrusted, history.commits.get(id))
 
 
-def _changes(state: ProjectSnapshot, history: History, graph: Graph) -> list[ReportedChange]:
+def _changes(snapshot: ProjectSnapshot, history: History, graph: Graph) -> list[ReportedChange]:
     """A changed function is both an item and a part, and one diff of it is enough."""
     changes: list[ReportedChange] = []
     by_diff: dict[tuple[str, ...], ReportedChange] = {}
-    found = chain(_changed_items(state, history, graph), _changed_parts(state, history, graph))
+    found = chain(
+        _changed_items(snapshot, history, graph), _changed_parts(snapshot, history, graph)
+    )
     for number, (reported, look_up) in enumerate(found):
         reported.change = look_up() if number < _MOST_DIFFS else None
         edits = reported.change.edits if reported.change else []
@@ -99,7 +103,7 @@ def _changes(state: ProjectSnapshot, history: History, graph: Graph) -> list[Rep
     return changes
 
 
-def _changed_items(state: ProjectSnapshot, history: History, graph: Graph) -> Iterator[_Pending]:
+def _changed_items(snapshot: ProjectSnapshot, history: History, graph: Graph) -> Iterator[_Pending]:
     tips: dict[End, Logged] = {}
     affected: dict[End, set[str]] = {}
     for link in graph.links.values():
@@ -108,15 +112,15 @@ def _changed_items(state: ProjectSnapshot, history: History, graph: Graph) -> It
             affected.setdefault(end, {end.id}).update((link.source, link.target))
     for end, tip in tips.items():
         reported = ReportedChange(end.id, sorted(affected[end]), [])
-        yield reported, partial(change_since, state, history, end, tip)
+        yield reported, partial(change_since, snapshot, history, end, tip)
 
 
-def _changed_parts(state: ProjectSnapshot, history: History, graph: Graph) -> Iterator[_Pending]:
+def _changed_parts(snapshot: ProjectSnapshot, history: History, graph: Graph) -> Iterator[_Pending]:
     footprints = graph.footprints
     for part in footprints.stale_parts:
         for record in footprints.table.records(part):
             tests = [id for id in footprints.table.members(record.tests) if id in graph.declared]
             if tests and record.version and record.version != footprints.now(part):
                 recorded = record.version, record.recording
-                look_up = partial(part_change_since, state, history, part, *recorded)
+                look_up = partial(part_change_since, snapshot, history, part, *recorded)
                 yield ReportedChange(part, [], tests), look_up

@@ -20,21 +20,23 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def prove_again(
-    state: ProjectSnapshot,
+    snapshot: ProjectSnapshot,
     base: str,
     units: Collection[str],
     jobs: Sequence[Job],
     progress: ShowProgress,
 ) -> tuple[Graph, list[Doubt]]:
     """What `prove` would record and ask, had the change recorded nothing. It tries `units`."""
-    then = state.workspace.at(base).snapshot
-    sources: dict[str, Snapshot] = {p: state.snapshot for p in state.snapshot if not _is_log(p)}
+    then = snapshot.workspace.at(base).contents
+    sources: dict[str, Snapshot] = {
+        p: snapshot.contents for p in snapshot.contents if not _is_log(p)
+    }
     sources |= {path: then for path in then if _is_log(path)}
-    unrecorded = ProjectSnapshot(state.workspace, JoinedSnapshot(sources), state.cache)
-    unrecorded.tree, unrecorded.scan = state.tree, state.scan
-    with Trials(state, progress) as trials:
+    unrecorded = ProjectSnapshot(snapshot.workspace, JoinedSnapshot(sources), snapshot.cache)
+    unrecorded.tree, unrecorded.scan = snapshot.tree, snapshot.scan
+    with Trials(snapshot, progress) as trials:
         # No unit has the id "", and an empty scope would mean all of them.
-        earlier = _FromBase(unrecorded, Evidence(state.scan, jobs), base, trials, {"", *units})
+        earlier = _FromBase(unrecorded, Evidence(snapshot.scan, jobs), base, trials, {"", *units})
         while True:
             recorder = Recorder(unrecorded.graph(), Stamp("", "", None))
             doubts = record_runs(earlier, recorder)
@@ -51,13 +53,13 @@ class _FromBase(TriedVersions):
     """The code from before the change is the base's, whatever commits lie between."""
 
     @cached_property
-    def base_states(self) -> list[ProjectSnapshot]:
+    def base_snapshots(self) -> list[ProjectSnapshot]:
         base = self._at(self._against or "")
         return [base] if base else []
 
     def is_committed(self, recording: str) -> bool:
         return bool(recording)
 
-    def _likely_states(self, verifies: Logged) -> Iterator[ProjectSnapshot]:
-        yield from self.base_states
-        yield from super()._likely_states(verifies)
+    def _likely_snapshots(self, verifies: Logged) -> Iterator[ProjectSnapshot]:
+        yield from self.base_snapshots
+        yield from super()._likely_snapshots(verifies)

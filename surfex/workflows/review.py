@@ -40,7 +40,7 @@ class Review:
             )
         if changed is not None:
             units = list(_changed_since(related, units, changed))
-        judge = _judge(settings, related.state.config.runners.get("python"), progress)
+        judge = _judge(settings, related.snapshot.config.runners.get("python"), progress)
         return [
             review(unit.id, partial(related.input_for, unit), judge, settings) for unit in units
         ]
@@ -89,7 +89,7 @@ def _judge(settings: Settings, runner: Sequence[str] | None, progress: Progress)
 
 def _changed_since(now: RelatedItems, units: Sequence[Unit], revision: str) -> Iterator[Unit]:
     """The units whose text, code or tests differ from those at the merge base with a revision."""
-    workspace = now.state.workspace
+    workspace = now.snapshot.workspace
     base = workspace.at(workspace.repo.merge_bases(revision)[0])
     then = RelatedItems(base) if base.is_project else None
     for unit in units:

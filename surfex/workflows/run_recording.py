@@ -14,19 +14,19 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def record_stored_runs(
-    state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]
+    snapshot: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]
 ) -> list[Doubt]:
     """A run counts only where its whole footprint matches this snapshot."""
-    return record_runs(EarlierVersions(state, Evidence(state.scan, jobs)), recorder)
+    return record_runs(EarlierVersions(snapshot, Evidence(snapshot.scan, jobs)), recorder)
 
 
 def record_runs_for_commit(
-    state: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]
+    snapshot: ProjectSnapshot, recorder: Recorder, jobs: Sequence[Job]
 ) -> list[Doubt]:
     """For a commit: of the tests that are in no doubt, only the last run's are looked through."""
-    follow_renames(state, recorder)
-    evidence = Evidence(state.scan, jobs, {*tests_in_doubt(recorder.graph), *last_run(jobs)})
-    return suggest.confirm_evidence(recorder, evidence, EarlierVersions(state, evidence))
+    follow_renames(snapshot, recorder)
+    evidence = Evidence(snapshot.scan, jobs, {*tests_in_doubt(recorder.graph), *last_run(jobs)})
+    return suggest.confirm_evidence(recorder, evidence, EarlierVersions(snapshot, evidence))
 
 
 def last_run(jobs: Sequence[Job]) -> list[str]:
@@ -35,5 +35,5 @@ def last_run(jobs: Sequence[Job]) -> list[str]:
 
 
 def record_runs(earlier: EarlierVersions, recorder: Recorder) -> list[Doubt]:
-    follow_renames(earlier.state, recorder)
+    follow_renames(earlier.snapshot, recorder)
     return suggest.confirm_evidence(recorder, earlier.evidence, earlier)

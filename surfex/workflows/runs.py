@@ -18,16 +18,16 @@ _OTHER_JOB = "it was made outside this CI job or on another commit: run the test
 
 
 def gather(
-    state: ProjectSnapshot,
+    snapshot: ProjectSnapshot,
     files: Sequence[Path] = (),
     notes_of: str | None = None,
     signers: Collection[str] = (),
 ) -> list[Job]:
     """This worktree's runs, those in exported files, and those attached to a commit."""
     has_others = bool(files) or notes_of is not None
-    jobs = [_local(state.workspace, explain=not has_others), *map(exported, files)]
+    jobs = [_local(snapshot.workspace, explain=not has_others), *map(exported, files)]
     if notes_of is not None:
-        repo = state.workspace.repo
+        repo = snapshot.workspace.repo
         attached = notes.attached_runs(repo, repo.commit(notes_of))
         if not attached:
             raise SurfexError(f"no runs are attached to {notes_of}: try `git surfex fetch`")

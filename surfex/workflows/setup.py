@@ -97,15 +97,15 @@ def _looks_like_a_root(folder: Path) -> bool:
 
 
 def _configure(workspace: Workspace) -> Iterator[SetupStep]:
-    state = workspace.worktree()
-    if state.is_project:
+    snapshot = workspace.worktree()
+    if snapshot.is_project:
         yield SetupStep("config", f"{workspace.prefix or 'this project'} has one")
         return
 
     def read(path: str) -> str:
-        return state.snapshot.read(path).decode("utf-8-sig", errors="replace")
+        return snapshot.contents.read(path).decode("utf-8-sig", errors="replace")
 
-    layout = FirstConfig.of(state.snapshot.files, _projects_within(workspace), read)
+    layout = FirstConfig.of(snapshot.contents.files, _projects_within(workspace), read)
     if layout.needs_starter:
         _create(workspace, STARTER_SPEC, STARTER_TEXT)
         starter = f"found none, so wrote a starter {workspace.prefix}{STARTER_SPEC}"
@@ -180,10 +180,10 @@ def _register_markers(workspace: Workspace) -> Iterator[SetupStep]:
 
 def _count_requirements(workspace: Workspace) -> Iterator[SetupStep]:
     """Say what the spec holds. When the gate is new, what has no test becomes the backlog."""
-    state = workspace.worktree()
-    graph = state.graph()
-    if GATE not in state.config.require:
-        files = len(state.tree.selection.sources)
+    snapshot = workspace.worktree()
+    graph = snapshot.graph()
+    if GATE not in snapshot.config.require:
+        files = len(snapshot.tree.selection.sources)
         yield SetupStep(
             "spec", f"{counted(len(graph.scan.units), 'unit')} in {counted(files, 'file')}"
         )

@@ -13,18 +13,18 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
 def rewrite_outdated(
-    state: ProjectSnapshot, graph: Graph, moves: Mapping[str, Item] | None = None
+    snapshot: ProjectSnapshot, graph: Graph, moves: Mapping[str, Item] | None = None
 ) -> list[str]:
     """For a worktree. Returns the paths that it changed, after which that must be scanned again."""
     by_file: dict[str, list[OutdatedTag]] = {}
     for outdated in outdated_tags(graph, find_moves(graph) if moves is None else moves):
         by_file.setdefault(outdated.test.file, []).append(outdated)
     tests: dict[str, list[Test]] = {path: [] for path in by_file}
-    for test in state.scan.tests.values() if by_file else ():
+    for test in snapshot.scan.tests.values() if by_file else ():
         tests.get(test.file, []).append(test)
     changed = []
     for path, tags in sorted(by_file.items()):
-        file = state.workspace.root / path
+        file = snapshot.workspace.root / path
         try:
             # As bytes, so that the line ends and all else stay as they are.
             text = file.read_bytes().decode(errors="surrogateescape")

@@ -11,11 +11,11 @@ from surfex.workspace.workspace import Workspace
 
 def run_tests(workspace: Workspace, unit: str | None, deviations: bool) -> bool:
     """Run all the tests, or those of one unit, and say whether they passed."""
-    state, chosen = workspace.worktree(), None
+    snapshot, chosen = workspace.worktree(), None
     if unit is not None or deviations:
-        units = None if unit is None else [ids.unit(state.scan, unit).id]
-        chosen = [test.id for test in chosen_tests(state.scan, units, deviations)]
-    return launch.run_tests(state, chosen, deviations=deviations).passed
+        units = None if unit is None else [ids.unit(snapshot.scan, unit).id]
+        chosen = [test.id for test in chosen_tests(snapshot.scan, units, deviations)]
+    return launch.run_tests(snapshot, chosen, deviations=deviations).passed
 
 
 def start(workspace: Workspace, command: Sequence[str]) -> int:

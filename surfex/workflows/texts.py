@@ -14,26 +14,26 @@ _QUICK_LINES = 2_000  # difflib's best match is quadratic, so past this its heur
 
 
 class Texts:
-    def __init__(self, state: ProjectSnapshot) -> None:
-        self._state = state
+    def __init__(self, snapshot: ProjectSnapshot) -> None:
+        self._snapshot = snapshot
         self._files: dict[str, list[str]] = {}
 
     def excerpt(self, item: Item) -> Excerpt:
         """An item's text. A unit's includes the claims in it, which may end after it does."""
-        claims = self._state.scan.claims.get(item.id, ()) if isinstance(item, Unit) else ()
-        ends = [self._state.scan.units[id].end_line for id in claims]
+        claims = self._snapshot.scan.claims.get(item.id, ()) if isinstance(item, Unit) else ()
+        ends = [self._snapshot.scan.units[id].end_line for id in claims]
         place = Location(item.file, item.line, max([item.end_line, *ends]))
         text = "\n".join(line for _, line in self.at(place))
         return Excerpt(item.kind, item.id, item.version, place, text)
 
     def at(self, place: Location) -> Numbered:
         if place.file not in self._files:
-            self._files[place.file] = _lines(place.file, self._state.snapshot.read(place.file))
+            self._files[place.file] = _lines(place.file, self._snapshot.contents.read(place.file))
         lines = self._files[place.file][place.line - 1 : place.end_line]
         return list(enumerate(lines, place.line))
 
     def own(self, item: Item) -> Numbered:
-        own = self._state.scan.own_lines(item)
+        own = self._snapshot.scan.own_lines(item)
         return [(number, line) for number, line in self.at(item.location) if number in own]
 
 

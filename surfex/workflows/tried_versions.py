@@ -65,34 +65,34 @@ class _Trial(NamedTuple):
 class TriedVersions(EarlierVersions):
     def __init__(
         self,
-        state: ProjectSnapshot,
+        snapshot: ProjectSnapshot,
         evidence: Evidence,
         against: str | None,
         trials: Trials,
         units: Collection[str],
     ) -> None:
         """With `units`, only their tests are tried."""
-        super().__init__(state, evidence, against)
+        super().__init__(snapshot, evidence, against)
         self._trials, self._units = trials, units
         self.wanted: dict[_Trial, Collection[str]] = {}  # each with the test's expected files
         self._outcomes: dict[_Trial, TrialResult] = {}
         self._faults: dict[_Trial, FaultResult] = {}
 
     def fails_on_old_code(self, test: Test, verifies: Logged | None) -> HistoryAnswer:
-        if self._is_left_out(self.state.scan.declared(test)):
+        if self._is_left_out(self.snapshot.scan.declared(test)):
             return UNTRIED
         old = self.old_test(verifies) if verifies else None
         if verifies and not old:
             return _NO_OLD_VERSION
-        latest, now = self.evidence.latest_result(test), self.state.scan
+        latest, now = self.evidence.latest_result(test), self.snapshot.scan
         why = "it runs no code that this change touched"
-        for state in [old[0]] if old else self.base_states:
-            then = state.scan
+        for snapshot in [old[0]] if old else self.base_snapshots:
+            then = snapshot.scan
             own = f"{test.file}::"  # what the test's file imports is no code
             parts = [part for part in latest.footprint if not part.startswith(own)]
             if all(then.part_version(part) == now.part_version(part) for part in parts):
                 continue
-            result = self._outcome(_Trial("old code", test.id, state), latest.expected)
+            result = self._outcome(_Trial("old code", test.id, snapshot), latest.expected)
             if result is None:
                 return UNTRIED
             if result.outcome == "failed":
@@ -101,7 +101,7 @@ class TriedVersions(EarlierVersions):
                 return HistoryAnswer(True, changed=tuple(changed), lacked_code=result.lacked_code)
             why = result.why or "it passes on the code from before the change too"
         return HistoryAnswer(
-            False, why if self.base_states else "the commit before can't be scanned"
+            False, why if self.base_snapshots else "the commit before can't be scanned"
         )
 
     def notices_emptying(self, test: Test, code: Sequence[str]) -> HistoryAnswer:
@@ -109,9 +109,9 @@ class TriedVersions(EarlierVersions):
         is_refused = not test.observed and not by_reading.holds
         if is_refused or not has_faults(test) or all(map(self.is_stub, code)):
             return by_reading
-        if not self.state.config.prove.faults:
+        if not self.snapshot.config.prove.faults:
             return _FAULTS_OFF
-        if self._is_left_out(self.state.scan.declared(test)):
+        if self._is_left_out(self.snapshot.scan.declared(test)):
             return UNTRIED
         result = self._noticed(_Trial("emptying", test.id, None, self._with_members(test, code)))
         if result is None:
@@ -135,7 +135,7 @@ class TriedVersions(EarlierVersions):
             return HistoryAnswer(False, "it can now be skipped")
         if not has_faults(test):
             return HistoryAnswer(False, "the edit does more than add checks")
-        before, after = TestSource(*old), TestSource(self.state, test)
+        before, after = TestSource(*old), TestSource(self.snapshot, test)
         if gained_a_branch(before, after):
             return HistoryAnswer(
                 False, "it has gained a branch or an `or`, which could pass a fault"
@@ -146,7 +146,7 @@ class TriedVersions(EarlierVersions):
         same_files = self.expects_the_same(verifies)
         if same_files and changed_only_unrun_helpers(before, after, latest.helpers):
             return YES
-        if not self.state.config.prove.faults:
+        if not self.snapshot.config.prove.faults:
             return _FAULTS_OFF
         answer = self._notices_as_much(test, verifies, *old, code)
         if answer is _NOTHING_TO_BREAK and same_files and helpers_only_grew(before, after):
@@ -194,15 +194,15 @@ class TriedVersions(EarlierVersions):
 
         What the test calls directly comes first, since some languages try only the first faults.
         """
-        items, latest = self.state.scan.code, self.evidence.latest_result(test)
+        items, latest = self.snapshot.scan.code, self.evidence.latest_result(test)
         classes = {id for id in code if items[id].role == "class"}
         ids = {*code, *(id for id in latest.exercised if items[id].within in classes)}
-        called = {*latest.entry_points, *self.state.scan.called_by(test)}
+        called = {*latest.entry_points, *self.snapshot.scan.called_by(test)}
         return tuple(sorted(ids, key=lambda id: (id not in called, id)))
 
     def _with_callees(self, test: Test, code: tuple[str, ...]) -> tuple[str, ...]:
         """Add the nearest public callees and constants: a wrapper has little to break by itself."""
-        items, texts = self.state.scan.code, Texts(self.state)
+        items, texts = self.snapshot.scan.code, Texts(self.snapshot)
         ran = self.evidence.latest_result(test).exercised
         files = {items[id].file for id in (*code, *ran)}  # the edit may have mocked a callee away
         others = [item for item in items.values() if item.file in files and item.id not in code]
@@ -211,7 +211,7 @@ class TriedVersions(EarlierVersions):
         reached = [items[id] for id in code if items[id].role in _FUNCTIONS]
         most = len(reached) + _CALLEES_TRIED
         for item in reached:
-            places = [part.location for part in self.state.scanner_of(item).parts(item).values()]
+            places = [part.location for part in self.snapshot.scanner_of(item).parts(item).values()]
             lines = [line for place in places for _, line in texts.at(place)]
             words = set(re.findall(r"\w+", "\n".join(lines)))
             named = [each for each in others if each.id.rpartition(".")[2] in words]

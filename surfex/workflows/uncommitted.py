@@ -45,17 +45,17 @@ class PatchedSnapshot:
         return self._base.read(path)
 
 
-def keep_what_was_seen(state: ProjectSnapshot, recorder: Recorder) -> None:
+def keep_what_was_seen(snapshot: ProjectSnapshot, recorder: Recorder) -> None:
     validated = [
         each for each in recorder.entries if (each.op, each.type) == ("relate", "verifies")
     ]
     if not validated or not recorder.result.recording:
         return
-    workspace, now = state.workspace, state.snapshot
+    workspace, now = snapshot.workspace, snapshot.contents
     head = workspace.repo.head()
     then = snapshots.at(workspace.repo, head, workspace.prefix).files if head else {}
     paths = {*now.seen, *(split_part(part)[0] for each in validated for part in each.items)}
-    paths.update(snapshots.PINS + pin for pin in state.pins)
+    paths.update(snapshots.PINS + pin for pin in snapshot.pins)
     changed = [path for path in paths if path in now and now[path] != then.get(path)]
     files = {path: (now[path], now.read(path)) for path in changed}
     data = msgspec.msgpack.encode(_Saved(head, files, [path for path in then if path not in now]))
@@ -69,13 +69,13 @@ def keep_what_was_seen(state: ProjectSnapshot, recorder: Recorder) -> None:
             file.unlink()
 
 
-def as_seen_by(state: ProjectSnapshot, recording: str) -> ProjectSnapshot | None:
-    workspace = state.workspace
+def as_seen_by(snapshot: ProjectSnapshot, recording: str) -> ProjectSnapshot | None:
+    workspace = snapshot.workspace
     try:
         data = (workspace.data / "recorded" / recording).read_bytes()
         saved = msgspec.msgpack.decode(data, type=_Saved)
         base = snapshots.at(workspace.repo, saved.head, workspace.prefix) if saved.head else None
     except (OSError, msgspec.DecodeError, SurfexError):
         return None
-    snapshot = PatchedSnapshot(base, saved.files, saved.deleted)
-    return ProjectSnapshot(workspace, snapshot, ReadOnlyCache(workspace.cache))
+    contents = PatchedSnapshot(base, saved.files, saved.deleted)
+    return ProjectSnapshot(workspace, contents, ReadOnlyCache(workspace.cache))

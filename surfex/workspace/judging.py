@@ -19,37 +19,37 @@ if TYPE_CHECKING:
 
 
 def judge_snapshot(
-    state: ProjectSnapshot, may_keep: bool, also: Iterable[str] = ()
+    snapshot: ProjectSnapshot, may_keep: bool, also: Iterable[str] = ()
 ) -> tuple[Graph, Status]:
     """The status is that of the whole project. The graph holds at least the items in `also`.
 
     With `may_keep`, a whole verdict is cached for later ones to start from.
     """
-    if reach := state.reach:
+    if reach := snapshot.reach:
         try:
             return reach.judge(also)
         except LostPiece:
             pass
         except OutOfReach:  # until more is recorded, a new verdict would have the same ties
             may_keep = may_keep and bool(reach.recordings)
-    graph = state.graph()
+    graph = snapshot.graph()
     found = assess(graph, Checks())
     if may_keep and last_verdict.item_count(graph.scan) >= last_verdict.FEWEST_ITEMS:
         from surfex.workspace.reach.keeping import keep_verdict
 
         with suppress(SurfexError):  # it may read a file that the verdict did not need
-            keep_verdict(state, graph, found)
+            keep_verdict(snapshot, graph, found)
     return graph, sum_up(found, graph.scan, graph.config, Checks())
 
 
-def judge_unsigned(state: ProjectSnapshot, recorder: Recorder) -> Status:
+def judge_unsigned(snapshot: ProjectSnapshot, recorder: Recorder) -> Status:
     """The status that the snapshot will have once a recorder's entries are in its view."""
-    if recorder.graph.scan is state.scan:
+    if recorder.graph.scan is snapshot.scan:
         return judge(recorder.graph, Checks())
     with suppress(OutOfReach):
-        if state.reach:
-            return state.reach.judge(recorder=recorder)[1]
-    graph = state.graph()
+        if snapshot.reach:
+            return snapshot.reach.judge(recorder=recorder)[1]
+    graph = snapshot.graph()
     for entry in recorder.logged:
         graph.add(entry)
     return judge(graph, Checks())

@@ -36,25 +36,25 @@ if TYPE_CHECKING:
 
 class ProjectSnapshot:
     def __init__(
-        self, workspace: Workspace, snapshot: Snapshot, cache: Cache | None = None
+        self, workspace: Workspace, contents: Snapshot, cache: Cache | None = None
     ) -> None:
         self.workspace = workspace
-        self.snapshot = TracedSnapshot(snapshot)
+        self.contents = TracedSnapshot(contents)
         self.cache = cache or workspace.cache
-        self._pinned = snapshot  # not traced: a long history has thousands of pins
+        self._pinned = contents  # not traced: a long history has thousands of pins
 
     @cached_property
     def _configured(self) -> tuple[str, Config] | None:
         """Its table is cached, because importing the TOML parser takes longer than judging."""
-        blobs = " ".join([self.snapshot.get(file, "") for file in (CONFIG_FILE, PYPROJECT)])
+        blobs = " ".join([self.contents.get(file, "") for file in (CONFIG_FILE, PYPROJECT)])
         found = marshal.loads(cached(self.cache, "config", bytes, blobs, self._valid_table))
         return (found[0], msgspec.convert(found[1], Config)) if found else None
 
     def _valid_table(self) -> bytes:
         """Marshalled, as msgpack cannot hold every TOML integer."""
-        if configured := read_config(self.snapshot):
+        if configured := read_config(self.contents):
             file, _ = configured
-            return marshal.dumps((file, config_table(file, self.snapshot.read(file))))
+            return marshal.dumps((file, config_table(file, self.contents.read(file))))
         return marshal.dumps(None)
 
     @property
@@ -79,14 +79,14 @@ class ProjectSnapshot:
 
     def under(self, config: Config) -> ProjectSnapshot:
         """The same snapshot, read with another config."""
-        other = ProjectSnapshot(self.workspace, self.snapshot, self.cache)
+        other = ProjectSnapshot(self.workspace, self.contents, self.cache)
         other._configured = (self.config_file, config)
         return other
 
     def with_pins_of(self, newer: ProjectSnapshot) -> ProjectSnapshot:
         """A newer snapshot, which takes over this one's scan if only its pins differ."""
-        if "scan" in vars(self) and self.snapshot.is_like(newer.snapshot):
-            newer.snapshot, newer._configured = self.snapshot, self._configured
+        if "scan" in vars(self) and self.contents.is_like(newer.contents):
+            newer.contents, newer._configured = self.contents, self._configured
             newer.tree, newer._changes = self.tree, self._changes
             newer.scan.names = self.scan.names
         return newer
@@ -96,7 +96,7 @@ class ProjectSnapshot:
         from surfex.scan.tree import TreeScanner
         from surfex.workspace.workers import Processes
 
-        return TreeScanner(self.snapshot, *self._required_config(), self.cache, Processes())
+        return TreeScanner(self.contents, *self._required_config(), self.cache, Processes())
 
     @property
     def scanners(self) -> dict[str, Scanner]:
@@ -117,7 +117,7 @@ class ProjectSnapshot:
         except SurfexError as error:
             file = error.file or ""
             with suppress(SurfexError):  # the error may be that the file can't be read
-                if file in self.snapshot and b"\n<<<<<<< " in b"\n" + self.snapshot.read(file):
+                if file in self.contents and b"\n<<<<<<< " in b"\n" + self.contents.read(file):
                     error = SurfexError(
                         f"{error} (the file has a merge conflict)", file, error.line
                     )
@@ -145,7 +145,7 @@ class ProjectSnapshot:
 
     @cached_property
     def signers(self) -> frozenset[str]:
-        return signers.listed(self.snapshot)
+        return signers.listed(self.contents)
 
     @cached_property
     def log_tip(self) -> str | None:

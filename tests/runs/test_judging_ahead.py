@@ -24,8 +24,8 @@ def judged(project, folder, pieces):
     """The run whose events arrive in these pieces."""
     folder.mkdir()
     (folder / "pytest.span").touch()
-    state, events = Workspace.open(project.path).worktree(), Events(folder)
-    each = judge.PytestJudge(PythonProject(state, project.path, time.time_ns()), events)
+    snapshot, events = Workspace.open(project.path).worktree(), Events(folder)
+    each = judge.PytestJudge(PythonProject(snapshot, project.path, time.time_ns()), events)
     steps = each.steps_ahead()
     for piece in pieces:
         while next(steps) or events.read_pytests():

@@ -74,8 +74,8 @@ def test_a_copy_shadows_the_worktree_on_the_import_path(project, tmp_path):
     project.commit()
     copy = shutil.copytree(project.path, tmp_path / "copy", ignore=shutil.ignore_patterns(".git"))
     project.edit("src/wren/__init__.py", "len(message)", "0")
-    state, path = Workspace.open(project.path).at("HEAD"), {"PYTHONPATH": f"{project.path}/src"}
-    finished = run_tests(state, [SEND], folder=copy, quiet=True, store=False, variables=path)
+    snapshot, path = Workspace.open(project.path).at("HEAD"), {"PYTHONPATH": f"{project.path}/src"}
+    finished = run_tests(snapshot, [SEND], folder=copy, quiet=True, store=False, variables=path)
     assert finished.passed, finished.output
     assert "src/wren/__init__.py::send" in finished.results[SEND].footprint
     assert stored(project) == []

@@ -17,7 +17,7 @@ def test_a_version_is_found_in_the_index_or_else_the_newest_commit_that_has_it(w
 
     def found(end=validated):
         old = History(workspace.worktree()).newest_with(end)
-        assert old is None or old.state.scan.tests[SEND].version == end.version
+        assert old is None or old.snapshot.scan.tests[SEND].version == end.version
         return old and old.revision
 
     wren.commit("Leave the test alone")

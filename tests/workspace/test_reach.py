@@ -26,8 +26,8 @@ from tests.workspace.test_cache import MOVES, NOTE
 def shop(copy_of, monkeypatch):
     repo = copy_of(shop_in_parts)
     judge_in_parts(monkeypatch)
-    state = Workspace.open(repo.path).worktree()
-    judge_snapshot(state, may_keep=True)
+    snapshot = Workspace.open(repo.path).worktree()
+    judge_snapshot(snapshot, may_keep=True)
     return repo
 
 
@@ -37,10 +37,10 @@ def lines(status):
     return [repr(each) for each in (*status.relations, *status.findings, *summary)]
 
 
-def judged_alike(state):
+def judged_alike(snapshot):
     """The ids of the units that had to be judged."""
-    graph, status = judge_snapshot(state, may_keep=False)
-    assert lines(status) == lines(judge(state.graph(), Checks()))
+    graph, status = judge_snapshot(snapshot, may_keep=False)
+    assert lines(status) == lines(judge(snapshot.graph(), Checks()))
     return set(graph.scan.units)
 
 
@@ -54,23 +54,23 @@ class Unsaved:
         self.texts, self.cache = {}, MemoryCache(self.committed.cache)
 
     def read(self, path):
-        disk = self.committed.snapshot
+        disk = self.committed.contents
         return self.texts.get(path, disk.read(path) if path in disk else b"").decode()
 
     def edit(self, template, n, m):
         path, text = edited(self.read, template, n, m)
         self.texts[path] = text.encode()
 
-    def state(self):
-        overlay = Overlay(self.committed.snapshot, self.texts)
-        state = ProjectSnapshot(self.committed.workspace, overlay, self.cache)
-        state.log_tip = self.committed.log_tip
-        return state
+    def snapshot(self):
+        overlay = Overlay(self.committed.contents, self.texts)
+        snapshot = ProjectSnapshot(self.committed.workspace, overlay, self.cache)
+        snapshot.log_tip = self.committed.log_tip
+        return snapshot
 
     def keep_verdict(self):
-        state = self.state()
-        graph = state.graph()
-        keep_verdict(state, graph, assess(graph, Checks()))
+        snapshot = self.snapshot()
+        graph = snapshot.graph()
+        keep_verdict(snapshot, graph, assess(graph, Checks()))
 
 
 def test_each_kind_of_edit_and_its_undoing_are_judged_alike(shop):
@@ -78,11 +78,11 @@ def test_each_kind_of_edit_and_its_undoing_are_judged_alike(shop):
     for template in EDITS:
         unsaved.start_again()
         unsaved.edit(template, 3, 4)
-        judged = judged_alike(unsaved.state())
+        judged = judged_alike(unsaved.snapshot())
         assert "spec/tour.md#Tour" not in judged or "spec/part0.md#cost-0" not in judged, template
         unsaved.keep_verdict()
         unsaved.texts.clear()
-        judged_alike(unsaved.state())
+        judged_alike(unsaved.snapshot())
 
 
 def test_edits_that_matter_only_together_are_judged_alike(shop):
@@ -91,10 +91,10 @@ def test_edits_that_matter_only_together_are_judged_alike(shop):
         unsaved.start_again()
         for template in (first, second):
             unsaved.edit(template, 0, 1)
-            judged_alike(unsaved.state())
+            judged_alike(unsaved.snapshot())
             unsaved.keep_verdict()
         del unsaved.texts[first[0].format(m=1)]
-        judged_alike(unsaved.state())
+        judged_alike(unsaved.snapshot())
 
 
 def test_edits_that_add_up_are_judged_alike_from_any_earlier_verdict(shop):
@@ -106,7 +106,7 @@ def test_edits_that_add_up_are_judged_alike_from_any_earlier_verdict(shop):
                 del unsaved.texts[random.choice(list(unsaved.texts))]
             else:
                 unsaved.edit(random.choice(EDITS), *random.sample(PARTS, 2))
-            judged_alike(unsaved.state())
+            judged_alike(unsaved.snapshot())
             if random.random() < 0.3:
                 unsaved.keep_verdict()
 
@@ -122,9 +122,9 @@ def test_a_function_that_every_test_calls_does_not_bring_them_all_into_reach(sho
 def test_with_too_much_in_reach_the_whole_project_is_judged(shop, monkeypatch):
     monkeypatch.setattr(last_verdict, "most_reached", lambda scan: 20)
     shop.edit("shop/shared.py", "int(", "+int(")
-    state = Workspace.open(shop.path).worktree()
+    snapshot = Workspace.open(shop.path).worktree()
 
-    assert judged_alike(state) == state.scan.units.keys()
+    assert judged_alike(snapshot) == snapshot.scan.units.keys()
 
 
 @pytest.mark.parametrize("piece", ["0", "units"])
@@ -140,16 +140,16 @@ def test_a_lost_piece_of_the_last_verdict_costs_only_time(shop, piece):
 
 def records_alike(repo):
     """Whether the commit hook could record from a part of the project."""
-    state, stamp = Workspace.open(repo.path).worktree(), Stamp("", "", None)
-    jobs = gather(state)
-    whole = Recorder(state.graph(), stamp)
-    with state.recorder(stamp, runs_of=last_run(jobs)) as part:
-        assert record_runs_for_commit(state, part, jobs) == record_runs_for_commit(
-            state, whole, jobs
+    snapshot, stamp = Workspace.open(repo.path).worktree(), Stamp("", "", None)
+    jobs = gather(snapshot)
+    whole = Recorder(snapshot.graph(), stamp)
+    with snapshot.recorder(stamp, runs_of=last_run(jobs)) as part:
+        assert record_runs_for_commit(snapshot, part, jobs) == record_runs_for_commit(
+            snapshot, whole, jobs
         )
     assert (part.entries, part.result) == (whole.entries, whole.result)
-    assert judge_unsigned(state, part) == judge(whole.graph, Checks())
-    return part.graph.scan is not state.scan and bool(part.entries)
+    assert judge_unsigned(snapshot, part) == judge(whole.graph, Checks())
+    return part.graph.scan is not snapshot.scan and bool(part.entries)
 
 
 def test_a_run_is_recorded_alike_and_retires_the_excuse_of_code_that_it_now_shows_at_work(shop):
@@ -245,8 +245,8 @@ def test_the_worktree_and_the_index_are_judged_alike_after_recordings_and_merges
     shop.git("branch", "side")
     for action in random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=scaled(20, 40)):
         action(shop, random, *random.sample(PARTS, 2))
-        state = random.choice([workspace.worktree, workspace.staged])()
-        graph, status = judge_snapshot(state, may_keep=True)
-        assert status == judge(state.graph(), Checks())
-        counts["in part" if graph.scan is not state.scan else "whole"] += 1
+        snapshot = random.choice([workspace.worktree, workspace.staged])()
+        graph, status = judge_snapshot(snapshot, may_keep=True)
+        assert status == judge(snapshot.graph(), Checks())
+        counts["in part" if graph.scan is not snapshot.scan else "whole"] += 1
     assert counts["in part"], counts

@@ -72,7 +72,7 @@ class RunJudge:
                 remarks = self._store(root)
             except SurfexError as error:
                 remarks = [summary.not_stored(str(error))]
-            name = project.state.workspace.prefix.rstrip("/")
+            name = project.snapshot.workspace.prefix.rstrip("/")
             lines += [summary.line(remark, name) for remark in remarks]
         return lines + [summary.line(summary.not_stored(why)) for why in self.faults.values()]
 
@@ -82,7 +82,7 @@ class RunJudge:
         judged = self._judge_of(root).finish()
         if not judged.run.results:
             return judged.remarks
-        RunStore.of(self.projects[root].state.workspace).add(judged.run)
+        RunStore.of(self.projects[root].snapshot.workspace).add(judged.run)
         return [summary.stored(judged.run), *judged.remarks]
 
     @cached_property

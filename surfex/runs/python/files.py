@@ -20,7 +20,7 @@ _NOT_DATA = (".py", ".pyi", ".md", ".rst")
 class UsedFiles:
     def __init__(self, project: PythonProject, events: Events) -> None:
         self._project, self._events = project, events
-        self._files = project.state.snapshot.files
+        self._files = project.snapshot.contents.files
         uses = (use for activity in events.with_uses.values() for use in activity.uses)
         self.written = project.paths_of(use.what for use in uses if use.kind == "write")
 
@@ -93,12 +93,12 @@ class UsedFiles:
 
     @cached_property
     def _tests(self) -> set[str]:
-        return set(self._project.state.tree.selection.tests)
+        return set(self._project.snapshot.tree.selection.tests)
 
     @cached_property
     def _tracked(self) -> set[str]:
         try:
-            return set(self._project.state.workspace.staged().snapshot)
+            return set(self._project.snapshot.workspace.staged().contents)
         except SurfexError:  # the index has a conflict
             return set(self._files)
 

@@ -56,7 +56,7 @@ class PytestJudge:
         self._builder = ResultBuilder(project.scan)
         self._own = OwnCoverages(project, events)
         self._judged: dict[str, _JudgedTest] = {}
-        self._test_files = set(project.state.tree.selection.tests)
+        self._test_files = set(project.snapshot.tree.selection.tests)
         self._covered = 0  # tests, since room was last made
         self._roots = ProjectRoots()
 
@@ -104,7 +104,7 @@ class PytestJudge:
                 results[-1] = Result(id, test.version, "error", each.result.units, skip=test.skip)
                 judged.messages[id] = judged.leaned[id] = why
         project.python.keep_answers()
-        judged.run = run_of(project.state, results, self._why_void(results))
+        judged.run = run_of(project.snapshot, results, self._why_void(results))
         judged.remarks += [*summary.unscanned(unscanned), *summary.blind(blind)]
         judged.remarks += summary.leaned(judged.leaned)
         return judged
@@ -112,7 +112,7 @@ class PytestJudge:
     def _why_void(self, results: list[Result]) -> str:
         project, events = self._project, self._events
         loaded = project.paths_of([*events.loaded, *(file for _, file in events.modules)])
-        where_and_when = project.state, project.root, project.scanned_at
+        where_and_when = project.snapshot, project.root, project.scanned_at
         return (
             events.void
             or why_edited(*where_and_when, results, loaded, self._shared_so_far.files.written)

@@ -16,7 +16,7 @@ _FIRST_WILD_OR_LAST_PART = re.compile(r"[^/]*[*?{\[]|[^/]*$")
 class OwnPackages:
     def __init__(self, project: PythonProject) -> None:
         self._project = project
-        self._config = project.state.config
+        self._config = project.snapshot.config
         self._ours = dict.fromkeys(project.packages, True)
 
     def own(self, name: str) -> bool:
@@ -52,7 +52,7 @@ class OwnPackages:
 
     def _distributions(self) -> list[str]:
         """The project's name, then its requirements."""
-        snapshot = self._project.state.snapshot
+        snapshot = self._project.snapshot.contents
         text = snapshot.read(PYPROJECT).decode("utf-8-sig") if PYPROJECT in snapshot.files else ""
         table = tomllib.loads(text).get("project", {})
         extras = table.get("optional-dependencies", {}).values()

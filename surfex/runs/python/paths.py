@@ -20,19 +20,19 @@ Scope = tuple[list[str], list[str]]  # what the observer is to follow: packages,
 
 
 class PythonProject:
-    def __init__(self, state: ProjectSnapshot, root: Path, scanned_at: int) -> None:
-        self.state, self.root, self.scanned_at = state, root.resolve(), scanned_at
-        self.python = cast("PythonScanner", state.scanners["python"])
+    def __init__(self, snapshot: ProjectSnapshot, root: Path, scanned_at: int) -> None:
+        self.snapshot, self.root, self.scanned_at = snapshot, root.resolve(), scanned_at
+        self.python = cast("PythonScanner", snapshot.scanners["python"])
         self._paths: dict[str, str | None] = {}
         self._place_of = cache(self._locate_place)
 
     @cached_property
     def scan(self) -> "Scan":
-        return self.state.scan
+        return self.snapshot.scan
 
     @cached_property
     def graph(self) -> "Graph":
-        return self.state.graph()
+        return self.snapshot.graph()
 
     @cached_property
     def packages(self) -> set[str]:
@@ -40,7 +40,7 @@ class PythonProject:
 
     @cached_property
     def code_paths(self) -> set[str]:
-        return {path for path in self.state.tree.selection.code if path.endswith(".py")}
+        return {path for path in self.snapshot.tree.selection.code if path.endswith(".py")}
 
     @property
     def scope(self) -> Scope:
@@ -49,7 +49,7 @@ class PythonProject:
 
     def read_edited_sources(self) -> None:
         """A snapshot reads a file that differs from the index only when first asked for it."""
-        chosen, files = self.state.tree.selection, self.state.snapshot.files
+        chosen, files = self.snapshot.tree.selection, self.snapshot.contents.files
         for path in (*chosen.sources, *chosen.code, *chosen.tests):
             files.get(path)
 

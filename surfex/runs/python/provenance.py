@@ -25,7 +25,7 @@ def _imported_from_elsewhere(project: PythonProject, events: Events) -> Iterator
         if installed_as(os.path.realpath(file)):
             if not _same_bytes(Path(file), project.root / path):
                 yield f"{name} was imported from {file}, which differs from {path}: reinstall it"
-        elif project.path_of(file) not in project.state.snapshot:
+        elif project.path_of(file) not in project.snapshot.contents:
             yield (
                 f"{name} was imported from {file}, not from {project.root / path}: "
                 "install this worktree, or put it first on the import path"
@@ -41,7 +41,7 @@ def _same_bytes(one: Path, other: Path) -> bool:
 
 def _stale(project: PythonProject, events: Events) -> Iterator[str]:
     for file, (pyc, is_removed) in events.stale.items():
-        if (path := project.path_of(file)) not in project.state.snapshot:
+        if (path := project.path_of(file)) not in project.snapshot.contents:
             continue
         if is_removed:
             yield f"{path} ran from stale bytecode, now removed: run the tests again"

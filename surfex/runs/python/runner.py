@@ -45,10 +45,10 @@ def run_pytest(setting: LaunchSetting, tests: list[Test] | None) -> JudgedRun:
 
 
 def _run_and_judge(setting: LaunchSetting, tests: list[Test] | None) -> JudgedRun:
-    state = setting.state
-    project = PythonProject(state, setting.root, setting.started_at)
+    snapshot = setting.snapshot
+    project = PythonProject(snapshot, setting.root, setting.started_at)
     project.read_edited_sources()
-    command = pytest_command(state.workspace.root, state.config.runners.get("python"))
+    command = pytest_command(snapshot.workspace.root, snapshot.config.runners.get("python"))
     with TemporaryDirectory(prefix="surfex-", ignore_cleanup_errors=True) as folder:
         request = Path(folder, "request.json")
         request.write_text(json.dumps(_request(setting, project, tests)), encoding="utf-8")

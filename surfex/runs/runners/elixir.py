@@ -81,7 +81,7 @@ class ElixirRunner(Runner):
 
     def _may_miss_an_edit(self) -> bool:
         """Mix takes a file for compiled unless its time is a whole second past the last build."""
-        root, sources = self.root, self.state.snapshot.seen
+        root, sources = self.root, self.snapshot.contents.seen
         top = re.sub(r"(^|/)apps/[^/]+$", "", self.folder)  # an umbrella's apps share its build
         manifests = (root / top).glob("_build/test/lib/*/.mix/compile.elixir")
         built = int(max((each.stat().st_mtime for each in manifests), default=0))
@@ -97,7 +97,7 @@ class ElixirRunner(Runner):
         for id, outcome, message in (map(unquote_plus, line.split("\t")) for line in lines):
             # A dependency that is not there says nothing about the behaviour under test.
             absent = _UNAVAILABLE.search(message)
-            is_foreign = absent and not self.state.scan.lookup(absent[1]).missing
+            is_foreign = absent and not self.snapshot.scan.lookup(absent[1]).missing
             yield Case(id, "error" if is_foreign else cast(Outcome, outcome), message)
 
 

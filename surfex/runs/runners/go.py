@@ -90,7 +90,7 @@ class GoRunner(Runner):
     )
 
     def run(self) -> Report:
-        if join(self.folder, MANIFEST) not in self.state.snapshot.files:
+        if join(self.folder, MANIFEST) not in self.snapshot.contents.files:
             raise SurfexError(f"{self.files[0]} has no {MANIFEST} above it within the project")
         report, wanted = Report(), self.tests
         arguments = self._selection(wanted) if self.is_selection else ["./..."]

@@ -140,7 +140,7 @@ class JavaScriptRunner(JUnitRunner):
 
     def _attributed(self, cases: list[Case]) -> Iterator[Case]:
         """With the ids of the scan, where the runner's names or outcomes would mislead."""
-        tests, by_pattern = self.state.scan.tests, defaultdict(list)
+        tests, by_pattern = self.snapshot.scan.tests, defaultdict(list)
         for file in self.files:
             for piece in self._names.files[file].definitions:
                 for pattern in piece.other_keys:
@@ -161,7 +161,7 @@ class JavaScriptRunner(JUnitRunner):
 
     def _unless_snapshot_is_new(self, case: Case) -> Case:
         """Vitest writes a snapshot that is missing, and passes a test that compared nothing."""
-        test = self.state.scan.tests.get(case.id)
+        test = self.snapshot.scan.tests.get(case.id)
         if not (test and test.tags and case.outcome == "passed"):
             return case
         stored = self.root / snapshot_file(test.file)

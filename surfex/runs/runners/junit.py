@@ -66,12 +66,12 @@ class JUnitRunner(Runner):
 
     def _file_with(self, title: str) -> str:
         """Where a report names no files, only a title that one test has says which it was."""
-        tests = self.state.scan.tests
+        tests = self.snapshot.scan.tests
         files = [file for file in self.files if f"{file}::{title}" in tests]
         return files[0] if len(files) == 1 else ""
 
     def _is_group(self, id: str) -> bool:
-        is_test = id in self.state.scan.tests
+        is_test = id in self.snapshot.scan.tests
         return not is_test and any(test.id.startswith(id + NESTED) for test in self.tests)
 
 

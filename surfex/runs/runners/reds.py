@@ -20,7 +20,7 @@ _STUB_ERROR = re.compile(
 class SourceEvidence:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._external = tuple(f"{name}." for name in runner.state.config.known_external)
+        self._external = tuple(f"{name}." for name in runner.snapshot.config.known_external)
         self._missing_in = cache(runner.missing_in)
         self._reach, self._footprint = cache(self._reach_of), cache(self._footprint_of)
         # Another package's scanner says only what a test calls.
@@ -30,7 +30,7 @@ class SourceEvidence:
     def exercised(self, test: Test) -> tuple[str, ...]:
         if reach := self._reach(test.id):
             return reach.exercised
-        scan = self._runner.state.scan
+        scan = self._runner.snapshot.scan
         return tuple(sorted({id for name in test.calls for id in scan.code_named(name)}))
 
     def footprint(self, test: Test) -> tuple[str, ...]:

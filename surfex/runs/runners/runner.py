@@ -45,8 +45,8 @@ class Runner(ABC):
     def run(self) -> Report: ...
 
     @property
-    def state(self) -> ProjectSnapshot:
-        return self.setting.state
+    def snapshot(self) -> ProjectSnapshot:
+        return self.setting.snapshot
 
     @property
     def root(self) -> Path:
@@ -62,11 +62,11 @@ class Runner(ABC):
 
     @property
     def scanner(self) -> Scanner:
-        return self.state.scanners[self.language]
+        return self.snapshot.scanners[self.language]
 
     @property
     def configured(self) -> Sequence[str] | None:
-        return self.state.config.runners.get(self.language)
+        return self.snapshot.config.runners.get(self.language)
 
     @cached_property
     def files(self) -> list[str]:

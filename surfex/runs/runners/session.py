@@ -25,12 +25,12 @@ _ANY_OTHER = "surfex.runs.runners.junit:JUnitRunner"
 def run_language(
     setting: LaunchSetting, language: str, tests: list[Test], is_selection: bool
 ) -> JudgedRun:
-    state, judges = setting.state, list(_judges(setting, language, tests, is_selection))
+    snapshot, judges = setting.snapshot, list(_judges(setting, language, tests, is_selection))
     results = [result for judge in judges for result in judge.results]
-    sources = [path for path in state.snapshot.seen if language_of(path) == language]
-    void = why_edited(state, setting.root.resolve(), setting.started_at, results, sources)
+    sources = [path for path in snapshot.contents.seen if language_of(path) == language]
+    void = why_edited(snapshot, setting.root.resolve(), setting.started_at, results, sources)
     return JudgedRun(
-        run_of(state, results, void),
+        run_of(snapshot, results, void),
         list(_remarks(judges)),
         {id: message for judge in judges for id, message in judge.messages.items()},
         all(judge.passed for judge in judges),
@@ -40,11 +40,11 @@ def run_language(
 def _judges(
     setting: LaunchSetting, language: str, tests: list[Test], is_selection: bool
 ) -> Iterator["ReportJudge"]:
-    known, scan = LANGUAGES.get(language), setting.state.scan
+    known, scan = LANGUAGES.get(language), setting.snapshot.scan
     kind: type[Runner] = resolve_name(known.runner if known else _ANY_OTHER)
     by_folder = defaultdict(list)
     for test in tests:
-        folder = known and folder_with(known.manifest, test.file, setting.state.snapshot)
+        folder = known and folder_with(known.manifest, test.file, setting.snapshot.contents)
         by_folder[folder or ""].append(test)
     matcher = CaseMatcher(scan.tests)
     for folder, found in sorted(by_folder.items()):
@@ -63,7 +63,7 @@ class ReportJudge:
     """Judges the report of one runner, with what the source says of each test."""
 
     def __init__(self, runner: Runner, report: Report) -> None:
-        self._scan, self._tests, self._report = runner.state.scan, runner.tests, report
+        self._scan, self._tests, self._report = runner.snapshot.scan, runner.tests, report
         self._builder, self._source = ResultBuilder(self._scan), SourceEvidence(runner)
         self._cases: dict[str, list[Case]] = defaultdict(list)
         self.unscanned: list[Case] = []

@@ -12,7 +12,7 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 class Checkout:
     def __init__(self, scratch: Scratch, today: ProjectSnapshot) -> None:
         self.scratch, self.today = scratch, today
-        self._blobs = dict(today.snapshot.files)
+        self._blobs = dict(today.contents.files)
         self._stamps = {path: self._stamp(path) for path in self._blobs}
         # The worktree may have been edited since it was scanned.
         self.forget([*today.tree.selection.code, *today.tree.selection.tests])

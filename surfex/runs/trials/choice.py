@@ -32,8 +32,8 @@ class FaultFinder(Protocol[F_co]):
 
 
 class FaultChoice(Generic[F]):
-    def __init__(self, state: ProjectSnapshot, finder: FaultFinder[F]) -> None:
-        self._state, self._finder = state, finder
+    def __init__(self, snapshot: ProjectSnapshot, finder: FaultFinder[F]) -> None:
+        self._snapshot, self._finder = snapshot, finder
         self._of_definition = cache(self._choose)
         self._by_name: dict[str, F] = {}  # definitions may share a helper
 
@@ -49,13 +49,13 @@ class FaultChoice(Generic[F]):
             yield from self._with_members(member.id)
 
     def _members(self, id: str) -> list[Code]:
-        code = self._state.scan.code
+        code = self._snapshot.scan.code
         if code[id].role not in ("class", "module"):
             return []
         return [each for each in code.values() if each.within == id and each.file == code[id].file]
 
     def _choose(self, id: str, emptied_only: bool) -> list[F]:
-        item, finder = self._state.scan.code[id], self._finder
+        item, finder = self._snapshot.scan.code[id], self._finder
         members = [member.location for member in self._members(id)]
         own = _lines(item.location, members)
         chosen = list(finder.emptied(item.file, own))
@@ -71,9 +71,9 @@ class FaultChoice(Generic[F]):
         return list(dict.fromkeys(shared))[:most]
 
     def _private_helpers(self, item: Code) -> Iterator[Location]:
-        for name, part in self._state.scanner_of(item).parts(item).items():
+        for name, part in self._snapshot.scanner_of(item).parts(item).items():
             is_source = language_of(part.location.file) == language_of(item.file)
-            if is_source and name not in self._state.scan.code:
+            if is_source and name not in self._snapshot.scan.code:
                 yield part.location
 
 

@@ -33,7 +33,7 @@ def time_limit(seconds_on_own_code: float) -> float:
 
 
 def run_in_copy(
-    checkout: Checkout, snapshot: Snapshot, ids: Collection[str], seconds: float
+    checkout: Checkout, contents: Snapshot, ids: Collection[str], seconds: float
 ) -> dict[str, CopyResult]:
     if not ids:
         return {}
@@ -42,18 +42,18 @@ def run_in_copy(
     def one_line(message: str) -> str:
         return " ".join(message.replace(f"{scratch.root}/", "").split())[:300]
 
-    state = ProjectSnapshot(today.workspace, snapshot, ReadOnlyCache(today.cache))
+    snapshot = ProjectSnapshot(today.workspace, contents, ReadOnlyCache(today.cache))
     try:
-        checkout.switch(snapshot)
-        found = [id for id in ids if id in state.scan.tests]
+        checkout.switch(contents)
+        found = [id for id in ids if id in snapshot.scan.tests]
         finished = run_tests(
-            state,
+            snapshot,
             found,
             folder=scratch.root,
             quiet=True,
             store=False,
             seconds=seconds,
-            variables=scratch.variables(state.tree.selection.code),
+            variables=scratch.variables(snapshot.tree.selection.code),
         )
     except (SurfexError, CannotTry) as error:
         return dict.fromkeys(ids, CopyResult(None, f"cannot be run: {one_line(str(error))}"))
@@ -71,5 +71,5 @@ def run_in_copy(
     # A test that hangs or crashes keeps those after it from starting.
     unstarted = [id for id in found if id not in finished.results]
     if len(unstarted) < len(found):
-        ran |= run_in_copy(checkout, snapshot, unstarted, seconds)
+        ran |= run_in_copy(checkout, contents, unstarted, seconds)
     return ran

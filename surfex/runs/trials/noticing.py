@@ -61,7 +61,7 @@ class Noticing:
 
     def _python_choice(self) -> FaultChoice[Fault]:
         today = self.checkout.today
-        return FaultChoice(today, PythonFaults(today.snapshot.read))
+        return FaultChoice(today, PythonFaults(today.contents.read))
 
     def _tree_choice(self) -> "FaultChoice[TreeFault]":
         from surfex.runs.trials.tree_faults import TreeFaults
@@ -70,7 +70,7 @@ class Noticing:
         today = self.checkout.today
         scanner = today.scanners[self.language]
         assert isinstance(scanner, TreeSitterScanner)
-        return FaultChoice(today, TreeFaults(scanner.dialect, today.snapshot.read))
+        return FaultChoice(today, TreeFaults(scanner.dialect, today.contents.read))
 
     def _in_pytest(
         self, faults: Mapping[str, list[Fault]], only: Mapping[str, Collection[str]] | None = None

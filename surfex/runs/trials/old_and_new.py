@@ -93,7 +93,7 @@ class OldAndNew:
         tests = self.tests
         if file.endswith(".py"):
             files = [path for path in own_files(tests, ids) if path.endswith(".py")]
-            edits = {path: with_optional_imports(path, tests.snapshot.read(path)) for path in files}
+            edits = {path: with_optional_imports(path, tests.contents.read(path)) for path in files}
             sides = (join_sides(self.today, tests, code, side) for code in (tests, self.code))
             own, other = (snapshot.edit(edits) for snapshot in sides)
         else:

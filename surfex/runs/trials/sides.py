@@ -42,28 +42,28 @@ def join_sides(
     today: ProjectSnapshot, tests: ProjectSnapshot, code: ProjectSnapshot, test_side: Iterable[str]
 ) -> JoinedSnapshot:
     """The files of `test_side` as `tests` has them, today's settings, and the rest from `code`."""
-    sources: dict[str, Snapshot] = dict.fromkeys(code.snapshot.files, code.snapshot)
-    settings = [path for path in (*sources, *today.snapshot.files) if _is_settings(path)]
+    sources: dict[str, Snapshot] = dict.fromkeys(code.contents.files, code.contents)
+    settings = [path for path in (*sources, *today.contents.files) if _is_settings(path)]
     settings += today.tree.selection.sources  # the config needs them
-    for paths, state in ((test_side, tests), (settings, today)):
+    for paths, snapshot in ((test_side, tests), (settings, today)):
         for path in paths:
-            if path in state.snapshot.files:
-                sources[path] = state.snapshot
+            if path in snapshot.contents.files:
+                sources[path] = snapshot.contents
             else:
                 sources.pop(path, None)
-    for path in today.snapshot.files:
+    for path in today.contents.files:
         if path.rpartition("/")[2] == "go.mod":  # before the first commit there was none
-            sources.setdefault(path, today.snapshot)
+            sources.setdefault(path, today.contents)
     return JoinedSnapshot(sources)
 
 
-def own_files(state: ProjectSnapshot, ids: Iterable[str]) -> set[str]:
+def own_files(snapshot: ProjectSnapshot, ids: Iterable[str]) -> set[str]:
     """The files of these tests, and of their helpers and fixtures."""
     files = set()
-    for test in (state.scan.tests[id] for id in ids):
+    for test in (snapshot.scan.tests[id] for id in ids):
         files.add(test.file)
-        files.update(part.location.file for part in state.scanner_of(test).parts(test).values())
-    return files - set(state.tree.selection.code)
+        files.update(part.location.file for part in snapshot.scanner_of(test).parts(test).values())
+    return files - set(snapshot.tree.selection.code)
 
 
 def all_test_files(
@@ -71,7 +71,7 @@ def all_test_files(
 ) -> set[str]:
     """What either snapshot has on the side of its tests. A file of code is only if `expected`."""
     # By today's config, as the other snapshot may be from before the project had one.
-    paths = {*today.snapshot.files, *other.snapshot.files}
+    paths = {*today.contents.files, *other.contents.files}
     tests = set(matching(paths, today.config.tests))
     support = {path for path in paths if _TEST_SUPPORT.fullmatch(PurePosixPath(path).name)}
     beside = {path for path in paths if not _TEST_FOLDERS.isdisjoint(path.split("/")[:-1])}

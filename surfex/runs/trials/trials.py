@@ -26,8 +26,10 @@ class Trials:
     `Result.expected`.
     """
 
-    def __init__(self, state: ProjectSnapshot, progress: ShowProgress = lambda step: None) -> None:
-        self._today, self._progress = state, progress
+    def __init__(
+        self, snapshot: ProjectSnapshot, progress: ShowProgress = lambda step: None
+    ) -> None:
+        self._today, self._progress = snapshot, progress
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -91,7 +93,7 @@ class Trials:
         from surfex.runs.trials.scratch import scratch_copy
 
         workspace = self._today.workspace
-        copy = scratch_copy(workspace.repo.top, workspace.root, self._today.snapshot.files)
+        copy = scratch_copy(workspace.repo.top, workspace.root, self._today.contents.files)
         return Checkout(self._stack.enter_context(copy), self._today)
 
     def _cross(

@@ -33,27 +33,30 @@ class Analysis:
     """The scan is always whole. The graph may hold only the open files and what edits reach."""
 
     def __init__(
-        self, overlay: Overlay, state: ProjectSnapshot, judged: tuple[Graph, Status] | None = None
+        self,
+        overlay: Overlay,
+        snapshot: ProjectSnapshot,
+        judged: tuple[Graph, Status] | None = None,
     ) -> None:
-        self.overlay, self.state = overlay, state
+        self.overlay, self.snapshot = overlay, snapshot
         if judged is None:
-            graph = state.graph()
+            graph = snapshot.graph()
             judged = graph, judge(graph, Checks())
         self.graph, self.status = judged
-        self.scan = state.scan
+        self.scan = snapshot.scan
         self.is_whole = self.graph.scan is self.scan
-        self.texts = Texts(state)
+        self.texts = Texts(snapshot)
         self._lines: dict[str, list[str]] = {}
         self._items: dict[str, list[Item]] = {}
         self._parts: dict[str, dict[str, Span]] = {}
 
     @cached_property
     def spec_files(self) -> frozenset[str]:
-        return frozenset(self.state.tree.selection.sources)
+        return frozenset(self.snapshot.tree.selection.sources)
 
     @cached_property
     def test_files(self) -> frozenset[str]:
-        return frozenset(self.state.tree.selection.tests)
+        return frozenset(self.snapshot.tree.selection.tests)
 
     @cached_property
     def badges(self) -> Badges:
@@ -88,7 +91,7 @@ class Analysis:
     def parts_in(self, path: str) -> dict[str, Span]:
         """The name of each definition in a file, public or not, by the part that it is."""
         if path not in self._parts:
-            scanner = self.state.scanners.get(language_of(path) or "")
+            scanner = self.snapshot.scanners.get(language_of(path) or "")
             locations = getattr(scanner, "part_locations", None)  # another package's may lack it
             found = locations(path) if locations and path in self.overlay else {}
             self._parts[path] = {

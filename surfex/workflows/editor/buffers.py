@@ -64,7 +64,7 @@ class Buffers:
         """For questions that may lead anywhere in the project."""
         analysis = self.analysis()
         if analysis and not analysis.is_whole:
-            self._keep(Analysis(analysis.overlay, analysis.state))
+            self._keep(Analysis(analysis.overlay, analysis.snapshot))
         return self._last_good
 
     def errors(self) -> list[SurfexError]:
@@ -125,15 +125,15 @@ class Buffers:
         good, earlier = self._last_good, self._earlier()
         # A file that is being typed in is no scratch file, to be taken for empty.
         overlay.untracked -= {path for path in self.lines if earlier.get(path) != overlay.get(path)}
-        state = self._state_of(overlay)
-        for path, (line, error) in state.scan.unreadable.items():  # taken for empty
+        snapshot = self._state_of(overlay)
+        for path, (line, error) in snapshot.scan.unreadable.items():  # taken for empty
             if not (good and path in good.scan.unreadable) and self._earlier_content(
                 overlay, error
             ):
                 raise SurfexError(error, path, line)
-        in_open_files = [item.id for item in state.scan.items() if item.file in self.lines]
+        in_open_files = [item.id for item in snapshot.scan.items() if item.file in self.lines]
         self._keep(
-            Analysis(overlay, state, judge_snapshot(state, may_keep=True, also=in_open_files))
+            Analysis(overlay, snapshot, judge_snapshot(snapshot, may_keep=True, also=in_open_files))
         )
 
     def _keep(self, analysis: Analysis) -> None:
@@ -153,9 +153,9 @@ class Buffers:
         return {}
 
     def _state_of(self, overlay: Overlay) -> ProjectSnapshot:
-        state = ProjectSnapshot(self._workspace, overlay, self._cache)
-        state.log_tip = self._log_tip
-        return state
+        snapshot = ProjectSnapshot(self._workspace, overlay, self._cache)
+        snapshot.log_tip = self._log_tip
+        return snapshot
 
 
 def _names(error: str, path: str) -> bool:

@@ -62,7 +62,7 @@ def _causes(analysis: Analysis, open_files: Collection[str]) -> Iterator[Diagnos
 
 def of_lint(analysis: Analysis, path: str) -> list[Diagnostic]:
     try:
-        advice = lint(analysis.state, (), files=[path], graph=analysis.graph)
+        advice = lint(analysis.snapshot, (), files=[path], graph=analysis.graph)
     except SurfexError as error:
         return [Diagnostic(analysis.line_span(path, 1), "advice", "lint", plain(str(error)))]
     return [

@@ -81,7 +81,7 @@ class _Skeleton:
         return name
 
     def _go_package(self) -> str:
-        for path in self._analysis.state.tree.selection.code:
+        for path in self._analysis.snapshot.tree.selection.code:
             if path.endswith(".go") and dirname(path) == dirname(self._path):
                 text = "\n".join(self._analysis.lines(path))
                 if found := re.search(r"^package (\w+)", text, re.MULTILINE):
@@ -132,7 +132,7 @@ def _test_files(analysis: Analysis, unit: Unit, code: list[Item]) -> Iterator[st
     others = sorted(analysis.units_in(unit.file), key=lambda other: abs(other.line - unit.line))
     for item in (unit, *code, *others[:_NEIGHBOURS]):
         yield from (each.file for each in tied_to(analysis, item) if each.kind == "test")
-    selection, patterns = analysis.state.tree.selection, analysis.state.config.tests
+    selection, patterns = analysis.snapshot.tree.selection, analysis.snapshot.config.tests
     for item in code:
         yield from matching(_usual_names(item.file), patterns)
     yield from selection.tests

@@ -34,8 +34,8 @@ _LOCAL_TYPES = {*RELATION_TYPES, "footprint", "red_green", "baseline", "needs_up
 
 
 class EditReach:
-    def __init__(self, state: ProjectSnapshot, changes: ScanChanges) -> None:
-        self._state, self._scan, self._changes = state, state.scan, changes
+    def __init__(self, snapshot: ProjectSnapshot, changes: ScanChanges) -> None:
+        self._snapshot, self._scan, self._changes = snapshot, snapshot.scan, changes
         self._stored, self._last = changes.stored, changes.stored.verdict
         self.recordings = self._recordings_since()
         self._entries = [entry for recording in self.recordings for entry in recording.entries]
@@ -82,17 +82,17 @@ class EditReach:
         return graph
 
     def _recordings_since(self) -> list[Recording]:
-        state, ledger = self._state, self._last.ledger
-        if not state.log_tip or state.signers != self._last.signers:
+        snapshot, ledger = self._snapshot, self._last.ledger
+        if not snapshot.log_tip or snapshot.signers != self._last.signers:
             raise OutOfReach
-        recent = RecentRecordings(state.workspace.repo, state.log_tip, state.cache)
+        recent = RecentRecordings(snapshot.workspace.repo, snapshot.log_tip, snapshot.cache)
         if not recent.log_still_has(self._last.log_tip):
             raise OutOfReach
-        new = recent.beyond(ledger.recordings, state.pins)
-        if not can_extend(ledger, new, state.pins):
+        new = recent.beyond(ledger.recordings, snapshot.pins)
+        if not can_extend(ledger, new, snapshot.pins):
             raise OutOfReach
         entries = [entry for recording in new for entry in recording.entries]
-        if any(each.key not in state.signers or each.format == 1 for each in new):
+        if any(each.key not in snapshot.signers or each.format == 1 for each in new):
             raise OutOfReach
         if entries and any(each.format == 1 for each in ledger.recordings.values()):
             from surfex.migrations.entries import need_translating
@@ -109,7 +109,7 @@ class EditReach:
         parts = {part for entry in entries for part, _, _ in entry.parts}
         parts.update(self._last.suspects, *map(table.parts_in, self._changes.edited))
         suspects = Suspects(parts, self._changes.touched.union(_named_in(entries)))
-        return Footprints(table, self._scan, (), self._state.config.ci_only, suspects)
+        return Footprints(table, self._scan, (), self._snapshot.config.ci_only, suspects)
 
     def _reached(
         self, also: Iterable[str], footprints: Footprints, unsigned: Sequence[Logged] = ()
@@ -169,7 +169,7 @@ class EditReach:
         code: set[str] | None,
     ) -> Graph:
         """It has the code that is in reach or in `code`. For None, it has all the code."""
-        state, scan, stored = self._state, self._scan, self._last.ledger
+        snapshot, scan, stored = self._snapshot, self._scan, self._last.ledger
         facts = [fact for tied in reached.values() for fact in tied.facts]
         news = [_without_footprints(recording) for recording in self.recordings]
         ledger = fold(news, stored.only([*stored.facts(), *facts, *links]))
@@ -180,8 +180,8 @@ class EditReach:
             code=scan.code if code is None else _only(scan.code, code.union(reached)),
         )
         part.names = scan.names  # a tag is told apart from the names of every unit
-        trusted = state.tree.selection.trusted
-        return Graph(part, ledger, state.config, state.signers, trusted, footprints)
+        trusted = snapshot.tree.selection.trusted
+        return Graph(part, ledger, snapshot.config, snapshot.signers, trusted, footprints)
 
 
 def _named_in(entries: Iterable[Logged]) -> Iterator[str]:

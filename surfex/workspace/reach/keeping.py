@@ -21,10 +21,10 @@ _ITEMS_PER_PIECE = 128
 _LASTING_NOTES = ("new", "triangle", "deviating", "deferred")
 
 
-def keep_verdict(state: ProjectSnapshot, graph: Graph, found: Assessment) -> None:
+def keep_verdict(snapshot: ProjectSnapshot, graph: Graph, found: Assessment) -> None:
     """`found` is what the default checks found in the graph of the whole snapshot."""
     scan, most = graph.scan, last_verdict.most_reached(graph.scan)
-    if not (state.log_tip and _can_be_judged_in_parts(state, graph, most)):
+    if not (snapshot.log_tip and _can_be_judged_in_parts(snapshot, graph, most)):
         return
     searched = [fact for fact in graph.facts.values() if fact.type not in ties.FACTS_BY_ITEM]
     unsettled = {*_with_problems(found), *ties.named_by(searched)}
@@ -36,13 +36,13 @@ def keep_verdict(state: ProjectSnapshot, graph: Graph, found: Assessment) -> Non
     searched += islice((fact for fact in graph.facts.values() if fact.type == "baseline"), 1)
     files = {part: defining_file(part) for part in graph.footprints.table.versions}
     cited = {name for unit in scan.units.values() for name in ties.checked_citations(unit)}
-    by_file = state.tree.items_by_file()
+    by_file = snapshot.tree.items_by_file()
     verdict = LastVerdict(
         token=os.urandom(8),
         piece_count=last_verdict.item_count(scan) // _ITEMS_PER_PIECE + 1,
-        config=repr(state.config),
-        signers=state.signers,
-        log_tip=state.log_tip,
+        config=repr(snapshot.config),
+        signers=snapshot.signers,
+        log_tip=snapshot.log_tip,
         ledger=graph.ledger.only(searched),
         stamps={key: each.stamp for key, each in by_file.items()},
         totals=found.totals,
@@ -50,22 +50,22 @@ def keep_verdict(state: ProjectSnapshot, graph: Graph, found: Assessment) -> Non
         unsettled=list(unsettled),
         citations={name: scan.lookup(name) for name in cited - scan.code.keys()},
         expected={part: scan.part_version(part) for part, _ in ties.expected_parts(graph)},
-        files={path: state.tree.parts.of_file(path) for path in set(files.values()) if path},
+        files={path: snapshot.tree.parts.of_file(path) for path in set(files.values()) if path},
         suspects=[*graph.footprints.stale_parts, *(part for part in files if not files[part])],
     )
     tied = ties.all_ties(graph, found.standings)
     for key, each in by_file.items():
         tied[last_verdict.items_name(*key)].items = msgpack.encode(each.items)
-    StoredVerdict(verdict, state.cache).store(tied, _unit_index(graph), graph.of_type("excuses"))
-    state.forget_reach()
+    StoredVerdict(verdict, snapshot.cache).store(tied, _unit_index(graph), graph.of_type("excuses"))
+    snapshot.forget_reach()
 
 
-def _can_be_judged_in_parts(state: ProjectSnapshot, graph: Graph, most: int) -> bool:
+def _can_be_judged_in_parts(snapshot: ProjectSnapshot, graph: Graph, most: int) -> bool:
     """A minimum counts every item, and OpenSpec ties units by their names alone."""
     config = graph.config
     if config.completeness.min or "openspec" in config.requirements.forms:
         return False
-    if graph.untrusted or state.ledger_depends_on_text:
+    if graph.untrusted or snapshot.ledger_depends_on_text:
         return False
     units_by_file = Counter([unit.file for unit in graph.scan.units.values()])
     return max(units_by_file.values(), default=0) <= most
