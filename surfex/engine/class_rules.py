@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from surfex.engine.graph import Graph, Link
 from surfex.model import limits
-from surfex.model.config import Config, Rule
+from surfex.model.config import ClassRule, Config
 from surfex.model.errors import SurfexError
 from surfex.model.items import Code
 
@@ -34,7 +34,7 @@ def why_stale(graph: Graph, excuse: Link) -> str | None:
     return why_not_excused(graph, code, excuse.source) if code and excuse.ends_exist else None
 
 
-def _matches(rule: Rule, code: Code) -> bool:
+def _matches(rule: ClassRule, code: Code) -> bool:
     if rule.kinds and code.role not in rule.kinds:
         return False
     parent, _, name = code.id.rpartition(".")

@@ -108,7 +108,7 @@ class Graph:
         tips = link.tips
         if len(tips) > 1:
             tips.sort(key=lambda tip: (not self.trusts(tip), tip.at, tip.id, tip.recording))
-        agree = all(_judgement(tip) == _judgement(tips[0]) for tip in tips[1:])
+        agree = all(_agreement_key(tip) == _agreement_key(tips[0]) for tip in tips[1:])
         link.state = self.state_of(tips[0]) if agree else "conflicted"
         link.ends_exist = link.state in ("current", "dangling", "proposed") or (
             link.state == "conflicted" and all(map(self.item, tips[0].ends))
@@ -117,7 +117,7 @@ class Graph:
 
     def _untrusted_recordings(self, signers: frozenset[str]) -> set[str]:
         recordings = self.ledger.recordings
-        untrusted = {id for id, signed in recordings.items() if signed.key not in signers}
+        untrusted = {id for id, signed in recordings.items() if signed.signer not in signers}
         endorsements = list(self.tips_of("signer")) if untrusted else []
         while True:  # a recording that has just been endorsed may endorse others
             endorsed = {it.ends[1].id for it in endorsements if it.recording not in untrusted}
@@ -262,15 +262,15 @@ class Graph:
     def trusts_all_tests(self) -> bool:
         return self.trusted_files.issuperset([test.file for test in self.scan.tests.values()])
 
-    def observed(self, type: str, test: str, version: str) -> bool:
+    def has_fact(self, type: str, test: str, version: str) -> bool:
         fact = self.facts.get((type, test, version))
         return fact is not None and (not self.untrusted or any(map(self.trusts, fact.tips)))
 
     def proven_by(self, test: Test) -> Basis | None:
         """The basis that this version of a test can give to the code it exercises."""
-        if self.observed("red_green", test.id, test.version):
+        if self.has_fact("red_green", test.id, test.version):
             return "evidence"
-        if test.file in self.trusted_files and self.observed("baseline", test.id, test.version):
+        if test.file in self.trusted_files and self.has_fact("baseline", test.id, test.version):
             return "baseline"
         return None
 
@@ -288,7 +288,7 @@ class Graph:
         return (tip for tip in self.tips_of("needs_update") if not self.changed(tip.ends[0]))
 
 
-def _judgement(tip: Logged) -> tuple[object, ...]:
+def _agreement_key(tip: Logged) -> tuple[object, ...]:
     """What two tips must share to agree. Two retirements agree whatever their versions."""
     if tip.op == "retire":
         return tip.op, tip.basis

@@ -23,7 +23,11 @@ _unpack = msgpack.Decoder(list[Logged]).decode
 
 
 class TipSet(Struct, array_like=True, omit_defaults=True, gc=False):
-    """The tips of one relation or fact. An entry can supersede only entries of its own set."""
+    """The tips of one relation or fact. An entry can supersede only entries of its own set.
+
+    A fact is whatever the log holds that is no relation: a mark on a unit, an observation (that a
+    test went from red to green, say) or the endorsement of a key.
+    """
 
     type: str
     source: str
@@ -66,7 +70,7 @@ class Link(TipSet):
 
 
 class RecordingHeader(Struct, array_like=True, gc=False):
-    key: str
+    signer: str  # the public key
     parents: tuple[str, ...]
     format: int
 
@@ -90,12 +94,12 @@ class Ledger(Struct, gc=False):
     def footprints(self) -> FootprintTable:
         return FootprintTable(self._footprints)
 
-    def about(self, ids: Collection[str]) -> "Ledger":
+    def with_relations_of(self, ids: Collection[str]) -> "Ledger":
         """A copy that has only these items' relations."""
         links = [link for link in self.links() if link.source in ids or link.target in ids]
         return replace(self, _links=pack(links))
 
-    def only(self, tip_sets: Iterable[TipSet]) -> "Ledger":
+    def with_only(self, tip_sets: Iterable[TipSet]) -> "Ledger":
         """A copy that has only these relations and facts, with their states reset."""
         by_key = {each.key: tip_set_of(each.key, each.tips) for each in tip_sets}
         ordered = [by_key[key] for key in sorted(by_key)]

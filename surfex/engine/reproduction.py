@@ -59,7 +59,7 @@ class Reproduction:
             return False
         [test] = entry.ends
         is_past = self._signed.changed(test)
-        return is_past or self._own.observed(entry.type, test.id, test.version or "")
+        return is_past or self._own.has_fact(entry.type, test.id, test.version or "")
 
     def _is_exercised(self, code: str, unit: str) -> bool:
         links = self._signed.into_or_within("verifies", unit)

@@ -153,7 +153,7 @@ class Requirements:
         found: set[str] = set()
         moved: Counter[str] = Counter()
         for type, id, version in graph.facts:
-            if type == "backlog" and graph.observed(type, id, version):
+            if type == "backlog" and graph.has_fact(type, id, version):
                 if id in units and units[id].version == version and not units[id].replaced_by:
                     found.add(id)
                 else:

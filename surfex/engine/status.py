@@ -54,7 +54,7 @@ def sum_up(found: Assessment, scan: Scan, config: Config, checks: Checks) -> Sta
     if _needs_prove(findings) or _needs_prove(relations):
         # Runs come before a person's word, and `prove` then asks with the diff.
         for relation in relations:
-            if relation.type in ("verifies", "implements") and _is_judgement(relation.fix):
+            if relation.type in ("verifies", "implements") and _is_confirm_command(relation.fix):
                 relation.fix = PROVE
     counts = totals.by_type_and_state(found.totals)
     items = {kind: len(of_kind) for kind, of_kind in scan.by_kind.items()}
@@ -66,7 +66,7 @@ def _needs_prove(found: Sequence[Relation | Finding]) -> bool:
     return any(each.fails and each.fix == PROVE for each in found)
 
 
-def _is_judgement(fix: str | None) -> bool:
+def _is_confirm_command(fix: str | None) -> bool:
     return fix is not None and fix.startswith(command("confirm"))
 
 

@@ -89,7 +89,7 @@ def had_passed(graph: Graph, verifies: Logged) -> bool:
     if verifies.red is None or needs_green(verifies.basis):
         return True
     test, version = verifies.ends[0].id, verifies.ends[0].version or ""
-    if graph.observed("red_green", test, version):
+    if graph.has_fact("red_green", test, version):
         return True
     if graph.footprints.has(test):
         return graph.footprints.table.passed_at[test] == version
@@ -126,7 +126,7 @@ def basis_for_code(graph: Graph, verifies: Link) -> Basis | None:
         return proven
     if verifies.basis == "review":
         return "review"
-    if proven or graph.observed("baseline", test.id, test.version):
+    if proven or graph.has_fact("baseline", test.id, test.version):
         return proven  # none, once the baseline is no longer trusted
     # A judgement keeps the red of the entry before it, and a review has none.
     is_reviewed = verifies.basis == "judgement" and verifies.tip.red is None

@@ -53,7 +53,7 @@ class RequirementsTable(Table, frozen=True):
     forms: tuple[Literal["spec-kit", "kiro", "openspec", "tracey"], ...] = ()
 
 
-class Rule(Table, frozen=True):
+class ClassRule(Table, frozen=True):
     class_: str = msgspec.field(name="class")
     kinds: Words = ()
     name: str | None = None
@@ -82,7 +82,7 @@ class Config(Table, frozen=True):
     lint: Lint = Lint()
     runners: dict[str, Annotated[Words, Meta(min_length=1)]] = {}
     classes: dict[str, Annotated[str, Meta(min_length=1)]] = {}
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[ClassRule, ...] = ()
 
 
 def config_table(file: str, data: bytes) -> dict[str, Any] | None:

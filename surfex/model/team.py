@@ -54,10 +54,10 @@ class HookVerdict(Struct):
 
     project: str  # "" or "sub/dir/"
     status: Status | None = None  # what fails
-    excused: Status | None = None  # what fails too, but is not this commit's doing
+    inherited: Status | None = None  # what fails too, but is not this commit's doing
     recorded: str = ""  # a tally of what the hook added to the commit
-    unrecorded: str = ""  # why the hook could not record what the runs justify
-    repair: str = ""  # the command that gets past `unrecorded`
+    why_not_recorded: str = ""  # set if the hook could not record what the runs justify
+    repair: str = ""  # the command that gets past `why_not_recorded`
     unavailable: dict[str, str] = {}  # who pinned each recording that it was judged without
     proved: "Proved | None" = None  # what `prove` left open, if the hook ran it
     pushed: str = ""  # the ref, when it is a pushed tip that was judged

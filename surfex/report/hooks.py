@@ -42,9 +42,9 @@ def _commit_lines(verdict: HookVerdict) -> Iterator[str]:
     elif verdict.status and verdict.pushed:
         yield _blocked(f"the status of {plain(verdict.pushed)} fails{where}", "push")
         yield from ("", status_text(verdict.status))
-    elif verdict.status and verdict.unrecorded:
+    elif verdict.status and verdict.why_not_recorded:
         yield _blocked(f"the stored runs prove it{where}, but the hook could not record them")
-        yield from (plain_lines(verdict.unrecorded), next_step(verdict.repair))
+        yield from (plain_lines(verdict.why_not_recorded), next_step(verdict.repair))
     elif verdict.status and verdict.proved:
         from surfex.model.work import Recorded
         from surfex.report.proved import proved_text
@@ -63,12 +63,12 @@ def _passing_lines(verdict: HookVerdict) -> Iterator[str]:
     where = _in_project(verdict)
     if verdict.recorded:
         yield f"surfex: recorded with this commit{where}: {verdict.recorded}"
-    if verdict.unrecorded:
+    if verdict.why_not_recorded:
         yield warning(f"what the test runs show{where} is not recorded")
-        yield from (plain_lines(verdict.unrecorded), next_step(verdict.repair))
-    if verdict.excused:
+        yield from (plain_lines(verdict.why_not_recorded), next_step(verdict.repair))
+    if verdict.inherited:
         yield warning(f"earlier commits left these problems{where}; they do not block this one")
-        yield from ("", status_text(verdict.excused))
+        yield from ("", status_text(verdict.inherited))
     if verdict.warning:
         yield warning(f"this commit passes{where}, but the unstaged edits would not")
         yield from ("", status_text(verdict.warning))

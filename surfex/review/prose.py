@@ -63,7 +63,7 @@ def statements(document: Document, config: RequirementsTable = _NO_RULES) -> Ite
 def _without_ids(document: Document, config: RequirementsTable) -> Iterator[Token]:
     """The page's tokens without rules' ids, so that the 1 of FR-1 is not read as a number."""
     finder, rules, _ = find_rules(document, config)
-    written = {rule.text: rule.written for rule in rules.values() if rule.written}
+    written = {rule.inline: rule.written for rule in rules.values() if rule.written}
     for index, token in enumerate(finder.tokens):
         if index in written:
             text = without_id(token.content.replace("**", ""), written[index])

@@ -36,7 +36,7 @@ class JudgedRun:
     messages: dict[str, str] = field(default_factory=dict)  # why each test is not green
     passed: bool = False
     # The tests whose pass does not count, as another test had changed a value that they read.
-    leaned: dict[str, str] = field(default_factory=dict)
+    order_dependent: dict[str, str] = field(default_factory=dict)
 
 
 class ResultBuilder:
@@ -59,7 +59,7 @@ class ResultBuilder:
         result = Result(test.id, test.version, outcome, skip=test.skip)
         messages = [case.message for case in cases if case.is_bad]
         messages += [crash.message for crash in crashes]
-        messages += [case.message for case in cases if case.is_dodged]
+        messages += [case.message for case in cases if case.is_skipped_by_code]
         if outcome == "passed" and case_count is not None:
             _note_missing_cases(result, cases, case_count)
         if test.tags:
@@ -96,7 +96,7 @@ class ResultBuilder:
 
 def _note_missing_cases(result: Result, cases: list[Case], count: int) -> None:
     """A pass for only some of a test's parameters says which."""
-    names = {case.name for case in cases if not case.is_dodged}
+    names = {case.name for case in cases if not case.is_skipped_by_code}
     if count != len(names):
         result.cases, result.case_count = _sorted(names), count if count > len(names) else 0
 

@@ -124,7 +124,7 @@ def _pytest_runs(setting: LaunchSetting, tests: list[Test] | None) -> Iterator[J
     for batch in pending:
         judged = run_pytest(setting, batch)
         yield judged
-        again = [setting.snapshot.scan.tests[id] for id in judged.leaned]
+        again = [setting.snapshot.scan.tests[id] for id in judged.order_dependent]
         if not again or judged.run.void or setting.timed_out:
             continue
         files = sorted({test.file for test in again})

@@ -16,7 +16,7 @@ class Case(NamedTuple):
     outcome: Outcome
     message: str = ""
     name: str = ""  # tells one parameter from another, where the runner counts them
-    is_dodged: bool = False  # the code under test skipped it, so it has yet to run
+    is_skipped_by_code: bool = False  # the code under test skipped it, so it has yet to run
 
     @property
     def is_bad(self) -> bool:

@@ -59,7 +59,7 @@ def blind(reasons: Mapping[str, str]) -> Iterator[str]:
         )
 
 
-def leaned(reasons: Mapping[str, str]) -> Iterator[str]:
+def order_dependent(reasons: Mapping[str, str]) -> Iterator[str]:
     for why, ids in _by_reason(reasons)[:_MOST_NAMED]:
         yield f"{why}, so these are not green until `git surfex prove` runs them apart: {some(ids)}"
 

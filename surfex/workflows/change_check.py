@@ -147,7 +147,7 @@ class ChangeCheck:
             message = "an unlisted key recorded a footprint that omits code which the test runs"
             endorse = command("log", options=f"--endorse {word(key)} {NOTE}")
             yield Finding("untrusted", sshkeys.fingerprint(key), True, message, endorse, None)
-        for key in sorted({self._signed.ledger.recordings[id].key for id in self._vouched}):
+        for key in sorted({self._signed.ledger.recordings[id].signer for id in self._vouched}):
             message = "the base does not list this key, but this run reproduced what it recorded"
             fix = None
             if key not in self._snapshot.signers:

@@ -81,7 +81,7 @@ def _claims_in(snapshot: ProjectSnapshot, item: Item) -> Iterator[str]:
 
 def _graph_about(snapshot: ProjectSnapshot, ids: Collection[str]) -> Graph:
     """Only these items' relations, which is much quicker to make than all of them."""
-    ledger, trusted = snapshot.ledger.about(ids), snapshot.tree.selection.trusted
+    ledger, trusted = snapshot.ledger.with_relations_of(ids), snapshot.tree.selection.trusted
     return Graph(snapshot.scan, ledger, snapshot.config, snapshot.signers, trusted)
 
 

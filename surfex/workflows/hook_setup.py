@@ -33,7 +33,7 @@ def add_to_husky(repo: Repo) -> list[SetupStep]:
 
 
 def displacement(repo: Repo) -> list[str]:
-    """A warning if the gate was installed, and `core.hooksPath` has since led git elsewhere."""
+    """A warning if the hooks were installed, and `core.hooksPath` has since led git elsewhere."""
     if not HookFolder.usual(repo).caller_of("pre-commit"):
         return []
     folder = HookFolder.of(repo)

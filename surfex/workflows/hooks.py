@@ -10,7 +10,7 @@ from surfex.git.repo import Repo
 from surfex.model.errors import SurfexError
 from surfex.model.status import Checks, Status
 from surfex.model.team import HookVerdict
-from surfex.workflows.gate import gate, may_block
+from surfex.workflows.blocking import may_block, split_blocking
 from surfex.workflows.pre_commit import failures, judge_commit
 from surfex.workflows.status import check
 from surfex.workspace.project_snapshot import ProjectSnapshot
@@ -93,9 +93,9 @@ class GitHooks:
 
 
 def _judge_tip(snapshot: ProjectSnapshot, base: str | None) -> HookVerdict:
-    """`base` is the tip's newest ancestor that the remote has. Its failures may be excused."""
+    """`base` is the tip's newest ancestor that the remote has. Its failures may be inherited."""
     status = check(snapshot, Checks())
-    blocking = gate(snapshot, status, base)[0] if may_block(status) else status
+    blocking = split_blocking(snapshot, status, base)[0] if may_block(status) else status
     return HookVerdict(snapshot.workspace.prefix, None if blocking.ok else blocking)
 
 

@@ -63,7 +63,9 @@ class LogTasks:
         """Endorse the recordings in view that one key signed."""
         with recording(self._workspace, "log --endorse", note) as (snapshot, recorder):
             recorder.require_note("why you vouch for what this key recorded")
-            key = self._key_named(key, {each.key for each in snapshot.ledger.recordings.values()})
+            key = self._key_named(
+                key, {each.signer for each in snapshot.ledger.recordings.values()}
+            )
             _require_listed_endorser(snapshot, key)
             for id in _unendorsed(recorder.graph, key):
                 ends = End("key", key), End("recording", id)
@@ -141,5 +143,5 @@ def _unendorsed(graph: Graph, key: str) -> list[str]:
     return sorted(
         id
         for id, signed in graph.ledger.recordings.items()
-        if signed.key == key and not any(map(graph.trusts, graph.tips_at(("signer", key, id))))
+        if signed.signer == key and not any(map(graph.trusts, graph.tips_at(("signer", key, id))))
     )

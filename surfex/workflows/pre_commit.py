@@ -12,7 +12,7 @@ from surfex.model.config import CONFIG_FILE, PYPROJECT
 from surfex.model.errors import SurfexError
 from surfex.model.status import Checks, Status
 from surfex.model.team import HookVerdict
-from surfex.workflows.gate import gate, may_block
+from surfex.workflows.blocking import may_block, split_blocking
 from surfex.workflows.runs_seen import has_new_runs, note_runs_seen
 from surfex.workflows.status import check
 from surfex.workspace.memo import copy_remembered
@@ -26,9 +26,11 @@ def judge_commit(workspace: Workspace) -> HookVerdict:
     try:
         verdict = _judge_commit(workspace)
     except SurfexError as error:
-        if not _is_gated_at_push(workspace):
+        if not _blocks_at_push(workspace):
             raise SurfexError(f"{workspace.prefix and f'in {workspace.prefix}: '}{error}") from None
-        verdict = HookVerdict(workspace.prefix, unrecorded=str(error), repair=command("status"))
+        verdict = HookVerdict(
+            workspace.prefix, why_not_recorded=str(error), repair=command("status")
+        )
     if workspace.ignored_pins:
         from surfex.git.remotes import whose
 
@@ -36,7 +38,7 @@ def judge_commit(workspace: Workspace) -> HookVerdict:
     return verdict
 
 
-def _is_gated_at_push(workspace: Workspace) -> bool:
+def _blocks_at_push(workspace: Workspace) -> bool:
     with suppress(SurfexError):
         return workspace.staged().config.hooks.block == "push"
     return False
@@ -48,17 +50,17 @@ def _judge_commit(workspace: Workspace) -> HookVerdict:
     loose = committing.loose_pins(workspace.repo, workspace.prefix, staged_pins)
     # Both are put off, as neither is needed if the new runs let the commit through.
     status = cache(lambda: check(snapshot, Checks()))
-    unrecorded = cache(lambda: verdict_on(snapshot, status()))
+    as_staged = cache(lambda: verdict_on(snapshot, status()))
     if are_new or may_block(status()):
         from surfex.workflows.commit_recording import record_into_commit
 
-        verdict = record_into_commit(snapshot, unrecorded, verdict_on, has_new_runs=are_new)
+        verdict = record_into_commit(snapshot, as_staged, verdict_on, has_new_runs=are_new)
     else:
-        verdict = unrecorded()
+        verdict = as_staged()
     unstaged = _unstaged_sources(snapshot)
     if are_new and not (verdict.blocks or unstaged):  # or else the next commit may use them
         note_runs_seen(workspace)
-    if not verdict.blocks:  # the next commit's gate will ask for this status, as that of HEAD
+    if not verdict.blocks:  # the next commit's hook will ask for this status, as that of HEAD
         copy_remembered("status", workspace.cache, workspace.past_cache)
     verdict.unstaged, verdict.loose_pins = unstaged, loose
     if unstaged and not verdict.blocks and snapshot.config.hooks.block != "push":
@@ -73,12 +75,12 @@ def verdict_on(snapshot: ProjectSnapshot, status: Status) -> HookVerdict:
         return HookVerdict(snapshot.workspace.prefix)
     # Without a teammate's recording, much fails that is none of this commit's doing.
     only_new = bool(snapshot.workspace.ignored_pins)
-    blocking, excused = gate(snapshot, status, only_new=only_new)
+    blocking, inherited = split_blocking(snapshot, status, only_new=only_new)
     is_expected = only_new or snapshot.config.hooks.block == "new"
     return HookVerdict(
         snapshot.workspace.prefix,
         status=None if blocking.ok else blocking,
-        excused=None if excused.ok or is_expected else excused,
+        inherited=None if inherited.ok or is_expected else inherited,
     )
 
 

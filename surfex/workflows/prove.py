@@ -16,6 +16,7 @@ from surfex.model.commands import PROVE
 from surfex.model.errors import SurfexError
 from surfex.model.proving import Doubt, FailingTest, Proved, Question
 from surfex.model.trials import ShowProgress, TrialProgress
+from surfex.model.work import Recorded
 from surfex.runs.launch import run_tests
 from surfex.runs.python.standby import StandbyPytest
 from surfex.runs.trials import Trials
@@ -39,6 +40,14 @@ class _Ran(NamedTuple):
     messages: dict[str, str]  # by test: why it failed
 
 
+class _Done(NamedTuple):
+    snapshot: ProjectSnapshot
+    tests: list[str]
+    failing: list[FailingTest]
+    recorded: Recorded
+    questions: list[Question]
+
+
 def _quietly(_: TrialProgress) -> None:
     return None
 
@@ -53,11 +62,33 @@ def prove(
 ) -> Proved:
     if against is not None:
         bases(workspace.repo, against)  # refuses a wrong one before any test runs
+    # Returning frees the runs and the graph, before the status makes a graph of its own.
+    done = _run_and_record(workspace, units, everything, against, progress, standby)
+    last_questions.forget(done.snapshot)
+    status = check_recorded(done.snapshot)
+    if not status.ok:
+        advice = _advice(done.questions, done.failing)
+        last_questions.remember(done.snapshot, advice, is_whole=not units)
+        status = last_questions.with_answers(workspace.worktree(), status)
+    ok = status.ok and not any(each.fails for each in done.failing)
+    if ok and not units:
+        note_runs_seen(workspace)
+    return Proved(SCHEMA, ok, done.tests, done.failing, done.recorded, done.questions, status)
+
+
+def _run_and_record(
+    workspace: Workspace,
+    units: Sequence[str],
+    everything: bool,
+    against: str | None,
+    progress: ShowProgress,
+    standby: StandbyPytest | None,
+) -> _Done:
     remarks: list[str] = []
-    runs_of = None if units or everything else ()  # no tests but those in doubt
+    only_tests = None if units or everything else ()  # just the tests in doubt
     with ExitStack() as stack:
         while True:
-            with recording(workspace, "prove", runs_of=runs_of) as (snapshot, recorder):
+            with recording(workspace, "prove", only_tests=only_tests) as (snapshot, recorder):
                 rewritten = [] if remarks else rewrite_outdated(snapshot, recorder.graph)
                 if not rewritten:
                     follow_renames(snapshot, recorder)
@@ -71,8 +102,8 @@ def prove(
                     doubts = _record(earlier, recorder)
                     break
             remarks.append(f"Rewrote the tags in {', '.join(rewritten)}: stage that too.")
-        while earlier.wanted:
-            earlier.run_wanted()
+        while earlier.pending:
+            earlier.run_pending()
             with recording(workspace, "prove") as (now, recorder):
                 _require_unchanged(snapshot, now)
                 follow_renames(snapshot, recorder)
@@ -82,15 +113,7 @@ def prove(
     graph = recorder.graph
     failing = _failing(graph, ran)
     questions = _questions(earlier, graph, [d for d in doubts if not scope or d.unit in scope])
-    last_questions.forget(snapshot)
-    status = check_recorded(snapshot)
-    if not status.ok:
-        last_questions.remember(snapshot, _advice(questions, failing), is_whole=not scope)
-        status = last_questions.with_answers(workspace.worktree(), status)
-    ok = status.ok and not any(each.fails for each in failing)
-    if ok and not scope:
-        note_runs_seen(workspace)
-    return Proved(SCHEMA, ok, ran.tests, failing, recorder.result, questions, status)
+    return _Done(snapshot, ran.tests, failing, recorder.result, questions)
 
 
 def _with_claims(graph: Graph, typed: Sequence[str]) -> set[str]:
@@ -129,7 +152,7 @@ def _run_what_is_due(
 def _record(earlier: TriedVersions, recorder: Recorder) -> list[Doubt]:
     """Nothing is recorded until every trial is over, so an interruption leaves the log alone."""
     doubts = confirm_evidence(recorder, earlier.evidence, earlier)
-    if earlier.wanted:
+    if earlier.pending:
         recorder.entries.clear()
     return doubts
 

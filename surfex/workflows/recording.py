@@ -18,11 +18,11 @@ def recording(
     summary: str,
     note: str | None = None,
     dry_run: bool = False,
-    runs_of: Collection[str] | None = None,
+    only_tests: Collection[str] | None = None,
 ) -> Iterator[tuple[ProjectSnapshot, Recorder]]:
     """Append what the body adds to the recorder, unless it raises.
 
-    `runs_of` is as for `ProjectSnapshot.recorder`.
+    `only_tests` is as for `ProjectSnapshot.recorder`.
     """
     if dry_run:
         snapshot = workspace.worktree()
@@ -30,15 +30,15 @@ def recording(
         return
     repo = workspace.repo
     with pins.lock(repo):
-        snapshot = _with_whole_view(workspace, may_be_in_reach=runs_of is not None)
-        with snapshot.recorder(identity.stamp(repo), note, runs_of) as recorder:
+        snapshot = _with_whole_view(workspace, may_be_in_reach=only_tests is not None)
+        with snapshot.recorder(identity.stamp(repo), note, only_tests) as recorder:
             if missing := snapshot.workspace.ignored_pins:
                 recorder.result.remarks.append(str(log.MissingRecordings(missing)))
             yield snapshot, recorder
         if recorder.entries:
             _warn_of_unlisted_key(snapshot, recorder)
             append(snapshot.workspace, recorder, summary)
-            if runs_of is None:  # or else a status follows at once
+            if only_tests is None:  # or else a status follows at once
                 _verify_new_recording(snapshot.workspace)
 
 

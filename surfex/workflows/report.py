@@ -80,7 +80,7 @@ def _origin(snapshot: ProjectSnapshot) -> ReportOrigin:
 def _recording_origin(
     snapshot: ProjectSnapshot, history: History, graph: Graph, id: str
 ) -> RecordingOrigin:
-    key = snapshot.ledger.recordings[id].key
+    key = snapshot.ledger.recordings[id].signer
     return RecordingOrigin(fingerprint(key), id not in graph.untrusted, history.commits.get(id))
 
 

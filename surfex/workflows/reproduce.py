@@ -40,9 +40,9 @@ def prove_again(
         while True:
             recorder = Recorder(unrecorded.graph(), Stamp("", "", None))
             doubts = record_runs(earlier, recorder)
-            if not earlier.wanted:
+            if not earlier.pending:
                 return recorder.graph, doubts
-            earlier.run_wanted()
+            earlier.run_pending()
 
 
 def _is_log(path: str) -> bool:

@@ -1,6 +1,6 @@
 """Answers `HistoryQueries` by trials.
 
-A query that needs a trial is first only noted. `run_wanted` then makes all such trials in
+A query that needs a trial is first only noted. `run_pending` then makes all such trials in
 batches, and the rules are applied again.
 """
 
@@ -74,7 +74,7 @@ class TriedVersions(EarlierVersions):
         """With `units`, only their tests are tried."""
         super().__init__(snapshot, evidence, against)
         self._trials, self._units = trials, units
-        self.wanted: dict[_Trial, Collection[str]] = {}  # each with the test's expected files
+        self.pending: dict[_Trial, Collection[str]] = {}  # each with the test's expected files
         self._outcomes: dict[_Trial, TrialResult] = {}
         self._faults: dict[_Trial, FaultResult] = {}
 
@@ -220,22 +220,22 @@ class TriedVersions(EarlierVersions):
 
     def _outcome(self, trial: _Trial, expected: Collection[str]) -> TrialResult | None:
         if trial not in self._outcomes:
-            self.wanted[trial] = expected
+            self.pending[trial] = expected
         return self._outcomes.get(trial)
 
     def _noticed(self, trial: _Trial, expected: Collection[str] = ()) -> FaultResult | None:
         if trial not in self._faults:
-            self.wanted[trial] = expected
+            self.pending[trial] = expected
         return self._faults.get(trial)
 
-    def run_wanted(self) -> None:
-        """A batch has each test once. One that is wanted for two units waits for the next round."""
+    def run_pending(self) -> None:
+        """A batch has each test once. One with trials for two units waits for the next round."""
         batches: dict[object, dict[str, _Trial]] = defaultdict(dict)
-        for trial in self.wanted:
+        for trial in self.pending:
             batches[trial.kind, trial.old].setdefault(trial.test, trial)
         for batch in batches.values():
-            self._run(batch, {part for trial in batch.values() for part in self.wanted[trial]})
-        self.wanted = {}
+            self._run(batch, {part for trial in batch.values() for part in self.pending[trial]})
+        self.pending = {}
 
     def _run(self, batch: dict[str, _Trial], expected: set[str]) -> None:
         kind, _, old, *_ = next(iter(batch.values()))

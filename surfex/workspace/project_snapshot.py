@@ -212,16 +212,16 @@ class ProjectSnapshot:
 
     @contextmanager
     def recorder(
-        self, stamp: Stamp, note: str | None = None, runs_of: Collection[str] | None = None
+        self, stamp: Stamp, note: str | None = None, only_tests: Collection[str] | None = None
     ) -> Iterator[Recorder]:
         """For one command's entries. The first after 0.1 also records the upgrade.
 
-        `runs_of` says that it records only the runs of those tests and of the tests in doubt. Its
-        graph may then hold only a part of the project.
+        With `only_tests`, the caller records nothing but runs of those tests and of the tests in
+        doubt. The graph may then hold only a part of the project.
         """
         from surfex.engine.recorder import Recorder
 
-        if graph := None if runs_of is None else self._graph_in_reach(runs_of):
+        if graph := None if only_tests is None else self._graph_in_reach(only_tests):
             yield Recorder(graph, stamp, note)
             return
         self._upgrade = self._upgrade_with(head=lambda: self.workspace.at("HEAD").tree)

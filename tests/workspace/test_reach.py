@@ -143,7 +143,7 @@ def records_alike(repo):
     snapshot, stamp = Workspace.open(repo.path).worktree(), Stamp("", "", None)
     jobs = gather(snapshot)
     whole = Recorder(snapshot.graph(), stamp)
-    with snapshot.recorder(stamp, runs_of=last_run(jobs)) as part:
+    with snapshot.recorder(stamp, only_tests=last_run(jobs)) as part:
         assert record_runs_for_commit(snapshot, part, jobs) == record_runs_for_commit(
             snapshot, whole, jobs
         )

@@ -46,7 +46,7 @@ def _in_force(graph: Graph) -> Iterator[Logged]:
         if type == "upgrade":
             yield from (tip for tip in fact.tips if not graph.trusts(tip))
         elif fact.tips[0].op == "observe" and not graph.changed(fact.tips[0].ends[0]):
-            renewed = any(graph.observed(kind, test, version) for kind in (type, "red_green"))
+            renewed = any(graph.has_fact(kind, test, version) for kind in (type, "red_green"))
             if not renewed and not _reviewed(graph, test):
                 yield min(fact.tips, key=lambda tip: tip.recording)
 
@@ -58,7 +58,7 @@ def _reviewed(graph: Graph, test: str) -> bool:
 
 
 def _untrusted(graph: Graph, entry: Logged) -> Finding:
-    key = graph.ledger.recordings[entry.recording].key
+    key = graph.ledger.recordings[entry.recording].signer
     message = f"recorded by {entry.by} with a key that is not among the allowed signers"
     fix = command("log", options=f"--endorse {word(key)} {NOTE}")
     if not entry.ends:

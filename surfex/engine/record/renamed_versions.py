@@ -36,6 +36,6 @@ def renew_renamed(recorder: Recorder, earlier: Earlier, old_ids: Mapping[str, st
     for test in (graph.scan.tests[id] for id in earlier if id in graph.scan.tests):
         for type, basis in OBSERVATIONS.items():
             old_id = old_ids.get(test.id, test.id)
-            had = any(graph.observed(type, old_id, version) for version in earlier[test.id])
-            if had and not graph.observed(type, test.id, test.version):
+            had = any(graph.has_fact(type, old_id, version) for version in earlier[test.id])
+            if had and not graph.has_fact(type, test.id, test.version):
                 recorder.add("observe", type, [end_of(test)], basis, None)

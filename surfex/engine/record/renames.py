@@ -116,7 +116,7 @@ def _move_fact(recorder: Recorder, tip: Logged, new: Item) -> bool:
     if tip.op == "mark":
         moved = f"moved to {new.id}"
         recorder.add("retire", tip.type, [end], "evidence", None, note=moved, parents=[tip.id])
-    elif graph.observed(tip.type, new.id, new.version):
+    elif graph.has_fact(tip.type, new.id, new.version):
         return False
     recorder.repeat(tip, None, ends=(End(end.kind, new.id, end.version),))
     return True

@@ -284,7 +284,7 @@ class TagProver:
 
     def _observe(self, test: Test, answer: HistoryAnswer) -> None:
         self.changed[test.id] = answer.changed
-        if not self.graph.observed("red_green", test.id, test.version):
+        if not self.graph.has_fact("red_green", test.id, test.version):
             why = "it failed, and passes now that the code has changed"
             self.recorder.add("observe", "red_green", [end_of(test)], "evidence", why)
 
@@ -312,8 +312,8 @@ def carry_over(
     """Give an edited test the basis of its earlier version, at the text that was validated then."""
     graph, old = recorder.graph, earlier.ends[0]
     for type, observed in OBSERVATIONS.items():
-        had = graph.observed(type, old.id, old.version or "")
-        if had and not graph.observed(type, test.id, test.version):
+        had = graph.has_fact(type, old.id, old.version or "")
+        if had and not graph.has_fact(type, test.id, test.version):
             recorder.add("observe", type, [end_of(test)], observed, None)
     ends, items = (end_of(test), earlier.ends[1]), expectations(recorder, evidence, test, earlier)
     recorder.repeat(earlier, why, ends=ends, items=items, red=None, basis=basis or earlier.basis)

@@ -28,7 +28,7 @@ class CaseJudge:
             return None
         if skipper := self._undeclared_skipper(test, phases):
             why = f"{skipper} skipped {name} as it ran, and only a test's own side may skip it"
-            return Case(test.id, "skipped", why, name, is_dodged=True)
+            return Case(test.id, "skipped", why, name, is_skipped_by_code=True)
         return Case(test.id, "skipped" if _is_skipped(phases) else "passed", name=name)
 
     def failed(self, test: Test, name: str, failures: list[Failure]) -> Case:

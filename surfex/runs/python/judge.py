@@ -102,11 +102,11 @@ class PytestJudge:
                 blind[id] = each.shared.blind
             if each.own and (why := leaks_behind(project, events, test, each.own, each.result)):
                 results[-1] = Result(id, test.version, "error", each.result.units, skip=test.skip)
-                judged.messages[id] = judged.leaned[id] = why
+                judged.messages[id] = judged.order_dependent[id] = why
         project.python.keep_answers()
         judged.run = run_of(project.snapshot, results, self._why_void(results))
         judged.remarks += [*summary.unscanned(unscanned), *summary.blind(blind)]
-        judged.remarks += summary.leaned(judged.leaned)
+        judged.remarks += summary.order_dependent(judged.order_dependent)
         return judged
 
     def _why_void(self, results: list[Result]) -> str:

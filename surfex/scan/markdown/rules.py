@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from markdown_it.token import Token
@@ -36,15 +38,26 @@ _LISTS = ("bullet_list_open", "ordered_list_open")
 _LONGEST_START = 300
 
 
+class Precedence(IntEnum):
+    """How a rule's id is written. Where an id repeats, the lowest is the rule."""
+
+    HEADING = 0
+    SET_OFF = 1  # by emphasis, a colon or the like
+    BARE = 2
+    TABLE_ROW = 3
+    AFTER_BADGE = 4  # a list of statuses is written this way too
+
+
 @dataclass(slots=True)
 class RuleStart:
     """A rule as found among a file's tokens. Rules are kept by the index of their first token."""
 
     name: str
     end: int  # the index of its last token. A heading's rule ends at a later heading instead
-    text: int = -1  # the index of the inline token that starts with its id, if one does
+    inline: int = -1  # the index of the inline token that starts with its id, if one does
     written: str = ""  # the id as it stands there
-    form: tuple[object, ...] = ()  # how it is written, lowest first: see `_without_references`
+    precedence: Precedence = Precedence.SET_OFF
+    header: tuple[str, ...] = ()  # of its table, if it is a row
     labels: tuple[str, ...] = ()
     holds_subheadings: bool = False
     only_by_comment: bool = False  # no form or pattern of the config finds it
@@ -88,7 +101,7 @@ class RuleFinder:
         found = _without_references(dict(self._by_pattern())) if self._has_ids else {}
         for index, rule in self._by_comment():
             if other := found.get(index):
-                rule.text, rule.written, rule.labels = other.text, other.written, (other.name,)
+                rule.inline, rule.written, rule.labels = other.inline, other.written, (other.name,)
             rule.only_by_comment = other is None
             found[index] = rule
         for index, rule in found.items():
@@ -99,11 +112,11 @@ class RuleFinder:
     def _id_at_start(self, text: str, patterns: Sequence[str]) -> RuleStart | None:
         start = text[:_LONGEST_START].replace("\\", "")
         if self._is_tracey and (marker := _TRACEY.match(start)):
-            return RuleStart(marker["id"], 0, written=marker[0], form=(0,))
+            return RuleStart(marker["id"], 0, written=marker[0])
         if rule := self._id_after(_BEFORE_PLAIN_ID, start, patterns):
             return rule
         if rule := self._id_after(_BEFORE_BADGED_ID, start, patterns):
-            rule.form = (3,)  # a list of statuses is written this way too
+            rule.precedence = Precedence.AFTER_BADGE
         return rule
 
     def _id_after(
@@ -116,10 +129,11 @@ class RuleFinder:
         after = id and _AFTER_ID.match(start, at + len(id))
         if not after:
             return None
-        is_marked = bool(after["stop"] or after["markup"] or "**" in start[:at])
+        is_set_off = bool(after["stop"] or after["markup"] or "**" in start[:at])
         if not after["stop"] and _MENTION.match(start, after.end()) and "*" not in start[:at]:
             return None
-        return RuleStart(id, 0, written=start[at : at + len(id)], form=(0 if is_marked else 1,))
+        precedence = Precedence.SET_OFF if is_set_off else Precedence.BARE
+        return RuleStart(id, 0, written=start[at : at + len(id)], precedence=precedence)
 
     def _match(self, pattern: str, text: str, at: int) -> str:
         try:
@@ -151,10 +165,10 @@ class RuleFinder:
         first = self._id_at_start(lines[0], patterns)
         for number, line in enumerate(lines[1:], 1):
             if rule := self._id_at_start(line.lstrip(), patterns):
-                is_marked = rule.form == (0,)
+                is_set_off = rule.precedence == Precedence.SET_OFF
                 follows_stop = lines[number - 1].rstrip(" \\*_").endswith((".", ":", "\u3002"))
                 is_number = bool(first and self._numbers and rule.name[0].isdigit())
-                if is_number or (first and is_marked) or ((first or is_marked) and follows_stop):
+                if is_number or (first and is_set_off) or ((first or is_set_off) and follows_stop):
                     yield number
 
     def _by_pattern(self) -> Iterator[tuple[int, RuleStart]]:
@@ -167,13 +181,14 @@ class RuleFinder:
             if token.type == "paragraph_open":
                 text = tokens[index + 1].content
                 if rule := self._id_at_start(text, (*self._patterns, *self._numbers)):
-                    rule.text = index + 1
+                    rule.inline = index + 1
                     index = self._holder(index, quotes=rule.written.startswith("r["))
             elif token.type == "heading_open" and token.level == 0:
                 text = tokens[index + 1].content
                 rule = self._id_at_start(text, self._patterns)
                 if rule := rule or self._id_at_start(without_section_number(text), self._patterns):
-                    rule.text, rule.form, rule.holds_subheadings = index + 1, (-1,), True
+                    rule.inline, rule.holds_subheadings = index + 1, True
+                    rule.precedence = Precedence.HEADING
             elif token.type == "thead_open":
                 header = tuple(tokens[at].content for at in self.cells(index + 1))
             elif token.type == "tr_open" and tokens[index - 1].type != "thead_open":
@@ -191,7 +206,7 @@ class RuleFinder:
         column = _id_column(header)
         rule = self._id_at_start(self.tokens[cells[column]].content, self._patterns)
         if rule:
-            rule.text, rule.form = cells[column], (2, header)
+            rule.inline, rule.precedence, rule.header = cells[column], Precedence.TABLE_ROW, header
         return rule
 
     def _holder(self, paragraph: int, quotes: bool = False) -> int:
@@ -277,14 +292,15 @@ def _lines_of(inline: Token, lines: list[str], start: int, end: int) -> Token:
 def _without_references(rules: dict[int, RuleStart]) -> dict[int, RuleStart]:
     """A summary or a traceability table repeats ids, and is only text.
 
-    The rule is the heading, else the marked item or paragraph, else the bare one, else the row of
-    the first table, else what has a badge. A repeat in that same form stays, and is an error.
+    Of several tables, the first holds the rule. A repeat that is written in the same way as the
+    rule stays, and is an error.
     """
-    best: dict[str, tuple[object, ...]] = {}
+    best: dict[str, RuleStart] = {}
     for rule in rules.values():
-        if rule.name not in best or rule.form[:1] < best[rule.name][:1]:
-            best[rule.name] = rule.form
-    return {index: rule for index, rule in rules.items() if rule.form == best[rule.name]}
+        if rule.name not in best or rule.precedence < best[rule.name].precedence:
+            best[rule.name] = rule
+    way = attrgetter("precedence", "header")
+    return {index: rule for index, rule in rules.items() if way(rule) == way(best[rule.name])}
 
 
 @cache

@@ -90,7 +90,7 @@ class _Reader:
     ) -> None:
         self.document, self.finder, self.tokens = document, finder, finder.tokens
         self.rules, self.asides, self.cites_paths = rules, asides, cites_paths
-        self.written = {rule.text: rule.written for rule in rules.values() if rule.written}
+        self.written = {rule.inline: rule.written for rule in rules.values() if rule.written}
         self.is_file_of_rules = not all(rule.only_by_comment for rule in rules.values())
         self.units: dict[str, _Open] = {}
         self.open = [self._start("(preamble)", "section", 1)]  # a heading's unit, then its claims
@@ -297,7 +297,7 @@ class _Reader:
             found = (Citation(each.name, line, each.guessed) for each in found)
         self.open[-1].citations += found
         for _, marker in inline.meta.get("markers", ()):
-            self._mark(self.open[-1], marker)
+            self._set_marker(self.open[-1], marker)
 
     def _take_broken_includes(self, token: Token) -> None:
         while self.broken_includes and self.broken_includes[-1].line == span(token)[0]:
@@ -320,13 +320,13 @@ class _Reader:
         if (len(self.open) > 1 and token.level and not (starts and touches_below)) or (
             is_first and (touches_above or not (starts and touches_below))
         ):
-            self._mark(self.open[-1], marker)
+            self._set_marker(self.open[-1], marker)
         elif ended and (not starts or (touches_above and not touches_below)):
-            self._mark(ended, marker)
+            self._set_marker(ended, marker)
         elif starts:
             self.next_marker = self._only(self.next_marker, marker)
         else:
-            self._mark(self.open[-1], marker)
+            self._set_marker(self.open[-1], marker)
 
     def _only_closers_since(self, start: int, end: int) -> bool:
         return start >= 0 and all(self.tokens[at].nesting == -1 for at in range(start + 1, end + 1))
@@ -340,7 +340,7 @@ class _Reader:
         is_hint = token.type == "fence" and _HINT.fullmatch(token.info.strip())
         return bool(index in self.rules or token.type == "block_open" or is_hint)
 
-    def _mark(self, opened: _Open, marker: Marker) -> None:
+    def _set_marker(self, opened: _Open, marker: Marker) -> None:
         opened.unit.marker = self._only(opened.unit.marker, marker)
 
     def _only(self, earlier: Marker | None, marker: Marker) -> Marker:

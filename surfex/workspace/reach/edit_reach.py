@@ -172,7 +172,7 @@ class EditReach:
         snapshot, scan, stored = self._snapshot, self._scan, self._last.ledger
         facts = [fact for tied in reached.values() for fact in tied.facts]
         news = [_without_footprints(recording) for recording in self.recordings]
-        ledger = fold(news, stored.only([*stored.facts(), *facts, *links]))
+        ledger = fold(news, stored.with_only([*stored.facts(), *facts, *links]))
         part = replace(
             scan,
             units=_only(scan.units, reached),

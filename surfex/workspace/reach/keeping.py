@@ -17,8 +17,9 @@ from surfex.workspace.reach import last_verdict, ties
 from surfex.workspace.reach.last_verdict import LastVerdict, StoredVerdict, UnitIndex
 
 _ITEMS_PER_PIECE = 128
-# Each rests only on what its own item is tied to. Any other finding is worked out every time.
-_LASTING_NOTES = ("new", "triangle", "deviating", "deferred")
+# These are stored with the verdict, as each rests only on what its own item is tied to. An item
+# with any other finding is judged again every time.
+_KEPT_FLAGS = ("new", "triangle", "deviating", "deferred")
 
 
 def keep_verdict(snapshot: ProjectSnapshot, graph: Graph, found: Assessment) -> None:
@@ -43,10 +44,10 @@ def keep_verdict(snapshot: ProjectSnapshot, graph: Graph, found: Assessment) -> 
         config=repr(snapshot.config),
         signers=snapshot.signers,
         log_tip=snapshot.log_tip,
-        ledger=graph.ledger.only(searched),
+        ledger=graph.ledger.with_only(searched),
         stamps={key: each.stamp for key, each in by_file.items()},
         totals=found.totals,
-        notes=list(filter(_is_lasting, found.findings)),
+        notes=list(filter(_is_kept, found.findings)),
         unsettled=list(unsettled),
         citations={name: scan.lookup(name) for name in cited - scan.code.keys()},
         expected={part: scan.part_version(part) for part, _ in ties.expected_parts(graph)},
@@ -71,15 +72,15 @@ def _can_be_judged_in_parts(snapshot: ProjectSnapshot, graph: Graph, most: int) 
     return max(units_by_file.values(), default=0) <= most
 
 
-def _is_lasting(finding: Finding) -> bool:
-    return not finding.fails and finding.flag in _LASTING_NOTES
+def _is_kept(finding: Finding) -> bool:
+    return not finding.fails and finding.flag in _KEPT_FLAGS
 
 
 def _with_problems(found: Assessment) -> Iterator[str]:
     for relation in found.relations:
         yield from (end.id for end in relation.ends)
     for finding in found.findings:
-        if not _is_lasting(finding):
+        if not _is_kept(finding):
             yield from filter(None, (finding.id, finding.other))
 
 

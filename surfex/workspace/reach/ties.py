@@ -15,6 +15,8 @@ from surfex.workspace.reach.last_verdict import ItemTies
 
 # These are looked up by their item. Marks, inspections and the like are searched through.
 FACTS_BY_ITEM = ("red_green", "baseline", "backlog")
+# Many items may have these relations to one end, so judging one item does not pull in the rest.
+_ONE_WAY = ("implements", "tests", "excuses")
 
 
 def in_source(scan: Scan, item: Item) -> Iterator[str]:
@@ -59,7 +61,7 @@ def all_ties(graph: Graph, standings: Mapping[str, Standing]) -> dict[str, ItemT
         owner, other = _owner_and_other(link)
         ties[owner].links.append(link)
         ties[other].others.append(owner)
-        if link.type not in _BORROWING or other in depended_on:
+        if link.type not in _ONE_WAY or other in depended_on:
             ties[owner].others.append(other)
     for part, link in expected_parts(graph):
         ties[part].others.append(link.source)
@@ -70,9 +72,6 @@ def all_ties(graph: Graph, standings: Mapping[str, Standing]) -> dict[str, ItemT
         for other in rest:
             tie(first, other)
     return ties
-
-
-_BORROWING = ("implements", "tests", "excuses")
 
 
 def _owner_and_other(link: Link) -> tuple[str, str]:

@@ -9,27 +9,27 @@ from surfex.workflows.status import check
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 
-def gate(
+def split_blocking(
     snapshot: ProjectSnapshot, status: Status, base: str | None = "HEAD", only_new: bool = False
 ) -> tuple[Status, Status]:
-    """The failures that block, and those that are excused because `base` had them already."""
+    """The failures that block, and those that do not because `base` had them already."""
     from surfex.engine.status import identity, only, problems
 
     status = _with_runnable_tests_due(snapshot, status)
     everything = only_new or snapshot.config.hooks.block == "new"
-    excusable = {identity(each) for each in problems(status) if _is_excusable(each, everything)}
-    if excusable:
-        excusable &= _problems_at(snapshot, base) if base else set()
-    blocking = only(status, lambda each: each.fails and identity(each) not in excusable)
-    return blocking, only(status, lambda each: each.fails and identity(each) in excusable)
+    inheritable = {identity(each) for each in problems(status) if _is_inheritable(each, everything)}
+    if inheritable:
+        inheritable &= _problems_at(snapshot, base) if base else set()
+    blocking = only(status, lambda each: each.fails and identity(each) not in inheritable)
+    return blocking, only(status, lambda each: each.fails and identity(each) in inheritable)
 
 
 def may_block(status: Status) -> bool:
-    """Whether `gate` could block. A status passes over a due test that has a skip condition."""
+    """A status passes over a due test that has a skip condition, but a hook may not."""
     return not status.ok or any(each.flag == "unchecked" for each in status.findings)
 
 
-def _is_excusable(problem: Relation | Finding, everything: bool) -> bool:
+def _is_inheritable(problem: Relation | Finding, everything: bool) -> bool:
     """By default, only a failure that a change to the code alone causes, as in a bot's commit."""
     if not problem.fails:
         return False
@@ -42,7 +42,7 @@ def _is_excusable(problem: Relation | Finding, everything: bool) -> bool:
 
 
 def _problems_at(snapshot: ProjectSnapshot, base: str) -> set[tuple[object, ...]]:
-    """A commit that cannot be judged excuses nothing."""
+    """Nothing is inherited from a commit that cannot be judged."""
     from surfex.engine.status import identity, problems
 
     try:
