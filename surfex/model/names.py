@@ -80,13 +80,13 @@ class UnitNames:
         if plain != tag:
             return self._matches(plain)
         place, _, name = tag.partition("#")
-        files = self._files_at(place) if name else []
+        files = self.files_at(place) if name else []
         placed = [self._units[id] for file in files if (id := f"{file}#{name}") in self._units]
         if found := placed or self._by_other_name.get(tag):
             return found
         return [unit for unit in self._by_other_name.get(name, ()) if unit.file in files]
 
-    def _files_at(self, place: str) -> list[str]:
+    def files_at(self, place: str) -> list[str]:
         if place not in self._places:
             files = [place] if place in self._files else self._files
             self._places[place] = [file for file in files if is_place_of(place, file)]

@@ -55,7 +55,7 @@ class HookVerdict(Struct):
     project: str  # "" or "sub/dir/"
     status: Status | None = None  # what fails
     inherited: Status | None = None  # what fails too, but is not this commit's doing
-    recorded: str = ""  # a tally of what the hook added to the commit
+    recorded: str = ""  # what the hook added to the commit
     why_not_recorded: str = ""  # set if the hook could not record what the runs justify
     repair: str = ""  # the command that gets past `why_not_recorded`
     unavailable: dict[str, str] = {}  # who pinned each recording that it was judged without

@@ -108,6 +108,14 @@ def _doubt_lines(doubts: list[Doubt]) -> Iterator[str]:
     yield from more(list(groups), SHOWN, hint="")
 
 
+def _both_ends(lines: list[str]) -> list[str]:
+    """A long test often starts with a table of rows, and ends with what it asserts."""
+    half, hidden = _LINES_SHOWN // 2, len(lines) - _LINES_SHOWN
+    if hidden <= 1:
+        return lines
+    return [*lines[:half], dim(f"    ({hidden:,} more lines)"), *lines[-half:]]
+
+
 def question_text(question: Question, number: int, total: int) -> str:
     title = style(f"Question {number} of {total}", fg="yellow", bold=True)
     lines = [f"{title}  {question.text}"]
@@ -115,8 +123,7 @@ def question_text(question: Question, number: int, total: int) -> str:
     for text in question.texts[:SHOWN]:
         lines.append(f"  {dim(str(text.location))}  {plain(text.id)}")
         own = text.text.strip("\n").split("\n")
-        lines += [f"    {plain(line.expandtabs(4))}" for line in own[:_LINES_SHOWN]]
-        lines += more(own, _LINES_SHOWN, hint="")
+        lines += _both_ends([f"    {plain(line.expandtabs(4))}" for line in own])
     lines += more(question.texts, SHOWN, hint=" texts (`--format json` has them)")
     for edit in question.edits[:_EDITS_SHOWN]:
         lines.append(f"  {dim(str(edit.location))}  {plain(edit.name)} ({edit.change})")

@@ -1,12 +1,13 @@
 """What a recording command did, or would do, for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from surfex.model.basis import validates
 from surfex.model.text import plain
 from surfex.model.work import HeldBack, Recorded, Step
-from surfex.report.terminal import SHOWN, dim, heading, more, with_next_steps
+from surfex.report.terminal import SHOWN, counted, dim, heading, more, with_next_steps
 
 _TITLES = {"move": "Move", "retire": "Retire", "observe": "Observe", "mark": "Mark"}
 
@@ -19,6 +20,19 @@ def recorded_text(result: Recorded, everything: bool = False, accept: str | None
         blocks.append("\n".join(_held(result.held, limit)))
     remarks = [plain(line) for remark in result.remarks for line in remark.split("\n")]
     return "\n\n".join([*blocks, "\n".join([_outcome(result, accept), *remarks])])
+
+
+def steps_in_brief(result: Recorded) -> str:
+    """One line, without the relations that only follow from the others."""
+    counts = Counter((step.action, step.type) for step in result.steps)
+    moves = sum(step.action == "move" for step in result.steps)
+    parts = (
+        (counts["observe", "footprint"], "test run"),
+        (counts["relate", "verifies"], "validated tag"),
+        (counts["retire", "verifies"], "dropped tag"),
+        (moves, "rename"),
+    )
+    return ", ".join(counted(*part) for part in parts if part[0]) or "what the source implies"
 
 
 def steps_text(result: Recorded, limit: int | None = SHOWN) -> str:

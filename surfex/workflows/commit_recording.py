@@ -11,6 +11,7 @@ from surfex.model.errors import SurfexError
 from surfex.model.runs import Job
 from surfex.model.status import Checks, Status
 from surfex.model.team import HookVerdict
+from surfex.report.recorded import steps_in_brief
 from surfex.workflows.runs import gather
 from surfex.workflows.status import check
 from surfex.workspace.judging import judge_unsigned
@@ -37,7 +38,7 @@ def record_into_commit(
 def _with_runs_recorded(
     snapshot: ProjectSnapshot, jobs: Sequence[Job], before: LazyVerdict, verdict_on: VerdictOn
 ) -> HookVerdict:
-    from surfex.workflows.recording import append, tally
+    from surfex.workflows.recording import append
     from surfex.workflows.run_recording import last_run, record_runs_for_commit
 
     workspace = snapshot.workspace
@@ -57,7 +58,7 @@ def _with_runs_recorded(
         except SurfexError as error:
             why = f"{error}\nIf signing needs a prompt, record from a terminal, then commit again."
             return replace(before(), why_not_recorded=why, repair=command("prove"))
-        return _judged_or_undone(snapshot, verdict_on, tally(recorder.entries))
+        return _judged_or_undone(snapshot, verdict_on, steps_in_brief(recorder.result))
 
 
 def _awaits_a_run(snapshot: ProjectSnapshot, verdict: HookVerdict, jobs: Sequence[Job]) -> bool:

@@ -69,7 +69,7 @@ def find_spec(files: Collection[str], read: Read) -> FoundSpec:
     found.sources += sorted(matching(pages, [_PAGES])) if by_tools else _usual_places(pages)
     found.sources += _other_pages_with_rules(pages, found.sources, prose)
     if not matching(pages, found.sources) and not found.forms:
-        manual = _in_folders(pages, "doc{,s}/") or _readme(pages, prose)
+        manual = _readme(pages, prose) + _in_folders(pages, "doc{,s}/")
         # With no pages at all, the spec is yet to be written, so the usual ids should work in it.
         return FoundSpec(manual, ids=[] if manual else _patterns(_USUAL_PREFIXES), is_manual=True)
     texts = [prose(path) for path in matching(pages, found.sources) if "openspec/" not in path]

@@ -56,15 +56,20 @@ class FirstConfig:
         needs_starter = not matching(current, spec.sources)
         return cls(spec, *_code_and_tests(files), changelogs + theirs, needs_starter)
 
-    def config(self) -> str:
+    @property
+    def is_for_general_docs(self) -> bool:
+        return self.spec.is_manual and not self.needs_starter
+
+    def config(self, known_external: Collection[str] = ()) -> str:
         spec = self.spec
         sources = [STARTER_SPEC] * self.needs_starter + spec.sources
         lines = _keys(sources=sources, code=self.code, tests=self.tests, exclude=self.exclude)
+        lines += _keys(known_external=sorted(known_external))
         if spec.forms or spec.ids:
             lines += ["", "[requirements]", *_keys(forms=spec.forms)]
         if spec.ids:  # in literal strings, a backslash needs no escape
             lines += ["ids = [", *(f"    '{pattern}'," for pattern in spec.ids), "]"]
-        key = "test_hint" if spec.is_manual and not self.needs_starter else GATE
+        key = "test_hint" if self.is_for_general_docs else GATE
         return "\n".join([*lines, "", "[require]", f'{key} = ["verifies"]', ""])
 
 

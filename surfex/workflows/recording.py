@@ -44,7 +44,7 @@ def recording(
 
 def append(workspace: Workspace, recorder: Recorder, summary: str) -> None:
     """Sign and keep the recorder's entries, and stage their pin."""
-    message = f"{summary}: {tally(recorder.entries)}"
+    message = f"{summary}: {_tally(recorder.entries)}"
     recorder.result.recording = log.append(
         workspace.repo, workspace.prefix, recorder.entries, message
     )
@@ -80,7 +80,7 @@ def _warn_of_unlisted_key(snapshot: ProjectSnapshot, recorder: Recorder) -> None
         )
 
 
-def tally(entries: list[Entry]) -> str:
+def _tally(entries: list[Entry]) -> str:
     counts = Counter(
         entry.type if entry.op != "retire" else f"retired {entry.type}" for entry in entries
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from surfex.engine.flags.sources import broken_citations
 from surfex.engine.record.inspections import record_backlog
 from surfex.engine.requirements import Requirements
 from surfex.git import committing, log, remotes, signers
@@ -22,6 +23,10 @@ from surfex.workspace.workspace import Workspace
 
 _PACKAGING_FILES = (PYPROJECT, "setup.py", "setup.cfg")
 _SPEC_FOLDERS = ("doc", "docs", "spec", "specs")
+_HOW_TO_ADD_THE_GATE = (
+    "Text that no test tags blocks nothing. To require a test for each new requirement,\n"
+    f'add `{GATE} = ["verifies"]` under `[require]`, and run `git surfex init` again.'
+)
 
 
 class Setup:
@@ -111,11 +116,27 @@ def _configure(workspace: Workspace) -> Iterator[SetupStep]:
         starter = f"found none, so wrote a starter {workspace.prefix}{STARTER_SPEC}"
         yield SetupStep("spec", f"{starter}\nTo use another file, list it in `sources`.")
     _create(workspace, CONFIG_FILE, layout.config())
-    keys = layout.config().partition("\n\n")[0]
+    missing = _missing_from_project(workspace) if layout.is_for_general_docs else set()
+    if missing:
+        (workspace.root / CONFIG_FILE).unlink()
+        _create(workspace, CONFIG_FILE, layout.config(missing))
+    keys = layout.config(missing).partition("\n\n")[0]
     yield SetupStep("config", f"wrote and staged {workspace.prefix}{CONFIG_FILE}\n{keys}")
+    if missing:
+        why = "the docs name what is in `known_external`, and the project does not have it"
+        yield SetupStep("config", f"{why}\nIf one of those is a mistake, correct the docs.", "note")
     if _is_scanned_from_above(workspace):
         advice = "list this folder under `exclude` in its config"
         yield SetupStep("config", f"the project around this one scans it too: {advice}", "problem")
+
+
+def _missing_from_project(workspace: Workspace) -> set[str]:
+    """Docs also name files and removed code, and that should not block the first commit."""
+    with suppress(SurfexError):  # the scan is reported later
+        graph = workspace.worktree().graph()
+        includes = [each for unit in graph.scan.units.values() for each in unit.broken_includes]
+        return {*(each.id for each in broken_citations(graph)), *(each.name for each in includes)}
+    return set()
 
 
 def _projects_within(workspace: Workspace) -> list[str]:
@@ -184,9 +205,8 @@ def _count_requirements(workspace: Workspace) -> Iterator[SetupStep]:
     graph = snapshot.graph()
     if GATE not in snapshot.config.require:
         files = len(snapshot.tree.selection.sources)
-        yield SetupStep(
-            "spec", f"{counted(len(graph.scan.units), 'unit')} in {counted(files, 'file')}"
-        )
+        found = f"{counted(len(graph.scan.units), 'unit')} in {counted(files, 'file')}"
+        yield SetupStep("spec", f"{found}\n{_HOW_TO_ADD_THE_GATE}")
         return
     standings = Requirements(graph).standings
     units = [graph.scan.units[id] for id in standings if standings[id] != "classed"]

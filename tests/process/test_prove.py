@@ -476,3 +476,14 @@ def test_a_failure_that_several_tests_share_is_shown_once(copy_of):
     repo.edit(CODE, "return 5 if total < 100 else 0", 'raise OSError("no price list")')
     said = repo.surfex("prove", code=1)
     assert (said.count(": it fail"), said.count("OSError: no price list")) == (5, 1)
+
+
+def test_a_question_about_a_long_test_shows_what_it_asserts(shop):
+    rows = [f"total_{number} = {number}" for number in range(80)]
+    shop.append(TESTS, a_test("test_long", *rows, "assert shop.fee(total_79) == 5"))
+
+    said = shop.surfex("prove", code=1)
+
+    assert "total_40 =" not in said
+    assert "def test_long" in said
+    assert "assert shop.fee(total_79) == 5" in said

@@ -43,7 +43,7 @@ def test_after_a_green_run_any_kind_of_commit_goes_through_with_its_pin(refactor
     if not args:
         refactored.git("add", MODULE)
 
-    assert RECORDED in commit(refactored, *args)
+    assert commit(refactored, *args) == f"surfex: {RECORDED}: 1 test run"
 
     (new,) = refactored.pins() - before
     assert new in refactored.note()

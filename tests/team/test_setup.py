@@ -185,3 +185,35 @@ def test_a_rule_with_an_id_that_is_written_after_init_is_a_requirement(repo):
     repo.append("spec.md", "\n- **FR-1**: An order under 100 pays a fee of 5.\n")
 
     assert repo.flagged("unmet") == ["spec.md#FR-1"]
+
+
+README = "# wren\n\n## Sending\n\n`wren.send` queues. Translate `wren.pot`.\n"
+SEND = "def send():\n    return 1\n"
+
+
+def test_what_general_docs_name_and_the_project_lacks_blocks_only_when_it_is_new(repo):
+    repo.write({"README.md": README, "docs/guide.md": '--8<-- "built.txt"\n', "wren.py": SEND})
+
+    said = repo.surfex("init")
+
+    assert 'known_external = ["built.txt", "wren.pot"]' in said
+    assert 'add `requirement = ["verifies"]`' in said
+    repo.commit()
+    repo.append("README.md", "\nSee `wren.sned`.\n")
+    assert repo.flagged("broken_citation") == ["wren.sned"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "remedy"),
+    [
+        ("NOTES.md#Sending", "no file in the config's `sources` matches NOTES.md"),
+        ("REQ-7", "set `ids = ['REQ-\\d+']` under `[requirements]`"),
+        ("README.md#Sendng", "names no unit: correct or remove it\n"),
+    ],
+)
+def test_a_tag_that_names_nothing_says_what_the_config_lacks(repo, tag, remedy):
+    test = f"import pytest\n\n@pytest.mark.verifies({tag!r})\ndef test_send(): ...\n"
+    repo.write({"README.md": README, "wren.py": SEND, "test_wren.py": test})
+    repo.surfex("init")
+
+    assert remedy in repo.surfex("status", code=1)

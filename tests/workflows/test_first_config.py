@@ -157,12 +157,12 @@ README = "# wren\n\n`wren.send` queues a message.\n"
     [
         ({"README.md": README, "CHANGELOG.md": README}, ["README.md"], "test_hint"),
         ({"Readme.md": README, "web/README.md": README}, ["Readme.md"], "test_hint"),
-        ({"README.md": README, "docs/guide.md": ""}, ["docs/**/*.md"], "test_hint"),
+        ({"README.md": README, "docs/guide.md": ""}, ["README.md", "docs/**/*.md"], "test_hint"),
         ({"README.md": README, "spec.md": ""}, ["spec.md"], "requirement"),
         ({"README.md": "# wren\n\n"}, ["spec.md"], "requirement"),
     ],
 )
-def test_a_readme_is_taken_as_general_docs_if_there_are_no_others(files, sources, required):
+def test_a_readme_is_taken_as_general_docs_if_there_is_no_spec(files, sources, required):
     config = tomllib.loads(FirstConfig.of(files, read=files.get).config())
 
     assert (config["sources"], list(config["require"])) == (sources, [required])

@@ -11,7 +11,7 @@ from surfex.model.entries import RelationType
 from surfex.model.items import Citation, Location, Test
 from surfex.model.status import Finding, Flag
 
-_LOOKS_LIKE_ID = re.compile(r"[A-Z][A-Z-]*\d[\w.-]*")
+_LOOKS_LIKE_ID = re.compile(r"(?P<prefix>[A-Z][A-Z-]*)\d[\w.-]*")
 _CONTRADICTED: dict[RelationType, Flag] = {
     "verifies": "undeclared",
     "refines": "moved",
@@ -29,7 +29,7 @@ def findings(graph: Graph) -> Iterator[Finding]:
             link = links.get(("verifies", id, unit))
             if link is None or link.state == "retired":
                 yield _unrecorded(graph, test, unit)
-    yield from _broken_citations(graph)
+    yield from broken_citations(graph)
     for path, (line, message) in graph.scan.unreadable.items():
         yield Finding("unreadable", path, True, message, None, Location(path, line, line))
     for type, flag in _CONTRADICTED.items():
@@ -63,15 +63,23 @@ def _broken_tags(graph: Graph, test: Test) -> Iterator[Finding]:
         why = (
             f"could be {' or '.join(names)}: write one of those"
             if meant
-            else "names no unit: correct or remove it"
+            else f"names no unit: {_remedy_for_tag(graph, tag)}"
         )
-        if not meant and _LOOKS_LIKE_ID.fullmatch(tag) and not graph.config.requirements.ids:
-            why += (
-                ". If the spec has this id, add a pattern such as 'FR-\\d+' to `requirements.ids`"
-            )
         gone = any(link.state == "orphaned" for link in graph.out_of("verifies", test.id))
         fix = PROVE if gone and not meant else None  # it rewrites the tags of what was renamed
         yield Finding("broken", test.id, True, f"its tag {tag!r} {why}", fix, test.location, tag)
+
+
+def _remedy_for_tag(graph: Graph, tag: str) -> str:
+    place, _, name = tag.partition("#")
+    if place and name and not graph.scan.names.files_at(place):
+        return f"no file in the config's `sources` matches {place}. Add it, or correct the tag"
+    if (id := _LOOKS_LIKE_ID.fullmatch(tag)) and not graph.config.requirements.ids:
+        return (
+            "correct or remove it. If the spec has this id, "
+            f"set `ids = ['{id['prefix']}\\d+']` under `[requirements]` in the config"
+        )
+    return "correct or remove it"
 
 
 def _unrecorded(graph: Graph, test: Test, unit: str) -> Finding:
@@ -85,7 +93,7 @@ def _unrecorded(graph: Graph, test: Test, unit: str) -> Finding:
     return Finding("unrecorded", test.id, True, message, fix, test.location, unit)
 
 
-def _broken_citations(graph: Graph) -> Iterator[Finding]:
+def broken_citations(graph: Graph) -> Iterator[Finding]:
     for unit in graph.scan.units.values():
         for citation in unit.citations:
             if citation.name not in graph.scan.code and _is_broken(graph, citation):
@@ -97,7 +105,10 @@ def _broken_citations(graph: Graph) -> Iterator[Finding]:
 def _citation_advice(graph: Graph, name: str, unit: str) -> tuple[str, str | None]:
     if any(validates(link.basis) for link in graph.out_of("implements", name)):
         return f"{unit} cites it, and it is gone: correct the citation", None
-    message = f"{unit} cites it, and there is no such code: correct it, or plan it"
+    message = (
+        f"{unit} cites it, and there is no such code: correct it, list it in the config's "
+        "`known_external`, or plan it if it is yet to be written"
+    )
     return message, on_relation("relate", ("implements", name, unit), "--planned")
 
 
