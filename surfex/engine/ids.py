@@ -22,13 +22,15 @@ def split_prefix(typed: str, kinds: Collection[str] = KINDS) -> tuple[Collection
 
 
 def find(scan: Scan, typed: str, kinds: Collection[str] = KINDS) -> Item | None:
-    """The item with this id or, failing that, this alias or bare anchor."""
+    """The item with this id or, failing that, this alias, bare anchor or test name."""
     kinds, id = split_prefix(typed, kinds)
     found = [scan.by_kind[kind][id] for kind in kinds if id in scan.by_kind[kind]]
     if not found and "spec" in kinds:
         found += [scan.units[each] for each in scan.units_tagged(id)]
     if not found and "code" in kinds:
         found += [scan.code[each] for each in scan.code_named(id)]
+    if not found and "test" in kinds:
+        found += [test for each, test in scan.tests.items() if each.endswith(f"::{id}")]
     if len(found) > 1:
         raise SurfexError(f"{typed} could be {' or '.join(f'{i.kind}:{i.id}' for i in found)}")
     return found[0] if found else None

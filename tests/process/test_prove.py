@@ -487,3 +487,24 @@ def test_a_question_about_a_long_test_shows_what_it_asserts(shop):
     assert "total_40 =" not in said
     assert "def test_long" in said
     assert "assert shop.fee(total_79) == 5" in said
+
+
+def test_a_test_can_be_named_without_its_file(shop):
+    shop.append(TESTS, a_test("test_small", "assert shop.fee(1) == 5"))
+    shop.surfex("prove", code=1)
+
+    shop.surfex("validate", "test_small", "fee", "--note", "1 is under 100")
+
+    shop.surfex("status")
+
+
+def test_a_tag_that_named_a_reworded_heading_is_told_the_anchor(shop):
+    title = re.search(r"# (.*) \{#fee\}", shop.read(SPEC))[1]
+    shop.edit(TESTS, '"fee"', f'"{title}"')
+    shop.surfex("status")
+    shop.edit(SPEC, title, "Charges")
+
+    assert f"write 'fee' if it still verifies {UNIT}" in shop.surfex("prove", code=1)
+
+    shop.edit(TESTS, f'"{title}"', '"fee"')
+    proves(shop)

@@ -63,14 +63,18 @@ def _broken_tags(graph: Graph, test: Test) -> Iterator[Finding]:
         why = (
             f"could be {' or '.join(names)}: write one of those"
             if meant
-            else f"names no unit: {_remedy_for_tag(graph, tag)}"
+            else f"names no unit: {_remedy_for_tag(graph, test, tag)}"
         )
         gone = any(link.state == "orphaned" for link in graph.out_of("verifies", test.id))
         fix = PROVE if gone and not meant else None  # it rewrites the tags of what was renamed
         yield Finding("broken", test.id, True, f"its tag {tag!r} {why}", fix, test.location, tag)
 
 
-def _remedy_for_tag(graph: Graph, tag: str) -> str:
+def _remedy_for_tag(graph: Graph, test: Test, tag: str) -> str:
+    for link in graph.out_of("verifies", test.id):
+        if contradiction(graph, link):  # as when a heading is reworded, and keeps its anchor
+            name = graph.scan.names.shortest(graph.scan.units[link.target])
+            return f"write {name!r} if it still verifies {link.target}, or else remove it"
     place, _, name = tag.partition("#")
     if place and name and not graph.scan.names.files_at(place):
         return f"no file in the config's `sources` matches {place}. Add it, or correct the tag"
