@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from surfex.engine.evidence import LatestResult
+from surfex.engine.evidence import Evidence, LatestResult
 from surfex.engine.graph import Graph
 from surfex.model.basis import validates
 from surfex.model.entries import Logged
-from surfex.model.footprints import NAMES_IN_MODULE
-from surfex.model.items import Test, Unit
+from surfex.model.footprints import NAMES_IN_MODULE, split_part
+from surfex.model.items import FUNCTION_ROLES, Test, Unit
 
 
 def code_behind(
@@ -22,6 +22,23 @@ def code_behind(
                 link.source for link in graph.into("implements", each.id) if link.ends_exist
             )
     return sorted(described & latest.exercised) or uncited_code(graph, test, latest, changed)
+
+
+def unrun_citation(graph: Graph, evidence: Evidence, unit: Unit) -> str | None:
+    """A function that the unit cites, if none of its tests runs anything that it cites.
+
+    A red then came from other code, and shows nothing about this text.
+    """
+    code, cited = graph.scan.code, set(graph.scan.cited_by(unit))
+    functions = sorted(id for id in cited if code[id].role in FUNCTION_ROLES)
+    cited = {id for id in cited if _does_work(graph, id)}
+    inside = (unit.id, *graph.claims.get(unit.id, ()))
+    for test in (test for id in inside for test in graph.tagging.get(id, ())) if functions else ():
+        recorded = [it.target for it in graph.out_of("tests", test.id) if it.state != "retired"]
+        latest = evidence.latest_result(test)
+        if not cited.isdisjoint(latest.exercised if latest.green else recorded):
+            return None
+    return next(iter(functions), None)
 
 
 def code_checked_by(graph: Graph, verifies: Logged) -> list[str]:
@@ -59,10 +76,17 @@ def runs_any(graph: Graph, latest: LatestResult, changed: Collection[str]) -> bo
     )
 
 
-def reads_any(latest: LatestResult, changed: Collection[str]) -> bool:
-    """Whether a green's footprint has any of these parts, apart from what modules do at import."""
+def reads_only_values(
+    graph: Graph, test: Test, latest: LatestResult, changed: Collection[str]
+) -> bool:
+    """Whether a green used some of these parts, and no function, not even one that it mocks."""
+    if any(graph.scan.code[id].role in FUNCTION_ROLES for id in graph.scan.called_by(test)):
+        return False
     parts = set(changed).intersection(latest.footprint)
-    return any(not part.endswith((NAMES_IN_MODULE, "::")) for part in parts)
+    used = [split_part(part) for part in parts if not part.endswith((NAMES_IN_MODULE, "::"))]
+    names = {(path, (name or "").rpartition(".")[2]) for path, name in used}
+    functions = (code for code in graph.scan.code.values() if code.role in FUNCTION_ROLES)
+    return bool(names) and names.isdisjoint((it.file, it.id.rpartition(".")[2]) for it in functions)
 
 
 def _does_work(graph: Graph, code: str) -> bool:

@@ -1,6 +1,6 @@
 """Compares what a change recorded with what CI's own runs and trials would have recorded."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from surfex.engine.evidence import Evidence
 from surfex.engine.graph import Graph, Link
@@ -9,20 +9,27 @@ from surfex.model.entries import Logged
 from surfex.model.runs import Job
 
 
-def to_reproduce(signed: Graph, at_base: Collection[str]) -> list[Link]:
-    """The tags that a change validated or retired, unless a listed key gave its word for them.
-
-    `at_base` names the recordings that the base has.
-    """
+def to_reproduce(signed: Graph, base: Graph) -> list[Link]:
+    """The tags that a change validated or retired, unless a listed key gave its word for them."""
     links = []
     for link in signed.of_type("verifies"):
-        if link.tip.recording in at_base:
+        if link.tip.recording in base.ledger.recordings:
             continue
-        if link.state in ("current", "retired") and (
-            is_shown_by_runs(link.basis) or not link.trusted
-        ):
+        if link.state in ("current", "retired") and (rests_on_runs(link, base) or not link.trusted):
             links.append(link)
     return links
+
+
+def rests_on_runs(verifies: Link, base: Graph) -> bool:
+    """Trials also carry a review or the baseline over to an edited test, with its old note."""
+    if is_shown_by_runs(verifies.basis):
+        return True
+    before = base.links.get(verifies.key)
+    if before is None or before.state != "current" or verifies.state != "current":
+        return False
+    was, now = before.tip, verifies.tip
+    is_edited = (was.ends[0], was.items) != (now.ends[0], now.items)
+    return is_edited and (was.basis, was.note, was.ends[1]) == (now.basis, now.note, now.ends[1])
 
 
 class Reproduction:

@@ -82,6 +82,9 @@ class Unit(Item):
         return self.id[len(self.file) + 1 :]
 
 
+FUNCTION_ROLES = ("function", "method")
+
+
 class Code(Item):
     """A public definition or, with the role `file`, a whole file whose id is its path."""
 

@@ -16,7 +16,7 @@ from surfex.model.work import Event
 from surfex.report import markdown
 from surfex.report.explanation import diff_lines, provenance
 from surfex.report.markdown_syntax import code, fenced, prose
-from surfex.report.terminal import SHOWN, heading, more, next_step
+from surfex.report.terminal import SHOWN, counted, heading, more, next_step
 from surfex.report.text import place_of, side_lines, subject_of
 
 
@@ -117,7 +117,7 @@ def on_trust(compared: Comparison) -> list[ChangeGroup]:
             each for each in asserted if each.basis != "baseline"
         ),
         "Inspections": [*map(_inspection, compared.inspections)],
-        "Edited tests": [_edited_test(each) for each in compared.edited if not each.reworded],
+        "Edited tests": _edited_tests(each for each in compared.edited if not each.reworded),
         "Removed, though proven": [_unit(each) for each in compared.units if each.id in withdrawn],
         "Retired": _relation_lines(filter(_is_on_trust, compared.retired)),
         "Judgements that were undone": _relation_lines(compared.undone),
@@ -219,10 +219,19 @@ def _inspection(inspection: Inspection) -> ChangeLine:
     )
 
 
-def _edited_test(test: EditedTest) -> ChangeLine:
-    parts = [f"changed: {part}" for part in test.parts]
-    remark = "it changed, and the text that it verifies did not"
-    return ChangeLine(test.id, remark, parts, test.diff, location=test.location)
+def _edited_tests(tests: Iterable[EditedTest]) -> list[ChangeLine]:
+    """One line for each edit, or a shared helper's tests would push the others off the list."""
+    by_edit: dict[object, list[EditedTest]] = defaultdict(list)
+    for test in tests:
+        by_edit[tuple(test.diff), tuple(test.parts)].append(test)
+    lines = []
+    for first, *rest in by_edit.values():
+        details = [f"changed: {part}" for part in first.parts]
+        remark = "it changed, and the text that it verifies did not"
+        if rest:
+            remark += f". So did {counted(len(rest), 'other test')}, by the same edit"
+        lines.append(ChangeLine(first.id, remark, details, first.diff, location=first.location))
+    return lines
 
 
 def _declared(compared: Comparison, kind: str) -> list[ChangeLine]:

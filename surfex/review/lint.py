@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from surfex.engine.graph import Graph
 from surfex.engine.record.implied import is_open
 from surfex.model.errors import SurfexError
-from surfex.model.items import Code, Location, Unit
+from surfex.model.items import FUNCTION_ROLES, Code, Location, Unit
 from surfex.model.review import Advice, Settings
 from surfex.review.inputs import BudgetedText
 from surfex.review.prose import Statement, blank_code_spans
@@ -115,7 +115,7 @@ class _Rules:
             return
         for citation in {each.name: each for each in reversed(unit.citations)}.values():
             for id in scan.code_named(citation.name):
-                is_callable = scan.code[id].role in ("function", "method")
+                is_callable = scan.code[id].role in FUNCTION_ROLES
                 if is_callable and is_open(graph, "implements", id, unit.id):
                     yield citation.line, f"it cites {id}, which none of its tests runs"
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from surfex.engine.base_config import widened
 from surfex.engine.evidence import Evidence
 from surfex.engine.ledger import Ledger
-from surfex.engine.reproduction import Reproduction, to_reproduce
+from surfex.engine.reproduction import Reproduction, rests_on_runs, to_reproduce
 from surfex.engine.status import beyond
 from surfex.git import log, sshkeys
 from surfex.model.basis import is_shown_by_runs
@@ -47,7 +47,7 @@ class _Vouched(ProjectSnapshot):
     @property
     def ledger(self) -> Ledger:
         ledger = super().ledger
-        ours = {id: replace(ledger.recordings[id], key=_THIS_RUN) for id in self._vouched}
+        ours = {id: replace(ledger.recordings[id], signer=_THIS_RUN) for id in self._vouched}
         return replace(ledger, recordings=ledger.recordings | ours)
 
 
@@ -80,7 +80,7 @@ class ChangeCheck:
     def reproduce(self, progress: ShowProgress) -> list[Unreproduced]:
         """Run the change's reds again. A recording that is reproduced then needs no listed key."""
         at_base = self._old.ledger.recordings.keys()
-        links = to_reproduce(self._signed, at_base)
+        links = to_reproduce(self._signed, self._old)
         unlisted = self._signed.untrusted - at_base
         if self._unreadable or not (links or unlisted):
             return []
@@ -95,7 +95,7 @@ class ChangeCheck:
                 place = self._snapshot.scan.units[link.target].location
                 why = f"it was retired, but {reasons[link.key[1:]]}"
                 unreproduced.append(Unreproduced(link.source, link.target, why, place))
-            if link.state != "current" or not is_shown_by_runs(link.basis):
+            if link.state != "current" or not rests_on_runs(link, self._old):
                 continue
             test = self._snapshot.scan.tests[link.source]
             latest = evidence.latest_result(test)

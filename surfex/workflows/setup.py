@@ -23,6 +23,11 @@ from surfex.workspace.workspace import Workspace
 
 _PACKAGING_FILES = (PYPROJECT, "setup.py", "setup.cfg")
 _SPEC_FOLDERS = ("doc", "docs", "spec", "specs")
+_FEW_TESTS = 3
+_HOW_TO_TRUST = (
+    "Tests of code that is already committed each take a review.\n"
+    'To take them all on trust instead, first add `adoption = "trust"` at the top of the config.'
+)
 _HOW_TO_ADD_THE_GATE = (
     "Text that no test tags blocks nothing. To require a test for each new requirement,\n"
     f'add `{GATE} = ["verifies"]` under `[require]`, and run `git surfex init` again.'
@@ -242,6 +247,9 @@ def _next_step(workspace: Workspace) -> SetupStep:
     if graph.links:
         return SetupStep("ready", "commit anything that was staged", repair="git surfex status")
     if graph.declared:
-        return SetupStep("ready", "prove the tagged tests, then commit", repair="git surfex prove")
+        message = "prove the tagged tests, then commit"
+        if len(graph.declared) > _FEW_TESTS and not graph.trusted_files:
+            message += f"\n{_HOW_TO_TRUST}"
+        return SetupStep("ready", message, repair="git surfex prove")
     message = "commit these files with your spec. Then tag a test with what it verifies, and run"
     return SetupStep("ready", message, repair="git surfex prove")

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from surfex.engine.evidence import Evidence
 from surfex.engine.history_queries import UNTRIED, YES, HistoryAnswer
 from surfex.model.entries import Logged
-from surfex.model.items import Test
+from surfex.model.items import FUNCTION_ROLES, Test
 from surfex.model.trials import TOO_LONG, FaultResult, ShowProgress, TrialProgress, TrialResult
 from surfex.runs.trials import Trials, has_faults
 from surfex.workflows.earlier_versions import EarlierVersions
@@ -34,8 +34,6 @@ _FAULTS_OFF = HistoryAnswer(
 )
 _NOTHING_TO_BREAK = HistoryAnswer(False, "it changed, and no trial fault can be made in its code")
 
-
-_FUNCTIONS = ("function", "method")
 _CALLEES_TRIED = 5
 
 
@@ -206,9 +204,9 @@ class TriedVersions(EarlierVersions):
         ran = self.evidence.latest_result(test).exercised
         files = {items[id].file for id in (*code, *ran)}  # the edit may have mocked a callee away
         others = [item for item in items.values() if item.file in files and item.id not in code]
-        others = [item for item in others if item.role in (*_FUNCTIONS, "constant")]
+        others = [item for item in others if item.role in (*FUNCTION_ROLES, "constant")]
         others.sort(key=lambda item: (item.id not in ran, item.id))
-        reached = [items[id] for id in code if items[id].role in _FUNCTIONS]
+        reached = [items[id] for id in code if items[id].role in FUNCTION_ROLES]
         most = len(reached) + _CALLEES_TRIED
         for item in reached:
             places = [part.location for part in self.snapshot.scanner_of(item).parts(item).values()]

@@ -262,3 +262,27 @@ def test_it_neither_reads_nor_leaves_a_cache_that_another_job_could_forge(host):
     job = host.proposed()
     assert "reproduced 1 validation" in job.surfex("ci", "--base", "origin/main")
     assert list((job.path / ".git/surfex").glob("*/cache*/*")) == []
+
+
+def test_a_trusted_test_that_was_loosened_before_the_code_broke_it_leads_the_summary(
+    copy_of, monkeypatch
+):
+    host = Host(copy_of(recipes.adopted_wren), monkeypatch)
+    host.author.edit(TEST_FILE, 'wren.recv(queue) == "a"', 'wren.recv(queue) in ("a", "A")')
+    host.author.surfex("prove")
+    host.author.commit()
+    host.author.edit(MODULE, "queue.pop(0)", "queue.pop(0).upper()")
+
+    [loosened] = host.proposed().json("ci")["unreproduced"]
+
+    assert loosened["why"] == "its validated version fails on today's code"
+
+
+def test_an_edit_that_tests_share_is_shown_once(wren):
+    wren.edit("tests/conftest.py", "    return []", "    return list()")
+    wren.surfex("prove")
+
+    shown = wren.surfex("diff", "HEAD")
+
+    assert "Edited tests (1)" in shown
+    assert "by the same edit" in shown

@@ -150,7 +150,7 @@ def test_a_test_that_expects_none_notices_an_object_in_its_place(shop):
     """
     shop.write({"src/shop/fees.py": code, "tests/test_fees.py": tests})
     found = noticed(shop, "shop.fees.Codes", "test_unknown", "test_idle", emptied_only=True)
-    assert described(found["test_unknown"].noticed) == {"`find` replaced by `return object()`"}
+    assert described(found["test_unknown"].noticed) == {"`find` replaced by `return ...`"}
     assert (found["test_idle"].noticed, found["test_idle"].why) == ((), "")
 
 

@@ -15,6 +15,8 @@ def command(
 ) -> None:
     """Take an established suite on trust, once. Tag it and run it first.
 
+    The config says which tests: `adoption = "trust"` means all of them.
+
     \b
     Example:
       git surfex test && git surfex baseline --note "test-first for years, and reviewed"

@@ -5,7 +5,7 @@ from surfex.engine.graph import Graph, Link
 from surfex.engine.history_queries import YES, HistoryAnswer, HistoryQueries
 from surfex.engine.record.footprints import renew_parts
 from surfex.engine.recorder import Recorder
-from surfex.model.basis import validates
+from surfex.model.basis import needs_note, validates
 from surfex.model.commands import PROVE
 from surfex.model.proving import Doubt
 
@@ -16,8 +16,9 @@ def drop_tags(recorder: Recorder, history: HistoryQueries) -> list[Doubt]:
     graph, doubts = recorder.graph, []
     _take_back_retirements(recorder, history)
     for unit in _units_with_dropped_tags(graph):
-        for link in tags.dropped_tags(graph, unit):
-            answer = _may_go(graph, history, link)
+        dropped = tags.dropped_tags(graph, unit)
+        for link in dropped:
+            answer = _may_go(graph, history, link, len(dropped))
             if answer.holds:
                 recorder.retire(link, "evidence", "the test no longer tags the unit")
                 if link.source not in graph.declared:
@@ -62,7 +63,8 @@ def _units_with_dropped_tags(graph: Graph) -> list[str]:
     return sorted(untagged & units.keys())
 
 
-def _may_go(graph: Graph, history: HistoryQueries, link: Link) -> HistoryAnswer:
+def _may_go(graph: Graph, history: HistoryQueries, link: Link, dropped: int) -> HistoryAnswer:
+    """`dropped` counts the unit's tests that are going, this one among them."""
     if not validates(link.basis) or not support.had_passed(graph, link.tip):
         return YES  # it never proved any code
     others = graph.into_or_within("verifies", link.target)
@@ -71,6 +73,20 @@ def _may_go(graph: Graph, history: HistoryQueries, link: Link) -> HistoryAnswer:
     if graph.changed(link.tip.ends[1]):
         # The unit's other tests answer for its new text, once they have been validated for it.
         tagged = [each for each in others if each.target in graph.declared.get(each.source, ())]
-        is_answered = all(tags.tag_change(graph, *each.key[1:]) == "none" for each in tagged)
-        return YES if is_answered else HistoryAnswer(None, AWAITS_TEXT)
+        if any(tags.tag_change(graph, *each.key[1:]) != "none" for each in tagged):
+            return HistoryAnswer(None, AWAITS_TEXT)
+        # Their reds show only the sentence that changed. This test may be for another one.
+        was_read = any(needs_note(each.basis) for each in tagged if each.target == link.target)
+        if was_read or _count_new_tests(history, tagged) >= dropped:
+            return YES
     return history.still_passes(link.tip)
+
+
+def _count_new_tests(history: HistoryQueries, tagged: list[Link]) -> int:
+    """The tests that did not have their tag before the change. Each may replace a deleted one."""
+    count = 0
+    for base in history.bases[:1]:
+        for link in tagged:
+            test = base.tests.get(link.source)
+            count += test is None or link.target not in base.declared(test)
+    return count

@@ -7,7 +7,13 @@ from surfex.engine import support, tags
 from surfex.engine.evidence import Evidence, LatestResult
 from surfex.engine.graph import Link
 from surfex.engine.history_queries import YES, HistoryAnswer, HistoryQueries
-from surfex.engine.implementing import code_behind, code_checked_by, reads_any, runs_any
+from surfex.engine.implementing import (
+    code_behind,
+    code_checked_by,
+    reads_only_values,
+    runs_any,
+    unrun_citation,
+)
 from surfex.engine.needed_runs import cannot_run_here
 from surfex.engine.recorder import Recorder, end_of
 from surfex.engine.reds import RedsOfTest
@@ -80,7 +86,8 @@ class TagProver:
         if can_lapse(link.basis):
             self._leave_baseline(test, unit)
         elif not graph.proven_by(test) and support.has_only_failed(graph, test):
-            answer = self._explain_green(test, unit, None)
+            refusal = self._misses_cited_code(test, graph.declared[test.id])
+            answer = refusal or self._explain_green(test, unit, None)
             if answer.holds:
                 self._observe(test, answer)
             elif graph.footprints.has(test.id):
@@ -176,11 +183,21 @@ class TagProver:
     def _by_red(self, test: Test, unit: Unit, rewritten: Logged | None = None) -> HistoryAnswer:
         if not self.evidence.latest_result(test).green:
             return HistoryAnswer(False)
-        answer = self._explain_green(test, unit, rewritten)
+        refusal = self._misses_cited_code(test, [unit.id])
+        answer = refusal or self._explain_green(test, unit, rewritten)
         if answer.holds:
             self._relate(test, unit, "it fails on the code from before the change")
             self._observe(test, answer)
         return answer
+
+    def _misses_cited_code(self, test: Test, units: list[str]) -> HistoryAnswer | None:
+        """A refusal, if the test would be the first proof of a text whose code it never runs."""
+        graph = self.graph
+        for unit in units:
+            is_first = all(link.source == test.id for link in support.validated_tags(graph, unit))
+            if is_first and (id := unrun_citation(graph, self.evidence, graph.scan.units[unit])):
+                return HistoryAnswer(False, f"no test of the text runs {id}, which it cites")
+        return None
 
     def _explain_green(self, test: Test, unit: Unit, rewritten: Logged | None) -> HistoryAnswer:
         """Whether the change is what made the test pass: by a stored red, or else by a trial."""
@@ -211,7 +228,11 @@ class TagProver:
                 else HistoryAnswer(False, "it changed only to use a new name")
             )
         code = code_behind(self.graph, test, unit, latest, answer.changed)
-        if not code and latest.checked and reads_any(latest, answer.changed):
+        if (
+            not code
+            and latest.checked
+            and reads_only_values(self.graph, test, latest, answer.changed)
+        ):
             return answer  # a value or a file has no body to empty
         noticed = self.history.notices_emptying(test, code)
         return answer if noticed.holds else noticed

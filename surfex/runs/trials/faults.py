@@ -62,7 +62,7 @@ class Fault:
     @cached_property
     def description(self) -> str:
         if isinstance(self.node, Function):
-            how = "emptied" if self.replacement == "return" else "replaced by `return object()`"
+            how = "emptied" if self.replacement == "return" else f"replaced by `{self.replacement}`"
             return f"`{self.node.name}` {how}"
         old, new = (textwrap.shorten(t, 60) for t in (ast.unparse(self.node), self.replacement))
         return f"`{old}` removed" if new == "pass" else f"`{old}` changed to `{new}`"
@@ -151,7 +151,8 @@ def returning_an_object(fault: Fault) -> Fault | None:
     is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own)
     if is_generator or all(ast.unparse(value) == "None" for value in values):
         return None
-    return replace(fault, replacement="return object()")
+    # The same object each time, or `assert f(1) == f(1)` would notice.
+    return replace(fault, replacement="return ...")
 
 
 def small_changes(
