@@ -66,6 +66,7 @@ class Comparison(Struct):
     declarations: list[Declaration] = []
     inspections: list[Inspection] = []
     edited: list[EditedTest] = []
+    new_tests: dict[str, list[str]] = {}  # by unit: its new tests that nobody was asked to read
     withdrawn: list[str] = []  # the removed units that were proven
     backlog: list[str] = []  # the requirements newly recorded as untested at adoption
     ungated: list[str] = []  # added or reworded text that the gate asks no test for

@@ -149,7 +149,9 @@ def requirements_and_proofs(compared: Comparison) -> list[ChangeGroup]:
     }
     for unit in compared.units:
         if unit.id not in withdrawn and not _is_ungated(compared, unit):
-            lines[unit.change].append(_unit(unit, tests[unit.id]))
+            lines[unit.change].append(
+                _unit(unit, tests[unit.id], compared.new_tests.get(unit.id, ()))
+            )
     return _non_empty(
         *(ChangeGroup(change.capitalize(), "blue", each) for change, each in lines.items()),
         ChangeGroup(
@@ -188,7 +190,9 @@ def _is_on_trust(relation: Judged) -> bool:
     return not is_shown_by_runs(relation.basis) and relation.type != "implements"
 
 
-def _unit(unit: UnitChange, tests: Sequence[EditedTest] = ()) -> ChangeLine:
+def _unit(
+    unit: UnitChange, tests: Sequence[EditedTest] = (), new_tests: Sequence[str] = ()
+) -> ChangeLine:
     """A unit's diff, then those of its tests, so that a reviewer can see whether they agree."""
     if unit.was:
         return ChangeLine(unit.id, f"from {unit.was}")
@@ -196,7 +200,7 @@ def _unit(unit: UnitChange, tests: Sequence[EditedTest] = ()) -> ChangeLine:
     for test in tests:
         diff += [f"{row} {test.id}" if row.startswith("@@") else row for row in test.diff]
         parts.update(f"changed: {part}" for part in test.parts)
-    return ChangeLine(unit.id, str(unit.location), sorted(parts), diff)
+    return ChangeLine(unit.id, str(unit.location), sorted(parts), [*diff, *new_tests])
 
 
 def _relation_lines(relations: Iterable[Judged]) -> list[ChangeLine]:

@@ -11,10 +11,11 @@ from surfex.engine.graph import Graph, Link
 from surfex.engine.ledger import fold
 from surfex.engine.status import SCHEMA, beyond, describe, judge
 from surfex.git import pins, signers, snapshots, sshkeys
+from surfex.model.basis import is_shown_by_runs
 from surfex.model.changes import WORKTREE, Judged
-from surfex.model.comparison import Comparison, Declaration, EditedTest
+from surfex.model.comparison import Comparison, Declaration, EditedTest, UnitChange
 from surfex.model.errors import SurfexError
-from surfex.model.items import Location, Named
+from surfex.model.items import Location, Named, Test
 from surfex.model.scan import Scan
 from surfex.model.status import Checks, Relation
 from surfex.scan.python.settings import written_settings
@@ -26,6 +27,7 @@ from surfex.workspace.project_snapshot import ProjectSnapshot
 from surfex.workspace.view import load_ledger
 from surfex.workspace.workspace import Workspace
 
+_NEW_TESTS_SHOWN, _LINES_OF_A_NEW_TEST = 3, 30  # forges limit the size of a summary
 _RUNNER_CONFIG = re.compile(r"(^|/)((jest|vitest|vite)\.config\.\w+|config/(config|test)\.exs)$")
 
 
@@ -98,6 +100,7 @@ def between(
         ],
         inspections=[*comparison.new_inspections(old, new)],
         edited=[*_edited_tests(before, after, links["validated"])],
+        new_tests=_new_tests(before, after, links["validated"], units),
         withdrawn=comparison.withdrawn(old, units),
         backlog=comparison.new_backlog(old, new),
         ungated=comparison.ungated(new, units),
@@ -120,6 +123,27 @@ def _edited_tests(
             edits = edits_between(before.snapshot, was, after.snapshot, now)
             lines = [line for edit in edits for line in edit.diff]  # with those of its helpers
             yield EditedTest(id, now.location, lines, parts, unit)
+
+
+def _new_tests(
+    before: ComparedRevision,
+    after: ComparedRevision,
+    validated: list[Link],
+    units: list[UnitChange],
+) -> dict[str, list[str]]:
+    """No run shows that a test checks all of its text, so a reviewer is shown the two together."""
+    changed = {unit.id for unit in units if unit.change in ("added", "reworded")}
+    tests: dict[str, list[Test]] = {}
+    for link in validated:
+        is_new = link.type == "verifies" and link.key not in before.graph.links
+        if is_new and link.target in changed and is_shown_by_runs(link.basis):
+            tests.setdefault(link.target, []).append(after.graph.scan.tests[link.source])
+    texts, found = Texts(after.snapshot), dict[str, list[str]]()
+    for unit, own in tests.items():
+        for test in own[:_NEW_TESTS_SHOWN]:
+            head, *lines = diff([], texts.at(test.location)[-_LINES_OF_A_NEW_TEST:])
+            found.setdefault(unit, []).extend([f"{head} {test.id}", *lines])
+    return found
 
 
 def _runner_changes(before: ProjectSnapshot, after: ProjectSnapshot) -> Iterator[Declaration]:

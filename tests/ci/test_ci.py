@@ -286,3 +286,12 @@ def test_an_edit_that_tests_share_is_shown_once(wren):
 
     assert "Edited tests (1)" in shown
     assert "by the same edit" in shown
+
+
+def test_new_text_is_shown_with_the_test_that_proved_it(wren):
+    add_peeking(wren)
+
+    added = wren.surfex("diff", "HEAD").partition("Added (1)")[2].partition("Validated")[0]
+
+    assert "shows the next message" in added
+    assert '+    assert wren.peek(["a"]) == "a"' in added
