@@ -10,7 +10,7 @@ from surfex.model.basis import validates
 from surfex.model.footprints import missing_name
 from surfex.model.items import Test, Unit
 
-Versions = Callable[[str], str | None]  # of code ids and parts
+VersionOf = Callable[[str], str | None]  # of code ids and parts
 
 
 class RedsOfTest:
@@ -77,7 +77,7 @@ class RedsOfTest:
                 return True
         return not bases
 
-    def _ran_on(self, red: Red, before: Versions) -> bool:
+    def _ran_on(self, red: Red, before: VersionOf) -> bool:
         """Whether each part in the red had a version that is known not to be a deliberate break.
 
         That is its version in `before`, today's, or one with which tests have passed.

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from surfex.model.errors import SurfexError
 
-Result = subprocess.CompletedProcess[bytes]
+GitResult = subprocess.CompletedProcess[bytes]
 
 GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}  # for a command whose paths are patterns
 
@@ -39,7 +39,7 @@ def run_git(
     env: Mapping[str, str] | None = None,
     network: bool = False,
     detached: bool = False,
-) -> Result:
+) -> GitResult:
     """Run git in the C locale. It can reach a remote, even lazily, only with `network`."""
     return _finish(start_git(cwd, args, env, network, detached), input)
 
@@ -79,13 +79,13 @@ def start_git(
         raise SurfexError(f"cannot give git {args[-1]!r}: {error}") from None
 
 
-def _finish(process: subprocess.Popen[bytes], input: bytes = b"") -> Result:
+def _finish(process: subprocess.Popen[bytes], input: bytes = b"") -> GitResult:
     with process:
         stdout, stderr = process.communicate(input)
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
-def _output(result: Result) -> bytes:
+def _output(result: GitResult) -> bytes:
     if result.returncode:
         name = result.args[3 if result.args[1] == "-c" else 1]
         raise SurfexError(f"git {name} failed: {complaint(result)}")
@@ -97,7 +97,7 @@ def fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def complaint(result: Result) -> str:
+def complaint(result: GitResult) -> str:
     """Why a program failed, in its own words."""
     said = result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
     said = said.replace("\t", "    ")  # git indents commands so, and we show a tab as an escape

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from surfex.engine.ledger import Ledger, rewritten
-from surfex.migrations.versions import Table, is_old, key, translate
+from surfex.migrations.versions import VersionMap, is_old, key, translate
 from surfex.model.entries import End, Logged
 
 
-def recorded_table(ledger: Ledger) -> Table:
+def recorded_table(ledger: Ledger) -> VersionMap:
     """The table that the log holds. Where two branches disagree, the earlier row wins."""
     tips: list[Logged] = []
     for fact in ledger.facts():
         if fact.type == "upgrade":
             tips += fact.tips
-    table: Table = {}
+    table: VersionMap = {}
     for tip in sorted(tips, key=lambda tip: (tip.at, tip.id), reverse=True):
         table |= tip.items
     return table
@@ -45,11 +45,11 @@ def _keys(tip: Logged) -> Iterator[tuple[str, bool]]:
             yield key(depth, version, tip.ends[1].id), False
 
 
-def translated(ledger: Ledger, table: Table) -> Ledger:
+def translated(ledger: Ledger, table: VersionMap) -> Ledger:
     return rewritten(ledger, lambda tip: _translated(tip, table))
 
 
-def _translated(tip: Logged, table: Table) -> Logged:
+def _translated(tip: Logged, table: VersionMap) -> Logged:
     ends = []
     for end in tip.ends:
         if end.kind == "spec" and end.version:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from surfex.engine.ledger import Ledger, extend
 from surfex.engine.recorder import Recorder
 from surfex.migrations import entries
-from surfex.migrations.versions import OldUnit, Table, is_old, key, table_for, translate
+from surfex.migrations.versions import OldUnit, VersionMap, is_old, key, table_for, translate
 from surfex.model.entries import Recording
 from surfex.model.errors import SurfexError
 from surfex.model.items import Unit
@@ -22,7 +22,7 @@ ReadNew = Callable[[Collection[str]], Iterable[Recording]]  # the view's recordi
 
 class _Translated(Struct):
     pins: frozenset[str]
-    table: Table  # the rows that were applied besides the log's own
+    table: VersionMap  # the rows that were applied besides the log's own
     ledger: Ledger
     untranslated: dict[str, bool]  # as `entries.old_versions` gives them
 
@@ -101,11 +101,11 @@ class Upgrade:
         return self._translated_by_log.untranslated
 
     @cached_property
-    def _rows_from_tree(self) -> Table:
+    def _rows_from_tree(self) -> VersionMap:
         return _table(self._untranslated, self._tree)
 
     @cached_property
-    def _new_rows(self) -> Table:
+    def _new_rows(self) -> VersionMap:
         return self._rows_from_tree | (_table(self._untranslated, self._head) if self._head else {})
 
 
@@ -117,7 +117,7 @@ def unit_with(tree: TreeScanner, id: str, version: str) -> Unit | None:
     return min(alike, key=lambda unit: unit.id != id, default=None)
 
 
-def _table(wanted: Collection[str], tree: Tree) -> Table:
+def _table(wanted: Collection[str], tree: Tree) -> VersionMap:
     if wanted:
         with suppress(SurfexError):  # whatever needs this snapshot's scan reports it
             scanner = tree()

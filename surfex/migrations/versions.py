@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from surfex.model.items import Unit
 
-Table = dict[str, str]
+VersionMap = dict[str, str]
 
 _FIRST_LETTER = "s"  # of today's spec versions; 0.1's were all hex digits
 
@@ -30,7 +30,7 @@ def key(depth: int, version: str | None, id: str) -> str:
     return f"{depth} {version} {id}"
 
 
-def translate(table: Table, depth: int, version: str, id: str) -> tuple[str, str]:
+def translate(table: VersionMap, depth: int, version: str, id: str) -> tuple[str, str]:
     """Today's version and id, where the table has them."""
     new_version, _, new_id = table.get(key(depth, version, id), "").partition(" ")
     return new_version or version, new_id or id
@@ -38,7 +38,7 @@ def translate(table: Table, depth: int, version: str, id: str) -> tuple[str, str
 
 def table_for(
     wanted: Collection[str], pages: Mapping[str, Iterable[OldUnit]], units: Mapping[str, Unit]
-) -> Table:
+) -> VersionMap:
     """The rows that one snapshot can supply, given its pages as each of the readers sees them."""
     table = _whole_table(pages, units)
     ids = {each.split(" ", 2)[2] for each in table}
@@ -46,7 +46,7 @@ def table_for(
     for each, value in table.items():
         depth, version, _ = each.split(" ", 2)
         by_version.setdefault(f"{depth} {version}", set()).add(value.partition(" ")[0])
-    found: Table = {}
+    found: VersionMap = {}
     for each in wanted:
         depth, version, id = each.split(" ", 2)
         alike = by_version.get(f"{depth} {version}", ())
@@ -57,9 +57,9 @@ def table_for(
     return found
 
 
-def _whole_table(pages: Mapping[str, Iterable[OldUnit]], units: Mapping[str, Unit]) -> Table:
+def _whole_table(pages: Mapping[str, Iterable[OldUnit]], units: Mapping[str, Unit]) -> VersionMap:
     by_line = {(unit.file, unit.line): unit for unit in units.values() if unit.title}
-    table: Table = {}
+    table: VersionMap = {}
     for path, page in pages.items():
         old_units = {old.id: old for old in page}
         today = {

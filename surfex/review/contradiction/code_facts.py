@@ -8,9 +8,9 @@ from typing import Any
 
 from surfex.review.contradiction.code_values import CodeValue, code_values
 from surfex.review.contradiction.constants import ConstantEvaluator, is_number
-from surfex.review.contradiction.parsed_code import ParsedCode, Site
+from surfex.review.contradiction.parsed_code import NodeInFile, ParsedCode
 from surfex.review.contradiction.vocabulary import vocabulary
-from surfex.runs.trials.syntax import Definition, Function, assignments
+from surfex.runs.trials.syntax import DefinitionNode, Function, assignments
 
 
 class CodeFacts:
@@ -19,9 +19,9 @@ class CodeFacts:
         self.own = {site.node for site in parsed.own}
         self.single_values = code_values(parsed.reached, self.constants)
         self.vocabulary = vocabulary({site.trail[0]: None for site in parsed.reached})
-        self.definitions: dict[str, list[Site]] = {}
+        self.definitions: dict[str, list[NodeInFile]] = {}
         for site in parsed.reached:
-            if isinstance(site.node, Definition):
+            if isinstance(site.node, DefinitionNode):
                 self.definitions.setdefault(site.node.name, []).append(site)
         self._scope = cache(self._reach)
 
@@ -53,7 +53,7 @@ class CodeFacts:
         inside = map(float, re.findall(r"\d{1,15}(?:\.\d+)?", texts))
         return {*filter(is_number, self.values), *inside}
 
-    def scope(self, topics: Sequence[str]) -> dict[ast.AST, Site]:
+    def scope(self, topics: Sequence[str]) -> dict[ast.AST, NodeInFile]:
         """The nodes of these definitions and of what they use. With no topics, all the code."""
         return self._scope(tuple(topics))
 
@@ -65,11 +65,11 @@ class CodeFacts:
             return f"`{name}` in `{self.qualified(origin)}`"
         return f"`{self.qualified(origin)}.{name}`"
 
-    def qualified(self, site: Site) -> str:
+    def qualified(self, site: NodeInFile) -> str:
         return ".".join((self.parsed.module_name(site.path), *site.owners)).lstrip(".")
 
-    def _reach(self, topics: tuple[str, ...]) -> dict[ast.AST, Site]:
-        start: list[Site] = []
+    def _reach(self, topics: tuple[str, ...]) -> dict[ast.AST, NodeInFile]:
+        start: list[NodeInFile] = []
         for name in topics:
             for definition in self.definitions[name]:
                 start += definition.inside()
@@ -83,10 +83,10 @@ class CodeFacts:
         return scope
 
 
-def _classes_around(site: Site) -> set[ast.AST]:
+def _classes_around(site: NodeInFile) -> set[ast.AST]:
     return {node for node in (*site.trail, site.node) if isinstance(node, ast.ClassDef)}
 
 
-def _is_field_or_constructor(site: Site) -> bool:
+def _is_field_or_constructor(site: NodeInFile) -> bool:
     function = site.node if isinstance(site.node, Function) else site.function
     return not function or function.name in ("__init__", "__post_init__")

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from surfex.review.contradiction.constants import STATUSES, Constant, ConstantEvaluator, is_number
-from surfex.review.contradiction.parsed_code import Site
+from surfex.review.contradiction.parsed_code import NodeInFile
 from surfex.review.stems import Stems, names_and_literals, stems, stems_of_code
 from surfex.runs.trials.syntax import (
     Function,
@@ -21,7 +21,7 @@ from surfex.runs.trials.syntax import (
     parameters,
 )
 
-Role = Literal["default", "limit", "named", "unnamed"]
+ValueUse = Literal["default", "limit", "named", "unnamed"]
 # Where a limit falls beside its number: `x > 5` cuts just above 5, and `x >= 5` just below.
 Cut = Literal["above", "below"]
 
@@ -32,7 +32,7 @@ _CUTS: dict[type[ast.AST], tuple[Cut, Cut]] = {  # with the number on the right,
 # Such numbers are mostly arithmetic or a change of unit, and no fact that a spec would state.
 _COMMON_NUMBERS = (0, 1, 2, 12, 24, 60, 100, 1000, 1024)
 _AMOUNTS = {"round": "decimal places", "sleep": "delay in seconds", "read": "bytes read"}
-_Named = Iterator[tuple[str, Role, ast.expr]]
+_Named = Iterator[tuple[str, ValueUse, ast.expr]]
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class CodeValue:
 
     constant: Constant
     name: str
-    role: Role
-    site: Site  # where it is used
+    role: ValueUse
+    site: NodeInFile  # where it is used
     context: Stems = frozenset()  # of the error message or the expression around it
     cut: Cut | None = None
 
@@ -86,7 +86,7 @@ class CodeValue:
         return operand in parameters(function) and not grows
 
 
-def code_values(sites: list[Site], constants: ConstantEvaluator) -> list[CodeValue]:
+def code_values(sites: list[NodeInFile], constants: ConstantEvaluator) -> list[CodeValue]:
     """The values that the code gives a name or a role, then the other literal numbers."""
     values: list[CodeValue] = []
     for site in sites:
@@ -100,7 +100,7 @@ def code_values(sites: list[Site], constants: ConstantEvaluator) -> list[CodeVal
     return values
 
 
-def _values_at(site: Site, constants: ConstantEvaluator) -> Iterator[CodeValue]:
+def _values_at(site: NodeInFile, constants: ConstantEvaluator) -> Iterator[CodeValue]:
     yield from _implied_values(site)
     if isinstance(site.node, ast.Compare):
         yield from _compared_values(site, site.node, constants)
@@ -114,20 +114,20 @@ def _values_at(site: Site, constants: ConstantEvaluator) -> Iterator[CodeValue]:
 
 
 def _compared_values(
-    site: Site, compare: ast.Compare, constants: ConstantEvaluator
+    site: NodeInFile, compare: ast.Compare, constants: ConstantEvaluator
 ) -> Iterator[CodeValue]:
     operands = pairwise((compare.left, *compare.comparators))
     for op, pair in zip(compare.ops, operands, strict=True):
         cuts = _CUTS.get(type(op), (None, None))
         for (operand, bound), cut in zip((pair, pair[::-1]), cuts, strict=True):
             if (constant := constants.of(site.at(bound))) and is_number(constant.value):
-                role: Role = "limit" if cut else "named"
+                role: ValueUse = "limit" if cut else "named"
                 yield CodeValue(
                     constant, ast.unparse(operand), role, site, _error_message_stems(site), cut
                 )
 
 
-def _error_message_stems(comparison: Site) -> Stems:
+def _error_message_stems(comparison: NodeInFile) -> Stems:
     """The words of the error that a failed check raises."""
     match comparison.statement:
         case ast.If(body=[*_, ast.Raise() as last]):
@@ -136,7 +136,7 @@ def _error_message_stems(comparison: Site) -> Stems:
     return frozenset()
 
 
-def _implied_values(site: Site) -> Iterator[CodeValue]:
+def _implied_values(site: NodeInFile) -> Iterator[CodeValue]:
     """The False of a `store_true` option, and the counts in a pattern such as `[a-z]{3,8}`."""
     match site.node:
         case ast.Call(args=[*_, ast.Constant(value=str(option))], keywords=keywords):
@@ -149,7 +149,7 @@ def _implied_values(site: Site) -> Iterator[CodeValue]:
                     yield CodeValue(Constant(int(count), origin), f"{end} length", "limit", site)
 
 
-def _unnamed_number(site: Site) -> Iterator[CodeValue]:
+def _unnamed_number(site: NodeInFile) -> Iterator[CodeValue]:
     """A number in a calculation or a call, which only the names around it can explain."""
     value = getattr(site.node, "value", None)
     is_used = site.function or isinstance(site.trail[-1], ast.Call)
@@ -159,7 +159,7 @@ def _unnamed_number(site: Site) -> Iterator[CodeValue]:
         yield CodeValue(Constant(value, site), site.at(parent).source, "unnamed", site, name_stems)
 
 
-def _named_expressions(site: Site) -> _Named:
+def _named_expressions(site: NodeInFile) -> _Named:
     """The expressions that a node gives a name to."""
     for name, value in assignments(site.node):
         parent = site.trail[-1]
@@ -183,7 +183,7 @@ def _named_expressions(site: Site) -> _Named:
             yield from _arguments(call)
 
 
-def _returned(site: Site, result: ast.expr) -> _Named:
+def _returned(site: NodeInFile, result: ast.expr) -> _Named:
     """An HTTP status in a `return`, and the result of a function that does nothing else."""
     for part in getattr(result, "elts", [result]):
         if isinstance(part, ast.Constant) and part.value in STATUSES:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-from surfex.review.contradiction.parsed_code import ParsedCode, Site
+from surfex.review.contradiction.parsed_code import NodeInFile, ParsedCode
 from surfex.runs.trials.syntax import assignments, name_of
 
 STATUSES = {status.value for status in HTTPStatus}
@@ -29,7 +29,7 @@ _WRAPPERS = {"frozenset", "set", "tuple", "list", "sorted", "str", "Path", "Mapp
 
 class Constant(NamedTuple):
     value: Any  # a collection is a tuple, of its keys if it is a dict
-    origin: Site  # the expression that gives the value
+    origin: NodeInFile  # the expression that gives the value
     names: tuple[str, ...] = ()  # of the constants that were followed to reach `origin`
 
 
@@ -38,7 +38,7 @@ class ConstantEvaluator:
         self._parsed = parsed
         self._results: dict[ast.AST, Constant | None] = {}
 
-    def of(self, site: Site) -> Constant | None:
+    def of(self, site: NodeInFile) -> Constant | None:
         """The value of an expression, or None if only a run could tell."""
         if site.node not in self._results:
             self._results[site.node] = None  # so that a cycle ends
@@ -48,11 +48,11 @@ class ConstantEvaluator:
                 )
         return self._results[site.node]
 
-    def values_of(self, sites: Iterable[Site]) -> list[Any]:
+    def values_of(self, sites: Iterable[NodeInFile]) -> list[Any]:
         """The values of those expressions that have one."""
         return [constant.value for constant in map(self.of, sites) if constant]
 
-    def _follow(self, site: Site) -> Constant | None:
+    def _follow(self, site: NodeInFile) -> Constant | None:
         """The value of the constant that a name refers to, or of an enum member's `.value`."""
         if isinstance(site.node, ast.Attribute) and site.node.attr == "value":
             return self.of(site.at(site.node.value))
@@ -63,12 +63,12 @@ class ConstantEvaluator:
             return constant._replace(names=(name, *constant.names))
         return None
 
-    def _value(self, site: Site, child: ast.AST) -> Any:
+    def _value(self, site: NodeInFile, child: ast.AST) -> Any:
         if constant := self.of(site.at(child)):
             return constant.value
         raise ValueError
 
-    def _evaluate(self, site: Site) -> Any:
+    def _evaluate(self, site: NodeInFile) -> Any:
         match site.node:
             case ast.Constant(value=bytes(data)):
                 return data.decode("latin-1")
@@ -90,7 +90,7 @@ class ConstantEvaluator:
                 return self._call(site, call)
         raise ValueError
 
-    def _collection(self, site: Site, items: list[ast.expr]) -> Any:
+    def _collection(self, site: NodeInFile, items: list[ast.expr]) -> Any:
         members = []
         for item in items:
             if isinstance(item, ast.Starred):
@@ -99,7 +99,7 @@ class ConstantEvaluator:
                 members.append(self._value(site, item))
         return _checked_size(tuple(members))
 
-    def _call(self, site: Site, call: ast.Call) -> Any:
+    def _call(self, site: NodeInFile, call: ast.Call) -> Any:
         keywords = {each.arg or "": each.value for each in call.keywords}
         match name_of(call), call.args:
             case "timedelta", []:

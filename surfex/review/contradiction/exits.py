@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from surfex.review.contradiction.code_facts import CodeFacts
-from surfex.review.contradiction.parsed_code import Site
+from surfex.review.contradiction.parsed_code import NodeInFile
 from surfex.review.stems import Stems, stems, stems_of_code
 from surfex.runs.trials.syntax import Function, name_of
 
@@ -36,7 +36,7 @@ _RAISED_IMPLICITLY: dict[str, tuple[str, tuple[type[ast.AST], ...]]] = {
 
 @dataclass(eq=False)
 class Exit:
-    site: Site
+    site: NodeInFile
     raises: str | None  # None for a return
     error_types: frozenset[str]  # the type that it raises, and its bases
     stems: Stems  # of its conditions and its message
@@ -78,7 +78,7 @@ def is_undefined(error: str, code: CodeFacts) -> bool:
     return error not in {*_BUILT_IN, *_OF_LIBRARIES.split(), *code.vocabulary.identifiers}
 
 
-def may_raise_implicitly(error: str, sites: list[Site], code: CodeFacts) -> bool:
+def may_raise_implicitly(error: str, sites: list[NodeInFile], code: CodeFacts) -> bool:
     """Whether this code may raise an error that none of its `raise` statements names."""
     names, syntax = _RAISED_IMPLICITLY.get(error, ("", ()))
     for node, _, _ in sites:
@@ -88,7 +88,7 @@ def may_raise_implicitly(error: str, sites: list[Site], code: CodeFacts) -> bool
     return not (is_ours or is_undefined(error, code)) and calls_unseen_code(sites, code)
 
 
-def calls_unseen_code(sites: list[Site], code: CodeFacts) -> bool:
+def calls_unseen_code(sites: list[NodeInFile], code: CodeFacts) -> bool:
     """Whether this code calls something that is neither built in nor in the parsed code."""
     called = {name_of(site.node) for site in sites if isinstance(site.node, ast.Call)}
     return bool(called - _BUILT_IN - code.definitions.keys())
@@ -123,7 +123,7 @@ def ancestry(name: str, code: CodeFacts, depth: int = 10) -> Iterator[str]:
             yield from ancestry(name_of(base), code, depth - 1)
 
 
-def _returns_fallback(site: Site) -> bool:
+def _returns_fallback(site: NodeInFile) -> bool:
     """Whether a `return` is in a guard or an `except`, or gives the result of a `.get()`."""
     value = getattr(site.node, "value", None)
     if isinstance(site.trail[-1], ast.ExceptHandler):
@@ -132,7 +132,7 @@ def _returns_fallback(site: Site) -> bool:
     return (is_fixed and isinstance(site.trail[-1], ast.If)) or name_of(value) == "get"
 
 
-def _condition_stems(site: Site) -> Stems:
+def _condition_stems(site: NodeInFile) -> Stems:
     """The stems of an exit's message and of the conditions that lead to it."""
     block = site.trail[-1].body if isinstance(site.trail[-1], ast.If) else []
     # The message may be built by the statement before the `raise`.

@@ -16,7 +16,7 @@ from surfex.review.inputs import SourceExcerpt
 from surfex.review.sources import is_python, read_source
 from surfex.runs.trials.scratch import import_root
 from surfex.runs.trials.syntax import (
-    Definition,
+    DefinitionNode,
     Function,
     Trail,
     assignments,
@@ -30,7 +30,7 @@ from surfex.scan.python.layout import INIT, dotted_name, relative_stem, submodul
 _HOPS = 2  # how far calls and constants are followed from the unit's own lines
 
 
-class Site(NamedTuple):
+class NodeInFile(NamedTuple):
     """A syntax node, with the nodes around it and the path of its file."""
 
     node: ast.AST
@@ -59,11 +59,13 @@ class Site(NamedTuple):
         """The innermost statement around the node."""
         return next(each for each in reversed(self.trail) if isinstance(each, ast.stmt))
 
-    def at(self, child: ast.AST) -> "Site":
-        return Site(child, (*self.trail, self.node), self.path)
+    def at(self, child: ast.AST) -> "NodeInFile":
+        return NodeInFile(child, (*self.trail, self.node), self.path)
 
-    def inside(self, enter: Callable[[ast.AST], bool] = bool) -> Iterator["Site"]:
-        return (Site(node, trail, self.path) for node, trail in walk(self.node, self.trail, enter))
+    def inside(self, enter: Callable[[ast.AST], bool] = bool) -> Iterator["NodeInFile"]:
+        return (
+            NodeInFile(node, trail, self.path) for node, trail in walk(self.node, self.trail, enter)
+        )
 
 
 class ParsedCode:
@@ -71,7 +73,8 @@ class ParsedCode:
         self._root = root
         self._excerpts = {each.path: each for each in excerpts if is_python(each.path)}
         self._modules = {
-            path: Site(parse(path, each.text), (), path) for path, each in self._excerpts.items()
+            path: NodeInFile(parse(path, each.text), (), path)
+            for path, each in self._excerpts.items()
         }
         self._imported = cache(self._import)
         self._import_root = cache(lambda path: "/".join(import_root(root, path).parts))
@@ -80,7 +83,7 @@ class ParsedCode:
         return dotted_name(path, self._import_root(path))
 
     @cached_property
-    def own(self) -> list[Site]:
+    def own(self) -> list[NodeInFile]:
         """The nodes on the unit's lines."""
         own = []
         for path, excerpt in self._excerpts.items():
@@ -90,10 +93,10 @@ class ParsedCode:
         return own
 
     @cached_property
-    def reached(self) -> list[Site]:
+    def reached(self) -> list[NodeInFile]:
         return self.reach(self.own)
 
-    def reach(self, start: list[Site]) -> list[Site]:
+    def reach(self, start: list[NodeInFile]) -> list[NodeInFile]:
         """These nodes, and those of the definitions that they use, to a depth of `_HOPS`."""
         found, frontier = {site.node: site for site in start}, start
         for _ in range(_HOPS):
@@ -106,7 +109,7 @@ class ParsedCode:
             found |= {site.node: site for site in frontier}
         return list(found.values())
 
-    def definition(self, site: Site) -> Site | None:
+    def definition(self, site: NodeInFile) -> NodeInFile | None:
         """The one assignment, function, class or module that a name or an attribute refers to."""
         match site.node:
             case ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name):
@@ -122,24 +125,26 @@ class ParsedCode:
                 return scope and self._member(scope, name)
         return None
 
-    def _member(self, scope: Site, name: str, hops: int = 5) -> Site | None:
+    def _member(self, scope: NodeInFile, name: str, hops: int = 5) -> NodeInFile | None:
         """What a name means in a scope. Imports are followed `hops` times, as they may loop."""
-        if not hops or not isinstance(scope.node, Definition | ast.Module):
+        if not hops or not isinstance(scope.node, DefinitionNode | ast.Module):
             return None
         match _bindings(scope).get(name):
-            case [Site(node=ast.alias(name=imported), trail=[*_, ast.ImportFrom() as source])]:
+            case [
+                NodeInFile(node=ast.alias(name=imported), trail=[*_, ast.ImportFrom() as source])
+            ]:
                 package = "." * source.level + (source.module or "")
                 if module := self._imported(scope.path, submodule(package, imported)):
                     return module
                 module = self._imported(scope.path, package)
                 return module and self._member(module, imported, hops - 1)
-            case [Site(node=ast.alias(name=imported))]:
+            case [NodeInFile(node=ast.alias(name=imported))]:
                 return self._imported(scope.path, imported)
-            case [only] if assignments(only.node) or isinstance(only.node, Definition):
+            case [only] if assignments(only.node) or isinstance(only.node, DefinitionNode):
                 return only
         return None
 
-    def _import(self, importer: str, module: str) -> Site | None:
+    def _import(self, importer: str, module: str) -> NodeInFile | None:
         if module.startswith("." * (importer.count("/") + 2)):
             return None  # it is above the project's root
         if module.startswith("."):
@@ -149,13 +154,15 @@ class ParsedCode:
         for path in (join(stem, INIT), f"{stem}.py"):
             if path not in self._modules:
                 with suppress(SurfexError):  # a library's module is not in the project
-                    self._modules[path] = Site(parse(path, read_source(self._root, path)), (), path)
+                    self._modules[path] = NodeInFile(
+                        parse(path, read_source(self._root, path)), (), path
+                    )
             if path in self._modules:
                 return self._modules[path]
         return None
 
 
-def _used_nodes(definition: Site) -> Iterator[Site]:
+def _used_nodes(definition: NodeInFile) -> Iterator[NodeInFile]:
     """All of a function or a constant. Of a class only the fields, as its methods may go unused."""
     if not isinstance(definition.node, ast.ClassDef):
         return definition.inside()
@@ -163,11 +170,11 @@ def _used_nodes(definition: Site) -> Iterator[Site]:
     return (site for site in sites if not isinstance(site.node, Function))
 
 
-def _ancestor(site: Site, depth: int) -> Site:
-    return Site(site.trail[depth], site.trail[:depth], site.path)
+def _ancestor(site: NodeInFile, depth: int) -> NodeInFile:
+    return NodeInFile(site.trail[depth], site.trail[:depth], site.path)
 
 
-def _is_visible(scope: Site, user: Site) -> bool:
+def _is_visible(scope: NodeInFile, user: NodeInFile) -> bool:
     """Whether code can see a scope's names.
 
     A function's defaults cannot see its locals, and a method's body cannot see its class's names.
@@ -181,10 +188,10 @@ def _is_visible(scope: Site, user: Site) -> bool:
 
 
 @lru_cache(1024)
-def _bindings(scope: Site) -> dict[str, list[Site]]:
+def _bindings(scope: NodeInFile) -> dict[str, list[NodeInFile]]:
     """Each place where a scope binds a name. One that is bound twice has no known value."""
-    found: dict[str, list[Site]] = {}
-    sites = scope.inside(lambda node: node is scope.node or not isinstance(node, Definition))
+    found: dict[str, list[NodeInFile]] = {}
+    sites = scope.inside(lambda node: node is scope.node or not isinstance(node, DefinitionNode))
     for site in islice(sites, 1, None):
         match site.node:
             case ast.Name(id=name, ctx=ast.Store()):

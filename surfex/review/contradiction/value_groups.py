@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from surfex.model.review import Conflict
 from surfex.review.contradiction.code_facts import CodeFacts
 from surfex.review.contradiction.constants import is_number
-from surfex.review.contradiction.parsed_code import Site
+from surfex.review.contradiction.parsed_code import NodeInFile
 from surfex.review.contradiction.spec_terms import SpecTerm
 from surfex.review.stems import Stems, stems
 from surfex.runs.trials.syntax import assignments, is_enum, name_of, parameters
@@ -25,7 +25,7 @@ class ValueGroup:
     kind: GroupKind
     members: tuple[str, ...]
     label: str  # its name in a message
-    site: Site
+    site: NodeInFile
     name_stems: Stems
     is_closed: bool = True  # false if a base class, `**kwargs` or the like may add members
 
@@ -78,7 +78,7 @@ class _Finder:
     def __init__(self, code: CodeFacts) -> None:
         self._constants, self._values = code.constants, code.constants.values_of
 
-    def at(self, site: Site) -> Iterator[_Found]:
+    def at(self, site: NodeInFile) -> Iterator[_Found]:
         match site.node:
             case ast.ClassDef() as cls if is_enum(cls):
                 members = dict(pair for each in cls.body for pair in assignments(each))
@@ -104,7 +104,7 @@ class _Finder:
             case ast.Tuple() | ast.List() | ast.Set() | ast.Dict() | ast.BinOp() | ast.Call():
                 yield from self._collection(site)
 
-    def _collection(self, site: Site) -> Iterator[_Found]:
+    def _collection(self, site: NodeInFile) -> Iterator[_Found]:
         constant = self._constants.of(site)
         is_part = isinstance(site.trail[-1], ast.BinOp) or name_of(site.node) == "range"
         if constant and isinstance(constant.value, tuple) and not is_part:
@@ -126,12 +126,12 @@ def _in_text(text: str, name: str) -> Iterator[_Found]:
         yield _Found("values", choices.split("|"), name)
 
 
-def _assigned_name(site: Site) -> str:
+def _assigned_name(site: NodeInFile) -> str:
     """The variable that the statement around a node assigns to."""
     return next((name for name, _ in assignments(site.statement)), "")
 
 
-def _attributes(cls: Site) -> list[str]:
+def _attributes(cls: NodeInFile) -> list[str]:
     found = []
     for site in cls.inside():
         match site.node:
@@ -144,7 +144,7 @@ def _attributes(cls: Site) -> list[str]:
     return [name for name in found if not name.startswith("_")]
 
 
-def _keys(function: Site) -> Iterator[Site]:
+def _keys(function: NodeInFile) -> Iterator[NodeInFile]:
     """The keys that a function writes or reads, and the options that it defines."""
     for site in function.inside():
         match site.node, name_of(site.node):
@@ -160,9 +160,9 @@ def _keys(function: Site) -> Iterator[Site]:
                 yield site.at(first)
 
 
-def _alternatives(function: Site) -> list[list[Site]]:
+def _alternatives(function: NodeInFile) -> list[list[NodeInFile]]:
     """The constants that one expression is compared with, and the strings that are returned."""
-    found: dict[str, list[Site]] = {}
+    found: dict[str, list[NodeInFile]] = {}
     for site in function.inside():
         match site.node:
             case ast.Compare(left=subject, ops=[ast.Eq() | ast.NotEq()], comparators=[value]):

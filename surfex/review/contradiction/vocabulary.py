@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from surfex.review.stems import names_and_literals
-from surfex.runs.trials.syntax import Definition, name_of, walk
+from surfex.runs.trials.syntax import DefinitionNode, name_of, walk
 
-_EXTERNAL = ast.Constant | ast.Attribute | ast.keyword | Definition
+_EXTERNAL = ast.Constant | ast.Attribute | ast.keyword | DefinitionNode
 
 
 @dataclass

@@ -13,16 +13,16 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from .scope import FileKinds, attribute_of
-from .stream import Place
+from .stream import CodeStart
 
 _MOST_DECORATORS = 20
 
 
 @dataclass
 class _Cache:
-    functions: set[Place]  # the cached function, with the decorators between it and the cache
+    functions: set[CodeStart]  # the cached function, with the decorators between it and the cache
     hits: int
-    callees: set[Place] | None = None  # what every miss that was seen ran
+    callees: set[CodeStart] | None = None  # what every miss that was seen ran
 
 
 class CacheWatcher:
@@ -42,9 +42,9 @@ class CacheWatcher:
         for wrapper, cache in self._caches.items() if self.exist() else ():
             cache.hits = wrapper.cache_info().hits
 
-    def end(self, ran: Mapping[Place, CodeType]) -> set[Place]:
+    def end(self, ran: Mapping[CodeStart, CodeType]) -> set[CodeStart]:
         """The functions that would have run since `begin` if the caches had been empty."""
-        spared: set[Place] = set()
+        spared: set[CodeStart] = set()
         if not self.exist():
             return spared
         ran = dict(ran)  # another thread may add to it
@@ -72,14 +72,14 @@ class CacheWatcher:
             self._caches[wrapper] = _Cache(functions, wrapper.cache_info().hits)
 
 
-def _wrapped(function: object) -> Iterator[Place]:
+def _wrapped(function: object) -> Iterator[CodeStart]:
     for _ in range(_MOST_DECORATORS):
         function = getattr(function, "__dict__", {}).get("__wrapped__")
         if isinstance(code := getattr(function, "__code__", None), CodeType):
             yield code.co_filename, code.co_firstlineno
 
 
-def _named_from(start: set[Place], ran: Mapping[Place, CodeType]) -> set[Place]:
+def _named_from(start: set[CodeStart], ran: Mapping[CodeStart, CodeType]) -> set[CodeStart]:
     """Of the functions that ran, those that `start` leads to by name."""
     by_name = defaultdict(list)
     for place, code in ran.items():

@@ -11,7 +11,7 @@ from types import CodeType, FrameType
 
 from .hooks import CallHook, is_function
 from .scope import CODE, OWN
-from .stream import Place
+from .stream import CodeStart
 
 # Middleware passes a request on through its framework. What it calls itself is its own work.
 _ENTRY, _MIDDLEWARE = "entry", "middleware"
@@ -31,11 +31,11 @@ class TimeSpan:
         self.owner = owner
         self.listens = listens  # whether its calls are wanted
         self.is_in_body = False  # whether a test's own body is running, and not its fixtures
-        self.ran: dict[Place, CodeType] = {}
+        self.ran: dict[CodeStart, CodeType] = {}
         self.top_level: list[CodeType] = []  # of the files that ran in it
-        self.unreported: list[Place] = []
+        self.unreported: list[CodeStart] = []
         # The functions of the code that the body ran: whether each ran with no other around it.
-        self.is_entry: dict[Place, bool] = {}
+        self.is_entry: dict[CodeStart, bool] = {}
         self.second_looks = 0  # at functions that were no entry points when first called
         self.named_by_test: set[str] = set()  # the names that the test's own functions use
         self.uses: set[tuple[str, str, int]] = set()  # those already reported
@@ -90,7 +90,7 @@ class CallTracer:
             if unmutings != self._unmutings:  # another thread began a span meanwhile
                 self.hook.unmute(handle)
 
-    def heard(self, span: TimeSpan, place: Place) -> None:
+    def heard(self, span: TimeSpan, place: CodeStart) -> None:
         """A function has first run in a span, or has turned out to be an entry point."""
         span.unreported.append(place)
 
@@ -102,7 +102,7 @@ class CallTracer:
         while muted:
             self.hook.unmute(muted.pop()[1])
 
-    def _settle_entry(self, span: TimeSpan, code: CodeType, place: Place) -> bool:
+    def _settle_entry(self, span: TimeSpan, code: CodeType, place: CodeStart) -> bool:
         """Whether no later call can tell more. One that the test names may yet be called by it."""
         if self.scope[place[0]] == OWN:
             if not span.named_by_test.issuperset(code.co_names):

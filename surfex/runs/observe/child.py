@@ -17,7 +17,7 @@ from .calls import TimeSpan
 from .commands import SPAN_VARIABLE
 from .hooks import CallHook, best_hook
 from .scope import FileKinds
-from .stream import Place, Stream
+from .stream import CodeStart, Stream
 from .tracer import Tracer
 
 HEADER_BYTES = 64  # a span's kind, then its owner
@@ -59,7 +59,7 @@ class ChildTracer(Tracer):
             self.span, self._last_header = span, header
         return super().current()
 
-    def heard(self, span: TimeSpan, place: Place) -> None:
+    def heard(self, span: TimeSpan, place: CodeStart) -> None:
         number = self.stream.number(place, span.ran[place].co_names)
         self.report("ran", span.owner, [number], [number] if span.is_entry.get(place) else [])
 

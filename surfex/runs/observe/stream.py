@@ -19,14 +19,14 @@ LENGTH_BYTES = 4
 MARSHAL_VERSION = 2
 SESSION = "session"  # the owner of what runs for no test or module in particular
 
-Place = tuple[str, int]  # the file and first line of a function
+CodeStart = tuple[str, int]  # the file and first line of a function
 
 
 class Stream:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.name = f"{os.getpid()}-{os.urandom(4).hex()}"
-        self.numbers: dict[Place, int] = {}
+        self.numbers: dict[CodeStart, int] = {}
         self.path = os.path.join(folder, self.name + SUFFIX)
         self._batch: list[tuple[object, ...]] = []
         self._counter = count(1)
@@ -35,7 +35,7 @@ class Stream:
     def add(self, *event: object) -> None:
         self._batch.append(event)
 
-    def number(self, place: Place, names: tuple[str, ...] = ()) -> int:
+    def number(self, place: CodeStart, names: tuple[str, ...] = ()) -> int:
         """A short name for a function, announced once with the names that the function uses."""
         number = self.numbers.get(place)
         if number is None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from surfex.model.items import Test
 from surfex.runs.judge import Coverage
-from surfex.runs.observe.stream import Place
+from surfex.runs.observe.stream import CodeStart
 from surfex.runs.python.events import Activity, Attempt, Events, Leak, Use
 from surfex.runs.python.paths import PythonProject
 from surfex.scan.python.footprints import FilesInvolved, RunFootprints, SavedWork
@@ -62,7 +62,7 @@ class OwnCoverages:
     def _activities(self, owners: Collection[str]) -> list[Activity]:
         return [self._events.activities[owner] for owner in sorted(owners)]
 
-    def _helpers(self, places: Iterable[Place], footprints: RunFootprints) -> set[str]:
+    def _helpers(self, places: Iterable[CodeStart], footprints: RunFootprints) -> set[str]:
         code = self._project.code_paths
         own = [place for place in places if place[0] not in code]
         return set(filter(None, map(footprints.part_at, own)))

@@ -10,7 +10,7 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from surfex.runs.observe.failures import Failure
-from surfex.runs.observe.stream import LENGTH_BYTES, SPAN_SUFFIX, SUFFIX, Place
+from surfex.runs.observe.stream import LENGTH_BYTES, SPAN_SUFFIX, SUFFIX, CodeStart
 
 _NONE: frozenset[Any] = frozenset()
 
@@ -20,7 +20,7 @@ class Use(NamedTuple):
 
     kind: str  # "read", "write", "list", "exists", "run" or "import"
     what: str
-    by: Place | None  # the user's innermost function
+    by: CodeStart | None  # the user's innermost function
     library: str  # the third party's function that did it for them, if any
 
 
@@ -36,8 +36,8 @@ class Leak(NamedTuple):
 class Activity:
     """What a test, a shared fixture or the import of a module did."""
 
-    ran: tuple[Place, ...] = ()
-    entered: tuple[Place, ...] = ()  # code that ran with no other code around it
+    ran: tuple[CodeStart, ...] = ()
+    entered: tuple[CodeStart, ...] = ()  # code that ran with no other code around it
     # Most activities have none of these, and share one empty set.
     loaded: frozenset[str] = _NONE  # files whose top level ran
     crashed: frozenset[str] = _NONE  # files whose import failed
@@ -99,7 +99,7 @@ class Events:
         self.uncollected: list[Uncollected] = []
         self.case_counts: dict[tuple[str, str], int] = {}
         self.collected: list[tuple[str, str]] = []  # its keys
-        self.names: dict[Place, tuple[str, ...]] = {}  # those that each function uses
+        self.names: dict[CodeStart, tuple[str, ...]] = {}  # those that each function uses
         self.modules: set[tuple[str, str]] = set()  # the user's, by name and file
         self.early: set[str] = set()  # files that were imported before the observer started
         self.stale: dict[str, tuple[str, bool]] = {}  # a source's .pyc, and whether it was removed
@@ -133,7 +133,7 @@ class _StreamReader:
     def __init__(self, events: Events, file: Path) -> None:
         self._events, self._file = events, file
         self._position = 0
-        self._places: dict[int, Place] = {}
+        self._places: dict[int, CodeStart] = {}
         self._test: ReportedTest | None = None
         self._owner = ""
         self._attempt: Attempt | None = None
@@ -160,7 +160,7 @@ class _StreamReader:
         activity.revision += 1
         return activity
 
-    def on_place(self, number: int, place: Place, names: tuple[str, ...]) -> None:
+    def on_place(self, number: int, place: CodeStart, names: tuple[str, ...]) -> None:
         self._places[number] = place = intern(place[0]), place[1]
         self._events.names[place] = (*self._events.names.get(place, ()), *map(intern, names))
 

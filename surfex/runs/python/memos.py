@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from surfex.runs.observe.stream import SESSION, Place
+from surfex.runs.observe.stream import SESSION, CodeStart
 from surfex.runs.python.events import Activity, Events, Use
 from surfex.runs.python.files import UsedFiles, is_template
 from surfex.runs.python.paths import PythonProject
@@ -22,7 +22,7 @@ class SavedUses:
         for _, use in self._uses():
             for place in project.places_of([use.by] if use.by else []):
                 self._by_part[footprints.part_at(place) or ""].add(use)
-        self._by_caller: dict[Place, set[Use]] = defaultdict(set)
+        self._by_caller: dict[CodeStart, set[Use]] = defaultdict(set)
         kept = self._kept_by_libraries()
         for place, names in events.names.items() if kept else ():
             for name in kept.keys() & names:

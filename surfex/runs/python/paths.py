@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from surfex.model.items import Test
 from surfex.runs.observe.scope import installed_as
-from surfex.runs.observe.stream import Place
+from surfex.runs.observe.stream import CodeStart
 from surfex.workspace.project_snapshot import ProjectSnapshot
 
 if TYPE_CHECKING:
@@ -62,10 +62,10 @@ class PythonProject:
     def paths_of(self, files: Iterable[str]) -> set[str]:
         return {path for file in files if (path := self.path_of(file))}
 
-    def places_of(self, places: Iterable[Place]) -> set[Place]:
+    def places_of(self, places: Iterable[CodeStart]) -> set[CodeStart]:
         return set(filter(None, map(self._place_of, places)))
 
-    def _locate_place(self, place: Place) -> Place | None:
+    def _locate_place(self, place: CodeStart) -> CodeStart | None:
         path = self.path_of(place[0])
         return (path, place[1]) if path else None
 

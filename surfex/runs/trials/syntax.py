@@ -8,7 +8,7 @@ from functools import lru_cache
 from surfex.model.errors import error_at
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = Function | ast.ClassDef
+DefinitionNode = Function | ast.ClassDef
 Trail = tuple[ast.AST, ...]  # the nodes around one, outermost first
 
 _LOGGING = {"debug", "info", "warn", "warning", "error", "exception", "critical", "log"}
@@ -94,7 +94,7 @@ def is_logging(node: ast.AST) -> bool:
 
 def owners(trail: Trail) -> tuple[str, ...]:
     """The names of the classes and functions around a node."""
-    return tuple(node.name for node in trail if isinstance(node, Definition))
+    return tuple(node.name for node in trail if isinstance(node, DefinitionNode))
 
 
 def first_statement(function: Function) -> ast.stmt:

@@ -29,7 +29,7 @@ class DigestGraph:
         self._link = link
         self._tracker = tracker
         self._done: dict[Node, Summary] = {}
-        self.summary = tracker.question(self._summary, late=True)
+        self.summary = tracker.query(self._summary, late=True)
 
     def vertex(self, node: Node) -> Vertex:
         asker, self._tracker.asker = self._tracker.asker, node[0]

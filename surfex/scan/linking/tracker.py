@@ -1,8 +1,8 @@
 """Tracks what linking each file read of the others, so that an edit relinks only what it affects.
 
-Linking is made of questions, each about one file: what a name there stands for, what a helper
+Linking is made of queries, each about one file: what a name there stands for, what a helper
 there digests to. An answer that another file used is kept as a fingerprint, beside its askers.
-After an edit the questions about the edited file are asked again, and a different answer makes
+After an edit the queries about the edited file are asked again, and a different answer makes
 its askers stale in turn. Kept answers are only ever compared, never used.
 """
 
@@ -19,50 +19,50 @@ from msgspec import msgpack
 from surfex.model.errors import SurfexError
 
 Asking = TypeVar("Asking", bound=Callable[..., Any])
-Question = tuple[str, ...]  # its name, the file it is about, and any further arguments
-Table = dict[Question, tuple[bytes, set[str]]]
+Query = tuple[str, ...]  # its name, the file it is about, and any further arguments
+AnswerTable = dict[Query, tuple[bytes, set[str]]]
 
-# Subjects of questions that are not files. No path starts with a slash.
+# Subjects of queries that are not files. No path starts with a slash.
 LAYOUT = "/layout"
 INDEX = "/index"
 # Every file asks about those two, so their answers are split up, and an edit unpacks only a few.
 _SHARED_TABLES = 64
 
 _encode = msgpack.Encoder(order="deterministic").encode
-_decode = msgpack.Decoder(list[tuple[Question, tuple[bytes, set[str]]]]).decode
+_decode = msgpack.Decoder(list[tuple[Query, tuple[bytes, set[str]]]]).decode
 
 
 class DependencyTracker:
     def __init__(self, kept: dict[str, bytes]) -> None:
         self.asker = ""
         self._kept = kept
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, AnswerTable] = {}
         self._altered: set[str] = set()
-        self._questions: dict[str, Callable[..., Any]] = {}
+        self._queries: dict[str, Callable[..., Any]] = {}
         self._late: set[str] = set()
-        self._answers: dict[Question, Any] = {}
-        self._askers: dict[Question, set[str]] = defaultdict(set)
+        self._answers: dict[Query, Any] = {}
+        self._askers: dict[Query, set[str]] = defaultdict(set)
 
-    def question(self, answer: Asking, *, late: bool = False) -> Asking:
+    def query(self, answer: Asking, *, late: bool = False) -> Asking:
         """Memoise a function of strings, the first of which is the file it is about.
 
-        A late question may depend on the index, so it is not asked until that is up to date.
+        A late query may depend on the index, so it is not asked until that is up to date.
         """
         name, answers, askers = answer.__qualname__, self._answers, self._askers
 
         def ask(*arguments: str) -> Any:
-            question, asker = (name, *arguments), self.asker
+            query, asker = (name, *arguments), self.asker
             if asker != arguments[0]:
-                askers[question].add(asker)
-            if question not in answers:
+                askers[query].add(asker)
+            if query not in answers:
                 self.asker = arguments[0]
                 try:
-                    answers[question] = answer(*arguments)
+                    answers[query] = answer(*arguments)
                 finally:
                     self.asker = asker
-            return answers[question]
+            return answers[query]
 
-        self._questions[name] = ask
+        self._queries[name] = ask
         if late:
             self._late.add(name)
         return cast(Asking, ask)
@@ -89,22 +89,22 @@ class DependencyTracker:
     def _drop_untrue_answers(self, name: str, *, late: bool) -> set[str]:
         """Returns the files that had asked for them."""
         table, misled = self._table(name), set()
-        for question, (fingerprint, askers) in list(table.items()):
-            if (late or question[0] not in self._late) and self._again(question) != fingerprint:
-                del table[question]
+        for query, (fingerprint, askers) in list(table.items()):
+            if (late or query[0] not in self._late) and self._again(query) != fingerprint:
+                del table[query]
                 self._altered.add(name)
                 misled |= askers
         return misled
 
-    def _again(self, question: Question) -> bytes | None:
-        name, *arguments = question
+    def _again(self, query: Query) -> bytes | None:
+        name, *arguments = query
         self.asker = arguments[0]
         try:
-            return _fingerprint(self._questions[name](*arguments))
+            return _fingerprint(self._queries[name](*arguments))
         except (KeyError, RecursionError, SurfexError):
             return None  # its subject is gone or broken, which matters only if it is asked anew
 
-    def _table(self, name: str) -> Table:
+    def _table(self, name: str) -> AnswerTable:
         if name not in self._tables:
             kept = self._kept.get(name)
             self._tables[name] = dict(_decode(zlib.decompress(kept))) if kept else {}
@@ -112,14 +112,14 @@ class DependencyTracker:
 
     def keep(self) -> dict[str, bytes]:
         """All that was kept before and is still true, with what has been asked since."""
-        for question, askers in self._askers.items():
-            if question in self._answers:
-                name = _table_of(question)
+        for query, askers in self._askers.items():
+            if query in self._answers:
+                name = _table_of(query)
                 table = self._table(name)
-                if question not in table:
-                    table[question] = _fingerprint(self._answers[question]), set()
-                if not askers <= table[question][1]:
-                    table[question][1].update(askers)
+                if query not in table:
+                    table[query] = _fingerprint(self._answers[query]), set()
+                if not askers <= table[query][1]:
+                    table[query][1].update(askers)
                     self._altered.add(name)
         for name in self._altered:
             self._kept.pop(name, None)
@@ -129,17 +129,17 @@ class DependencyTracker:
 
 
 class MemoisingTracker(DependencyTracker):
-    """For questions about a finished scan, where it does not matter who asks."""
+    """For queries about a finished scan, where it does not matter who asks."""
 
-    def question(self, answer: Asking, *, late: bool = False) -> Asking:
+    def query(self, answer: Asking, *, late: bool = False) -> Asking:
         return cast(Asking, cache(answer))
 
 
-def _table_of(question: Question) -> str:
-    subject = question[1]
+def _table_of(query: Query) -> str:
+    subject = query[1]
     if subject not in (LAYOUT, INDEX):
         return subject
-    return f"{subject} {zlib.crc32(_encode(question)) % _SHARED_TABLES}"
+    return f"{subject} {zlib.crc32(_encode(query)) % _SHARED_TABLES}"
 
 
 def _tables_about(subject: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The few questions about a function that a file's facts can't answer.
+"""The few queries about a function that a file's facts can't answer.
 
 They need its syntax, which is slow to get and to walk, and they depend on no other file. So each
 answer is kept between runs, for as long as the file has the same content.

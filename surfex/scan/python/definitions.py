@@ -7,9 +7,9 @@ from typing import NamedTuple
 from surfex.model.footprints import definition_part, file_part
 from surfex.scan.linking.graph import Node
 from surfex.scan.python.bodies import FunctionBodies
-from surfex.scan.python.files import Place
+from surfex.scan.python.files import CodeStart
 from surfex.scan.python.memos import Memos
-from surfex.scan.python.reach import FILE, METHODS, NameReach, Site
+from surfex.scan.python.reach import FILE, METHODS, NameReach, PartName
 from surfex.scan.python.suite.reach import SuiteReach
 from surfex.scan.python.suite.sides import SuiteSides
 
@@ -17,7 +17,7 @@ from surfex.scan.python.suite.sides import SuiteSides
 class InstanceMemo(NamedTuple):
     """A memo that is kept on `self`, and that each new instance starts without."""
 
-    constructor: Site
+    constructor: PartName
     parts: frozenset[str]  # those whose work it may save
 
 
@@ -36,16 +36,16 @@ class DefinitionReach:
         self.part = cache(self._part_name)
         self._makes_objects = cache(self._may_make_objects_at_import)
 
-    def sites_at(self, places: Iterable[Place]) -> set[Site]:
+    def sites_at(self, places: Iterable[CodeStart]) -> set[PartName]:
         return set(filter(None, map(self.site_at, places)))
 
-    def parts(self, sites: Iterable[Site]) -> frozenset[str]:
+    def parts(self, sites: Iterable[PartName]) -> frozenset[str]:
         return frozenset([self.part(s) for s in sites if not s[1].endswith((METHODS, FILE))])
 
     def has_objects_from_import(self, test_id: str) -> bool:
         """Whether a test may use an object of the project's that its own file makes at import."""
         path = test_id.partition("::")[0]
-        sites = set[Site]().union(*map(self.suite.sites, self.suite.nodes(test_id)))
+        sites = set[PartName]().union(*map(self.suite.sites, self.suite.nodes(test_id)))
         return any(self._makes_objects(*site) for site in sites if site[0] == path)
 
     def _may_make_objects_at_import(self, path: str, name: str) -> bool:
@@ -59,7 +59,7 @@ class DefinitionReach:
                     return True
         return False
 
-    def _saved_by_memos(self, site: Site) -> tuple[frozenset[str], InstanceMemo | None]:
+    def _saved_by_memos(self, site: PartName) -> tuple[frozenset[str], InstanceMemo | None]:
         if not site[1]:
             return frozenset(), None
         in_code = site[0] in self._program.layout.code
@@ -71,20 +71,20 @@ class DefinitionReach:
             return self._code_parts(sites), InstanceMemo(constructor, self._code_parts(skipped))
         return self._code_parts(sites | skipped), None
 
-    def _code_parts(self, sites: Iterable[Site]) -> frozenset[str]:
+    def _code_parts(self, sites: Iterable[PartName]) -> frozenset[str]:
         """Those of these definitions that are code, and the imports of their files."""
         in_code = {site for site in sites if site[0] in self._program.layout.code}
         return self.parts(in_code | {(path, "") for path, _ in in_code})
 
-    def _named_by_node(self, node: Node, reach: NameReach) -> frozenset[Site]:
+    def _named_by_node(self, node: Node, reach: NameReach) -> frozenset[PartName]:
         """The code that a test-side definition names, through its helpers."""
-        named: set[Site] = set()
+        named: set[PartName] = set()
         for site in self.suite.sites(node):
             is_code = site[0] in self._program.layout.code
             named |= {reach.site_of(*site)} if is_code else reach.named_by_test(*site)
         return frozenset().union(*map(reach.closure, named))
 
-    def _site_of_place(self, place: Place) -> Site | None:
+    def _site_of_place(self, place: CodeStart) -> PartName | None:
         path, line = place
         if path not in self._program.sources.snapshot.files:
             return None
@@ -92,7 +92,7 @@ class DefinitionReach:
         in_code = name and path in self._program.layout.code
         return self.values.site_of(path, name) if in_code else (path, name)
 
-    def _part_name(self, site: Site) -> str:
+    def _part_name(self, site: PartName) -> str:
         """A file that is not Python to the scanner counts whole."""
         readable = site[0].endswith(".py") and self._program.files.is_readable(site[0])
         return definition_part(*site) if readable else file_part(site[0])

@@ -5,9 +5,9 @@ from functools import cache, partial
 
 from surfex.scan.python.bodies import FunctionBodies
 from surfex.scan.python.facts import is_special, last, owner_of
-from surfex.scan.python.files import Place
+from surfex.scan.python.files import CodeStart
 from surfex.scan.python.program import PythonProgram
-from surfex.scan.python.reach import Site
+from surfex.scan.python.reach import PartName
 from surfex.scan.python.suite.calls import imported_as
 from surfex.scan.python.suite.reach import SuiteReach
 
@@ -20,7 +20,7 @@ class EntryPoints:
         self._suite = suite
         self._bodies = bodies
 
-    def of(self, test_id: str, called: Iterable[Place]) -> set[str]:
+    def of(self, test_id: str, called: Iterable[CodeStart]) -> set[str]:
         files, code = self._program.files, self._program.layout.code
         found = {(path, files.definition_at(path, line)) for path, line in called if path in code}
         sites = {site for site in found if site[1]}
@@ -33,18 +33,18 @@ class EntryPoints:
         """A special method stands for its class."""
         return self._program.index.id(path, owner_of(name) if is_special(last(name)) else name)
 
-    def _preparing(self, path: str, name: str, called: set[Site]) -> set[Site]:
+    def _preparing(self, path: str, name: str, called: set[PartName]) -> set[PartName]:
         """The functions whose results the test only passes to other functions of the code."""
         callees = cache(partial(self._callees, path, called))
-        preparing: set[Site] = set()
-        others: set[Site] = set()
+        preparing: set[PartName] = set()
+        others: set[PartName] = set()
         for call in self._bodies.calls(path, name):
             if sites := callees(call.callee):
                 is_input = call.takers is not None and None not in map(callees, call.takers)
                 (preparing if is_input else others).update(sites)
         return preparing - others
 
-    def _callees(self, path: str, called: set[Site], name: str) -> set[Site] | None:
+    def _callees(self, path: str, called: set[PartName], name: str) -> set[PartName] | None:
         """Those of the called functions that a call may have started; None if it is not ours."""
         names = self._program.names
         if name[:1].isidentifier():

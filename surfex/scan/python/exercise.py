@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from surfex.scan.python.facts import owner_of
-from surfex.scan.python.files import Place
+from surfex.scan.python.files import CodeStart
 from surfex.scan.python.imports import Referent
 from surfex.scan.python.program import PythonProgram
-from surfex.scan.python.reach import Site
+from surfex.scan.python.reach import PartName
 from surfex.scan.python.suite.calls import imported_as
 from surfex.scan.python.suite.collection import CollectedTest
 from surfex.scan.python.suite.reach import SuiteReach
@@ -37,30 +37,30 @@ class ExercisedItems:
         self._items = cache(self._items_of)
         self._site_at = cache(self._site_of_place)
 
-    def items(self, ran: Iterable[Place], test_id: str | None = None) -> set[str]:
+    def items(self, ran: Iterable[CodeStart], test_id: str | None = None) -> set[str]:
         sites = set(map(self._site_at, ran))
         if case := test_id and self._suite.case(test_id):
             sites -= self._only_autouse(case)
         return set().union(*map(self._items, sites))
 
-    def _site_of_place(self, place: Place) -> Site:
+    def _site_of_place(self, place: CodeStart) -> PartName:
         # A file that the scan never read is one that no test reaches by name.
         is_scanned = place[0] in self._scanned
         return place[0], self._program.files.definition_at(*place) if is_scanned else ""
 
-    def _only_autouse(self, case: CollectedTest) -> set[Site]:
+    def _only_autouse(self, case: CollectedTest) -> set[PartName]:
         requested = {case.node, *(node for _, node in case.requested())}
         unasked = {node for _, node in case.roots} - requested
         if not unasked:
             return set()
-        sites = set[Site]().union(*map(self._suite.sites, unasked))
+        sites = set[PartName]().union(*map(self._suite.sites, unasked))
         return sites.difference(*map(self._suite.sites, requested))
 
-    def _items_of(self, site: Site) -> set[str]:
+    def _items_of(self, site: PartName) -> set[str]:
         sites = [site, *self._named_by(*site)] if site[1] else []
         return {id for each in sites for id in self._ids(*each)}
 
-    def _named_by(self, path: str, name: str) -> Iterator[Site]:
+    def _named_by(self, path: str, name: str) -> Iterator[PartName]:
         """The classes and constants that a definition names, also through other constants."""
         pending, seen = [(path, name)], {(path, name)}
         for site in pending:

@@ -8,7 +8,7 @@ from surfex.scan.linking.tracker import DependencyTracker
 from surfex.scan.python.facts import Facts, PythonDefinition, unpacked
 from surfex.scan.python.store import FileRecord
 
-Place = tuple[str, int]  # a path, and the first line of a code object there
+CodeStart = tuple[str, int]  # a path, and the first line of a code object there
 
 
 def _read(source: bytes) -> bytes | tuple[int, str]:
@@ -27,8 +27,8 @@ class Files:
         self._tracker = tracker
         self._facts: dict[str, Facts] = {}
         self._by_line: dict[str, dict[int, str]] = {}
-        self._blob = tracker.question(self._blob_of)
-        self.is_readable = tracker.question(self._parses)
+        self._blob = tracker.query(self._blob_of)
+        self.is_readable = tracker.query(self._parses)
 
     def facts(self, path: str) -> Facts:
         """If another file is being linked, it is linked again after any edit to this one."""

@@ -5,9 +5,9 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from surfex.scan.python.definitions import DefinitionReach, InstanceMemo
-from surfex.scan.python.files import Place
+from surfex.scan.python.files import CodeStart
 from surfex.scan.python.part_versions import NAMES
-from surfex.scan.python.reach import FILE, Site
+from surfex.scan.python.reach import FILE, PartName
 from surfex.scan.python.suite.sides import SuiteSide
 
 _FILES = ("", FILE, NAMES)
@@ -22,8 +22,10 @@ class FilesInvolved(NamedTuple):
     """All of a test that decides which imports count for it."""
 
     side: SuiteSide
-    files: frozenset[Site]  # of its parts; with the name "" if a part has a statement to import it
-    helpers: frozenset[Site]  # its helpers among the code, which are no parts of the footprint
+    files: frozenset[
+        PartName
+    ]  # of its parts; with the name "" if a part has a statement to import it
+    helpers: frozenset[PartName]  # its helpers among the code, which are no parts of the footprint
 
 
 class SavedWork(NamedTuple):
@@ -49,7 +51,7 @@ class RunFootprints:
     def __init__(
         self,
         reach: DefinitionReach,
-        ran_at_import: Mapping[str, Iterable[Place]],
+        ran_at_import: Mapping[str, Iterable[CodeStart]],
         loaded_at_import: Mapping[str, Iterable[str]],
     ) -> None:
         self._reach, self._suite, self._sides = reach, reach.suite, reach.sides
@@ -62,16 +64,16 @@ class RunFootprints:
         return cache(self._imported_for)
 
     @cached_property
-    def _ran_during(self) -> Callable[[str], frozenset[Site]]:
+    def _ran_during(self) -> Callable[[str], frozenset[PartName]]:
         return cache(self._ran_during_import)
 
-    def named(self, test_id: str, ran: Iterable[Place]) -> tuple[Footprint, FilesInvolved]:
+    def named(self, test_id: str, ran: Iterable[CodeStart]) -> tuple[Footprint, FilesInvolved]:
         """What ran for a test, and what that names. No other event of the run changes this."""
         side, nodes = self._sides.of(test_id), self._suite.nodes(test_id)
-        covered = set[Site]().union(*map(self._suite.sites, nodes))
+        covered = set[PartName]().union(*map(self._suite.sites, nodes))
         ran_sites, expected = self._reach.sites_at(ran), set(side.statements)
         on_its_side = self._on_side(ran_sites, side)
-        sites = set[Site]().union(*map(self._values.closure, ran_sites - on_its_side))
+        sites = set[PartName]().union(*map(self._values.closure, ran_sites - on_its_side))
         for site in on_its_side - covered:
             if side.can_act(site):
                 nodes.append((*site, ""))
@@ -88,7 +90,7 @@ class RunFootprints:
         return footprint, FilesInvolved(side, files, helpers)
 
     def imported(
-        self, involved: FilesInvolved, ran_for_all: Iterable[Place], loaded: Iterable[str]
+        self, involved: FilesInvolved, ran_for_all: Iterable[CodeStart], loaded: Iterable[str]
     ) -> Footprint:
         """What the imports behind a test add, with the code that ran for every test of the run."""
         side, sites = involved.side, set(involved.files)
@@ -109,7 +111,9 @@ class RunFootprints:
         """Whether a file that `code` matches is on the tests' side."""
         return self._sides.is_helper_in_code(path)
 
-    def reached(self, test_id: str | None = None, places: Iterable[Place] = ()) -> frozenset[str]:
+    def reached(
+        self, test_id: str | None = None, places: Iterable[CodeStart] = ()
+    ) -> frozenset[str]:
         """The parts that the source reaches from a test and from some definitions."""
         side = self._sides.of(test_id)
         nodes = self._suite.nodes(test_id) if test_id else []
@@ -133,13 +137,13 @@ class RunFootprints:
     def of_plugins(self, paths: Iterable[str]) -> Footprint:
         """The pytest hooks in these files of code. One that wraps a test runs unobserved."""
         hooks = (site for path in paths for site in self._sides.hooks_in_code(path))
-        sites = set[Site]().union(*map(self._calls.closure, hooks))
+        sites = set[PartName]().union(*map(self._calls.closure, hooks))
         own = {s for s in sites if self._sides.is_helper_in_code(s[0]) and s[1] not in _FILES}
         side = self._sides.of(None)
         return Footprint(self._parts(sites - own, side), self._parts(own, side))
 
     def saved_work(
-        self, test_id: str, ran: Iterable[Place], in_shared_fixtures: Iterable[Place] = ()
+        self, test_id: str, ran: Iterable[CodeStart], in_shared_fixtures: Iterable[CodeStart] = ()
     ) -> SavedWork:
         sites = self._reach.sites_at(ran)
         parts: set[str] = set()
@@ -157,7 +161,7 @@ class RunFootprints:
         return SavedWork(frozenset(parts), frozenset(fresh), test_file)
 
     def saved_parts(
-        self, saved: SavedWork, involved: FilesInvolved, ran_for_all: Iterable[Place] = ()
+        self, saved: SavedWork, involved: FilesInvolved, ran_for_all: Iterable[CodeStart] = ()
     ) -> frozenset[str]:
         """A memo on an instance that the test made has spared it nothing. An older instance comes
         from an import, from a plugin, or from another memo."""
@@ -178,11 +182,11 @@ class RunFootprints:
             pending -= old
         return parts
 
-    def part_at(self, place: Place) -> str | None:
+    def part_at(self, place: CodeStart) -> str | None:
         site = self._reach.site_at(place)
         return self._reach.part(site) if site else None
 
-    def _helpers_among(self, sites: set[Site], paths: set[str]) -> frozenset[Site]:
+    def _helpers_among(self, sites: set[PartName], paths: set[str]) -> frozenset[PartName]:
         helper_files = set(filter(self._sides.is_helper_in_code, paths))
         if not helper_files:
             return frozenset()
@@ -199,9 +203,9 @@ class RunFootprints:
 
     def _add_imports(
         self,
-        sites: set[Site],
+        sites: set[PartName],
         side: SuiteSide,
-        run_by_import: Callable[[str], Iterable[Site]],
+        run_by_import: Callable[[str], Iterable[PartName]],
         loaded: Iterable[str] = (),
         known: Collection[str] = (),
     ) -> None:
@@ -231,17 +235,17 @@ class RunFootprints:
         paths = {path for path in paths if path in files and not self._sides.holds(side, path)}
         return paths.difference(*map(self._imports.imported_by, paths)) or paths
 
-    def _ran_during_import(self, path: str) -> frozenset[Site]:
-        sites: set[Site] = set()
+    def _ran_during_import(self, path: str) -> frozenset[PartName]:
+        sites: set[PartName] = set()
         for file, name in self._reach.sites_at(self._ran_at_import.get(path, ())):
             # What a constant computes is in the import part already.
             if name and self._program.files.definition(file, name).role == "function":
                 sites |= self._values.closure((file, name))
         return frozenset(sites)
 
-    def _parts(self, sites: set[Site], side: SuiteSide) -> frozenset[str]:
+    def _parts(self, sites: set[PartName], side: SuiteSide) -> frozenset[str]:
         return self._reach.parts(sites - self._on_side(sites, side))
 
-    def _on_side(self, sites: set[Site], side: SuiteSide) -> set[Site]:
+    def _on_side(self, sites: set[PartName], side: SuiteSide) -> set[PartName]:
         paths = {path for path in {path for path, _ in sites} if self._sides.holds(side, path)}
         return {site for site in sites if site[0] in paths} if paths else set()

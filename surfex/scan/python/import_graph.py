@@ -11,7 +11,7 @@ class ImportGraph:
     def __init__(self, program: PythonProgram) -> None:
         self._program = program
         self._layout = program.layout
-        self.imported_by = program.tracker.question(self._imported_by)
+        self.imported_by = program.tracker.query(self._imported_by)
 
     def files_of(self, importer: str, ref: str) -> list[str]:
         """The files behind `module:name`, where the name may be that of a submodule."""

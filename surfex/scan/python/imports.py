@@ -39,15 +39,15 @@ class Imports:
     def __init__(self, files: Files, layout: ImportLayout, tracker: DependencyTracker) -> None:
         self._files = files
         self._layout = layout
-        self.binding = tracker.question(self._binding)
-        self.members = tracker.question(self._members)
-        self.parameters = tracker.question(self._parameters)
-        self.statements = tracker.question(self._statements)
-        self.stars = tracker.question(self._stars)
-        self.imported = tracker.question(self._imported)
-        self.global_ = tracker.question(self._global)
-        self.star_names = tracker.question(self._star_names)
-        self._offers = tracker.question(self._offers_to_star)
+        self.binding = tracker.query(self._binding)
+        self.members = tracker.query(self._members)
+        self.parameters = tracker.query(self._parameters)
+        self.statements = tracker.query(self._statements)
+        self.stars = tracker.query(self._stars)
+        self.imported = tracker.query(self._imported)
+        self.global_ = tracker.query(self._global)
+        self.star_names = tracker.query(self._star_names)
+        self._offers = tracker.query(self._offers_to_star)
 
     # What one file says
 

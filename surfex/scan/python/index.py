@@ -31,11 +31,11 @@ class Index:
         self._files = files
         self._layout = layout
         self._names = names
-        self._is_public = tracker.question(self._is_public_where_defined)
-        self._effects = tracker.question(self._effects_of)
-        self._within = tracker.question(self._fills_within)
-        self._listing = tracker.question(self._listing_for, late=True)
-        self.id = tracker.question(self._id, late=True)
+        self._is_public = tracker.query(self._is_public_where_defined)
+        self._effects = tracker.query(self._effects_of)
+        self._within = tracker.query(self._fills_within)
+        self._listing = tracker.query(self._listing_for, late=True)
+        self.id = tracker.query(self._id, late=True)
 
     # Looking up
 

@@ -15,7 +15,7 @@ from surfex.scan.python.store import PROJECT_FILES
 INIT = "__init__.py"
 
 
-class Place(NamedTuple):
+class ImportResult(NamedTuple):
     """What an import finds: a file to read, a package to look further in, or neither."""
 
     kind: Literal["file", "package", "outside"]
@@ -52,15 +52,15 @@ class ImportLayout:
             for path in sources.code
             if path not in self.tests and basename(path) != "conftest.py"
         )
-        self.find = tracker.question(self._find)
-        self._name = tracker.question(self._name_of)
-        self._import_name = tracker.question(self._import_name_of)
-        self._root = tracker.question(self._root_for)
-        self._shared = tracker.question(self._files_sharing)
-        self._settings = tracker.question(self._read_settings)
-        self._exists = tracker.question(self._is_file)
-        self._in_code = tracker.question(self._find_code)
-        self._in_suite = tracker.question(self._find_support)
+        self.find = tracker.query(self._find)
+        self._name = tracker.query(self._name_of)
+        self._import_name = tracker.query(self._import_name_of)
+        self._root = tracker.query(self._root_for)
+        self._shared = tracker.query(self._files_sharing)
+        self._settings = tracker.query(self._read_settings)
+        self._exists = tracker.query(self._is_file)
+        self._in_code = tracker.query(self._find_code)
+        self._in_suite = tracker.query(self._find_support)
 
     def name(self, path: str) -> str:
         return self._name(LAYOUT, path)
@@ -71,7 +71,7 @@ class ImportLayout:
     def exists(self, path: str) -> bool:
         return self._exists(LAYOUT, path)
 
-    def _find(self, importer: str, module: str) -> Place:
+    def _find(self, importer: str, module: str) -> ImportResult:
         """An import in code finds only code. One in a test finds any file but code."""
         if importer not in self.code:
             return self._in_suite(LAYOUT, dirname(importer), module)
@@ -80,7 +80,7 @@ class ImportLayout:
             near = relative_stem(dirname(importer), module) + ".py"
             module = self._import_name(LAYOUT, near)
         path = self._shared(LAYOUT, module).get(self._root(LAYOUT, dirname(near)))
-        return Place("file", path) if path else self.find_code(module)
+        return ImportResult("file", path) if path else self.find_code(module)
 
     def find_anywhere(self, importer: str, module: str) -> str | None:
         """The file that an import loads, whether or not it is on the importer's side."""
@@ -91,7 +91,7 @@ class ImportLayout:
             place = self.find_code(place.name)
         return place.name if place.kind == "file" else None
 
-    def find_code(self, module: str) -> Place:
+    def find_code(self, module: str) -> ImportResult:
         return self._in_code(LAYOUT, module)
 
     @cached_property
@@ -196,13 +196,13 @@ class ImportLayout:
     def _is_file(self, _: str, path: str) -> bool:
         return path in self._files
 
-    def _find_code(self, _: str, module: str) -> Place:
+    def _find_code(self, _: str, module: str) -> ImportResult:
         others = {} if self._files_sharing(LAYOUT, module) else self._other_names
         if path := self.modules.get(module) or others.get(module):
-            return Place("file", path)
-        return Place("package" if module in self._namespaces else "outside", module)
+            return ImportResult("file", path)
+        return ImportResult("package" if module in self._namespaces else "outside", module)
 
-    def _find_support(self, _: str, folder: str, module: str) -> Place:
+    def _find_support(self, _: str, folder: str, module: str) -> ImportResult:
         if module.startswith("."):
             stems = [relative_stem(folder, module)]
             module = self._import_name_of(LAYOUT, f"{stems[0]}.py")
@@ -211,8 +211,10 @@ class ImportLayout:
         for stem in stems:
             for path in (join(stem, INIT), f"{stem}.py"):
                 if path in self._files and path not in self.code and module not in self.modules:
-                    return Place("file", path)
-        return Place("outside" if self._suite_folders.isdisjoint(stems) else "package", module)
+                    return ImportResult("file", path)
+        return ImportResult(
+            "outside" if self._suite_folders.isdisjoint(stems) else "package", module
+        )
 
     def _search_path(self, folder: str) -> list[str]:
         """Where pytest lets a test import from: the folders above it that are not packages."""

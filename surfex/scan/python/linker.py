@@ -25,7 +25,7 @@ class Linker:
     def __init__(
         self, sources: Sources, store: Store, spell: Callable[[str], str] = str, tracks: bool = True
     ) -> None:
-        """A linker that only answers questions passes `tracks=False`, and cannot `update`."""
+        """A linker that only answers queries passes `tracks=False`, and cannot `update`."""
         tracker = DependencyTracker(store.answers) if tracks else MemoisingTracker({})
         self.program = program = PythonProgram(sources, store, tracker)
         self.graph = DigestGraph(self._link, program.tracker)

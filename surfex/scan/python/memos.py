@@ -6,7 +6,7 @@ from functools import cache
 from surfex.scan.python.bodies import FunctionBodies, SkippableLines
 from surfex.scan.python.facts import CALLED, Fragment, Value, is_special, last, owner_of
 from surfex.scan.python.program import PythonProgram
-from surfex.scan.python.reach import METHODS, NameReach, Site
+from surfex.scan.python.reach import METHODS, NameReach, PartName
 
 _CACHING_WORDS = ("cache", "memo", "lazy", "reify")
 _STORING = ("setdefault", "update", "add", "append", "extend", "set", "put", "store")
@@ -23,7 +23,7 @@ class Memos:
         self._behind_cache = cache(self._work_behind_cache)
         self._names = cache(self._names_in)
 
-    def skipped_in(self, path: str, name: str) -> frozenset[Site]:
+    def skipped_in(self, path: str, name: str) -> frozenset[PartName]:
         """What is behind a memo in a function's own body, as in `if key not in TABLE: ...`."""
         files = self._program.files
         may_store = ((path, name), *self._calls.functions_named_by(path, name))
@@ -32,7 +32,7 @@ class Memos:
         lines = self._bodies.skippable(path, name)
         return self._behind(path, name, lines) if lines else frozenset()
 
-    def emptied_by(self, path: str, name: str) -> Site | None:
+    def emptied_by(self, path: str, name: str) -> PartName | None:
         """For a method with a memo: the `__init__` that gives each instance an empty one."""
         lines, constructor = self._bodies.skippable(path, name), f"{owner_of(name)}.__init__"
         if not lines or constructor not in self._program.files.facts(path).definitions:
@@ -40,12 +40,12 @@ class Memos:
         is_fresh = lines.reads <= self._bodies.fresh_attributes(path, constructor)
         return (path, constructor) if is_fresh else None
 
-    def behind_tables(self, path: str, name: str) -> frozenset[Site]:
+    def behind_tables(self, path: str, name: str) -> frozenset[PartName]:
         """What is behind a memo in a module's variable, which other functions may fill.
 
         As in `if not store.has(key): load(key)`, however many calls or files away the storing is.
         """
-        found: set[Site] = set()
+        found: set[PartName] = set()
         body = self._program.files.definition(path, name).body
         if self._tables_read_by(path, body.refs):
             for lines in self._bodies.conditional(path, name):
@@ -55,16 +55,16 @@ class Memos:
                         found |= behind
         return frozenset(found)
 
-    def _behind(self, path: str, name: str, lines: SkippableLines) -> frozenset[Site]:
+    def _behind(self, path: str, name: str, lines: SkippableLines) -> frozenset[PartName]:
         body = self._program.files.definition(path, name).body
         imported_in_place = {ref: how for ref, how in body.refs.items() if ":" in ref}
         fragment = Fragment(refs=lines.fragment.refs | imported_in_place)
         behind = self._reach(self._calls.named_in(path, name, fragment), set(lines.names))
         return behind | {self._calls.site_of(path, name)}  # those lines may open files themselves
 
-    def _tables_read_by(self, path: str, refs: Iterable[str]) -> set[Site]:
+    def _tables_read_by(self, path: str, refs: Iterable[str]) -> set[PartName]:
         """The variables that these names are, or that the functions among them name."""
-        tables: set[Site] = set()
+        tables: set[PartName] = set()
         for ref in refs:
             for role, file, name, _ in self._calls.targets(path, ref):
                 if role == "function":
@@ -73,7 +73,7 @@ class Memos:
                     tables.add((file, name))
         return tables
 
-    def _tables_in_body(self, path: str, name: str) -> frozenset[Site]:
+    def _tables_in_body(self, path: str, name: str) -> frozenset[PartName]:
         refs = self._program.files.definition(path, name).body.refs
         targets = (target for ref in refs for target in self._calls.targets(path, ref))
         return frozenset(target[1:3] for target in targets if self._may_be_table(*target[:3]))
@@ -86,7 +86,7 @@ class Memos:
         is_full = value and (value.kind == "text" or (value.kind == "list" and value.items))
         return not is_full and value != Value("literal", "1")
 
-    def _tables_filled_by(self, path: str, name: str) -> frozenset[Site]:
+    def _tables_filled_by(self, path: str, name: str) -> frozenset[PartName]:
         files = self._program.files
         definition = files.is_readable(path) and files.facts(path).definitions.get(name)
         if not (name and definition):
@@ -99,7 +99,7 @@ class Memos:
                     filled.add((file, found))
         return frozenset(filled)
 
-    def _cached_for(self, path: str, name: str) -> frozenset[Site]:
+    def _cached_for(self, path: str, name: str) -> frozenset[PartName]:
         """What is behind the cached functions that a definition is, names or has as members."""
         if not self._program.files.is_readable(path):
             return frozenset()
@@ -110,7 +110,7 @@ class Memos:
         candidates = {(path, name), *members, *self._calls.functions_named_by(path, name)}
         return frozenset().union(*(self._behind_cache(*site) for site in candidates))
 
-    def _work_behind_cache(self, path: str, name: str) -> frozenset[Site]:
+    def _work_behind_cache(self, path: str, name: str) -> frozenset[PartName]:
         definition = self._program.files.definition(path, name)
         if definition.role == "constant":  # as in `fee = lru_cache(_fee)`
             wrappers = [ref for ref, how in definition.body.refs.items() if how & CALLED][:2]
@@ -128,14 +128,14 @@ class Memos:
             return not rest
         return role == "function" and self._bodies.wraps_in_memo(source, name)
 
-    def _reach(self, start: Iterable[Site], names: set[str]) -> frozenset[Site]:
+    def _reach(self, start: Iterable[PartName], names: set[str]) -> frozenset[PartName]:
         """Of the classes that are met, only the methods that some line on the way names."""
-        found: set[Site] = set()
-        methods: dict[Site, str] = {}  # each with the name that would call it
+        found: set[PartName] = set()
+        methods: dict[PartName, str] = {}  # each with the name that would call it
         pending = set(start)
         while pending:
             found |= pending
-            further: set[Site] = set()
+            further: set[PartName] = set()
             for path, name in pending:
                 if name.endswith(METHODS):
                     for site in self._calls.named_by(path, name) - methods.keys():

@@ -1,6 +1,6 @@
 """What a reference stands for, through imports, aliases and base classes.
 
-Each question asks only those of the stages before it (imports, then aliases, then bases) and
+Each query asks only those of the stages before it (imports, then aliases, then bases) and
 guards against cycles by itself, so no answer depends on which was asked first.
 """
 
@@ -16,16 +16,16 @@ from surfex.scan.python.layout import ImportLayout
 class Names(Imports):
     def __init__(self, files: Files, layout: ImportLayout, tracker: DependencyTracker) -> None:
         super().__init__(files, layout, tracker)
-        self.direct = tracker.question(self._direct)
-        self.bases = tracker.question(self._bases)
-        self.lineage = tracker.question(self._lineage)
-        self.kin = tracker.question(self._kin)
-        self.resolve = tracker.question(self._resolve)
-        self.makers = tracker.question(self._makers)
-        self.held = tracker.question(self._held_by_lineage)
-        self._held = tracker.question(self._held_on_self)
-        self._within = tracker.question(self._attribute_of)
-        self._assigned = tracker.question(self._assigned_on_self)
+        self.direct = tracker.query(self._direct)
+        self.bases = tracker.query(self._bases)
+        self.lineage = tracker.query(self._lineage)
+        self.kin = tracker.query(self._kin)
+        self.resolve = tracker.query(self._resolve)
+        self.makers = tracker.query(self._makers)
+        self.held = tracker.query(self._held_by_lineage)
+        self._held = tracker.query(self._held_on_self)
+        self._within = tracker.query(self._attribute_of)
+        self._assigned = tracker.query(self._assigned_on_self)
 
     # Aliases
 

@@ -193,9 +193,9 @@ class CodeParts:
 
     def __init__(self, program: PythonProgram) -> None:
         self._program = program
-        self.version = program.tracker.question(self._version)
-        self.without_methods = program.tracker.question(self._without_methods)
-        self.has_metaclass = program.tracker.question(self._has_metaclass)
+        self.version = program.tracker.query(self._version)
+        self.without_methods = program.tracker.query(self._without_methods)
+        self.has_metaclass = program.tracker.query(self._has_metaclass)
 
     def versions(self, path: str) -> dict[str, str]:
         parts = _LinkedParts(self, self._program, path)

@@ -1,4 +1,4 @@
-"""One snapshot's Python files, and the questions that code and tests both ask of them."""
+"""One snapshot's Python files, and the queries that code and tests both ask of them."""
 
 from surfex.scan.language import Sources
 from surfex.scan.linking.tracker import DependencyTracker

@@ -1,4 +1,4 @@
-"""Questions about a finished scan. They read only the files they need."""
+"""Queries about a finished scan. They read only the files they need."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -10,7 +10,7 @@ from surfex.scan.python.bodies import FunctionBodies
 from surfex.scan.python.entry_points import EntryPoints
 from surfex.scan.python.exercise import ExercisedItems, targets_of
 from surfex.scan.python.facts import Value
-from surfex.scan.python.files import Place
+from surfex.scan.python.files import CodeStart
 from surfex.scan.python.linker import Linker
 from surfex.scan.python.lookup import Lookup
 from surfex.scan.python.part_versions import UnlinkedParts
@@ -56,7 +56,7 @@ class ScanQueries:
         imported = (each for each in targets if each.role in ("outside", "package"))
         return tuple(sorted(set(map(self.program.names.spelled, imported))))
 
-    def checks(self, places: Iterable[Place]) -> bool:
+    def checks(self, places: Iterable[CodeStart]) -> bool:
         files, code = self.program.files, self.program.layout.code
         paths = self.program.sources.snapshot.files
         sites = (
@@ -81,7 +81,7 @@ class ScanQueries:
 
     def footprints(
         self,
-        ran_at_import: Mapping[str, Iterable[Place]],
+        ran_at_import: Mapping[str, Iterable[CodeStart]],
         loaded_at_import: Mapping[str, Iterable[str]],
     ) -> "RunFootprints":
         from surfex.scan.python.footprints import RunFootprints

@@ -14,7 +14,7 @@ from surfex.scan.python.garbage import without_gc
 from surfex.scan.python.store import CachedStore, Store, layout_digest
 
 if TYPE_CHECKING:
-    from surfex.scan.python.files import Place
+    from surfex.scan.python.files import CodeStart
     from surfex.scan.python.footprints import RunFootprints
     from surfex.scan.python.queries import ScanQueries
 
@@ -69,7 +69,7 @@ class PythonScanner:
     def part_locations(self, path: str) -> Mapping[str, Location]:
         return self._queries.part_locations(path)
 
-    def checks(self, ran: Iterable["Place"]) -> bool:
+    def checks(self, ran: Iterable["CodeStart"]) -> bool:
         """Whether one of these functions is on the tests' side, and holds a check that can fail."""
         return self._queries.checks(ran)
 
@@ -85,31 +85,31 @@ class PythonScanner:
 
     def footprints(
         self,
-        ran_at_import: Mapping[str, Iterable["Place"]] | None = None,
+        ran_at_import: Mapping[str, Iterable["CodeStart"]] | None = None,
         loaded_at_import: Mapping[str, Iterable[str]] | None = None,
     ) -> "RunFootprints":
         """For one run, given what ran and what was first loaded as each file was imported."""
         return self._queries.footprints(ran_at_import or {}, loaded_at_import or {})
 
-    def exercised(self, ran: Iterable["Place"], test_id: str | None = None) -> set[str]:
+    def exercised(self, ran: Iterable["CodeStart"], test_id: str | None = None) -> set[str]:
         """The code ids exercised by the functions that start at these paths and lines."""
         return self._queries.exercise.items(ran, test_id)
 
-    def entry_points(self, test_id: str, called: Iterable["Place"]) -> set[str]:
+    def entry_points(self, test_id: str, called: Iterable["CodeStart"]) -> set[str]:
         """The ids of the functions that a test called, less those that only made its input."""
         return self._queries.entry_points.of(test_id, called)
 
     def ask_ahead(self, tests: Iterable[str]) -> Iterator[None]:
-        """Steps of work that make the questions about a run of these tests quick."""
+        """Steps of work that make the queries about a run of these tests quick."""
         return self._queries.ask_ahead(tests)
 
     def keep_answers(self) -> None:
-        """Store what a run's questions had to read from syntax, for the next run."""
+        """Store what a run's queries had to read from syntax, for the next run."""
         if "_queries" in vars(self):
             self._queries.bodies.keep()
 
     def forget_answers(self) -> None:
-        """Free the memory that questions have taken, some 20 KB for each test that was judged."""
+        """Free the memory that queries have taken, some 20 KB for each test that was judged."""
         self.keep_answers()
         vars(self).pop("_queries", None)
 

@@ -25,8 +25,8 @@ def _is_imported(program: PythonProgram, path: str, package: str) -> bool:
 class Calls:
     def __init__(self, program: PythonProgram) -> None:
         self._program = program
-        self.calling = program.tracker.question(self._calling)
-        self.reading = program.tracker.question(self._reading)
+        self.calling = program.tracker.query(self._calling)
+        self.reading = program.tracker.query(self._reading)
 
     def _calling(self, path: str, name: str) -> list[str]:
         """The names that a call of this one stands for."""

@@ -16,7 +16,7 @@ from surfex.scan.python.suite.draft import seen_from
 from surfex.scan.python.suite.groups import CollectedGroup, GroupCollector
 from surfex.scan.python.suite.implicit import Root
 from surfex.scan.python.suite.marks import MarkTraits, PytestMarks
-from surfex.scan.python.suite.namespaces import Namespace, Namespaces, is_unittest
+from surfex.scan.python.suite.namespaces import Namespaces, ReferentsByName, is_unittest
 from surfex.scan.python.suite.skips import Skip, combined
 
 
@@ -98,7 +98,7 @@ class Collection:
             elif target not in classes:
                 yield from self._in_class(path, f"{id}::{name}", group, (*classes, target))
 
-    def _collected(self, name: str, lineage: Referents) -> Namespace:
+    def _collected(self, name: str, lineage: Referents) -> ReferentsByName:
         """The tests and the nested classes that pytest takes from a class."""
         wanted = self._spaces.wanted(self._program.names.member(lineage, "__test__"))
         if wanted is False or not (wanted or self._spaces.is_test_class(name, lineage)):

@@ -66,8 +66,8 @@ class GroupCollector:
         self._spaces = spaces
         self.skips = Skips(program, graph, marks)
         self._implicit = ImplicitDependencies(program, marks)
-        self._unmentioned = program.tracker.question(self._unmentioned_in)
-        self._has_header = program.tracker.question(self._is_header_nonempty, late=True)
+        self._unmentioned = program.tracker.query(self._unmentioned_in)
+        self._has_header = program.tracker.query(self._is_header_nonempty, late=True)
 
     def of_module(self, path: str) -> CollectedGroup:
         layout = self._program.layout

@@ -31,9 +31,9 @@ class ImplicitDependencies:
         self._program = program
         self._names = program.names
         self._marks = marks
-        self._defined = program.tracker.question(self._defined_in)
-        self.statements = program.tracker.question(self._statements_in)
-        self.hooks = program.tracker.question(self._hooks_in)
+        self._defined = program.tracker.query(self._defined_in)
+        self.statements = program.tracker.query(self._statements_in)
+        self.hooks = program.tracker.query(self._hooks_in)
 
     def named(self, path: str, names: tuple[str, ...]) -> list[Root]:
         """Those of these names that a module defines or imports from the suite."""

@@ -12,7 +12,7 @@ class SuiteImports:
         self._program = program
         self._names = program.names
         self._imports = imports
-        self._import_effects = program.tracker.question(self._import_effects_in)
+        self._import_effects = program.tracker.query(self._import_effects_in)
 
     def version(self, files: list[str]) -> str:
         """Of what importing these test-side files does, beyond what tests' versions cover."""

@@ -78,9 +78,9 @@ class PytestMarks:
     def __init__(self, program: PythonProgram) -> None:
         self._files = program.files
         self._names = program.names
-        self._value = program.tracker.question(self._value_of)
-        self.on = program.tracker.question(self._on)
-        self.traits = program.tracker.question(self._traits)
+        self._value = program.tracker.query(self._value_of)
+        self.on = program.tracker.query(self._on)
+        self.traits = program.tracker.query(self._traits)
 
     def _on(self, path: str, name: str) -> list[list[Mark]]:
         """The marks that each of a definition's decorators stands for."""

@@ -9,7 +9,7 @@ from surfex.scan.python.program import PythonProgram
 from surfex.scan.python.settings import matches
 from surfex.scan.python.suite.marks import Mark, PytestMarks
 
-Namespace = dict[str, Referent]
+ReferentsByName = dict[str, Referent]
 
 
 class Fixture(NamedTuple):
@@ -22,14 +22,14 @@ class Namespaces:
         self._program = program
         self._names = program.names
         self._marks = marks
-        self.own = program.tracker.question(self._own)
-        self.fixture = program.tracker.question(self._fixture)
-        self.fixtures = program.tracker.question(self._fixtures)
-        self._makes_fixture = program.tracker.question(self._mentions_fixture)
-        self._abstract = program.tracker.question(self._abstract_methods)
-        self._is_callable = program.tracker.question(self._is_assigned_a_function)
+        self.own = program.tracker.query(self._own)
+        self.fixture = program.tracker.query(self._fixture)
+        self.fixtures = program.tracker.query(self._fixtures)
+        self._makes_fixture = program.tracker.query(self._mentions_fixture)
+        self._abstract = program.tracker.query(self._abstract_methods)
+        self._is_callable = program.tracker.query(self._is_assigned_a_function)
 
-    def _own(self, path: str, owner: str) -> Namespace:
+    def _own(self, path: str, owner: str) -> ReferentsByName:
         """What a module binds or imports, or what a class binds itself."""
         names = self._names.members(path, owner)
         if owner:
@@ -45,7 +45,7 @@ class Namespaces:
         aliased = self._names.resolve(path, binding.alias)[0] if binding.alias else own
         return aliased if aliased.role in ("function", "class") and not aliased.rest else own
 
-    def inherited(self, lineage: Referents) -> Namespace:
+    def inherited(self, lineage: Referents) -> ReferentsByName:
         classes = [self.own(cls.path, cls.name) for cls in reversed(lineage) if is_class(cls)]
         return {name: target for own in classes for name, target in own.items()}
 
@@ -77,7 +77,7 @@ class Namespaces:
                 found[fixture.name or name] = target, fixture.autouse
         return found
 
-    def is_abstract(self, lineage: Referents, members: Namespace) -> bool:
+    def is_abstract(self, lineage: Referents, members: ReferentsByName) -> bool:
         classes = filter(is_class, lineage)
         abstract = (each for cls in classes for each in self._abstract(cls.path, cls.name))
         return any(members[last(method.name)] == method for method in abstract)

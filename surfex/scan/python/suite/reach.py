@@ -1,4 +1,4 @@
-"""The test-side definitions behind each test, for questions about many tests at once."""
+"""The test-side definitions behind each test, for queries about many tests at once."""
 
 from functools import cache
 from typing import TYPE_CHECKING

@@ -12,7 +12,7 @@ from surfex.scan.python.imports import Referents
 from surfex.scan.python.layout import INIT, basename
 from surfex.scan.python.names import is_class
 from surfex.scan.python.part_versions import STATEMENTS, UnlinkedParts
-from surfex.scan.python.reach import Site
+from surfex.scan.python.reach import PartName
 from surfex.scan.python.suite.implicit import is_idle_hook
 from surfex.scan.python.suite.reach import SuiteReach
 
@@ -27,10 +27,10 @@ class SuiteSide:
     files: frozenset[str] = frozenset()
     own_parts: frozenset[str] = frozenset()  # its import part
     statement_nodes: tuple[Node, ...] = ()  # the top-level statements that no version covers
-    statements: frozenset[Site] = frozenset()  # their parts, and those of what they use
-    idle: frozenset[Site] = frozenset()  # what only reports on tests
+    statements: frozenset[PartName] = frozenset()  # their parts, and those of what they use
+    idle: frozenset[PartName] = frozenset()  # what only reports on tests
 
-    def can_act(self, site: Site) -> bool:
+    def can_act(self, site: PartName) -> bool:
         return bool(site[1]) and site[0] in self.files and site not in self.idle
 
 
@@ -55,13 +55,13 @@ class SuiteSides:
     def _is_test_or_conftest(self, path: str) -> bool:
         return path in self._program.layout.tests or basename(path) == "conftest.py"
 
-    def parts_behind(self, node: Node) -> set[Site]:
+    def parts_behind(self, node: Node) -> set[PartName]:
         """The test-side definitions that a version of this one would cover."""
         code = self._program.layout.code
         sites = (site for site in self._suite.sites(node) if site[0] not in code)
         return {site for site in sites if site[1] and "<statement " not in site[1]}
 
-    def read_indirectly(self, test_id: str, covered: Iterable[Site]) -> set[Node]:
+    def read_indirectly(self, test_id: str, covered: Iterable[PartName]) -> set[Node]:
         """The values that a helper can take from a module, or a test's class, that it is handed."""
         nodes = set[Node]().union(*(self._in_passed_modules(*site) for site in covered))
         if (case := self._suite.case(test_id)) and case.lineage:
@@ -77,7 +77,7 @@ class SuiteSides:
 
     def _fields_that_no_test_names(self, path: str, lineage: Referents) -> set[Node]:
         nodes = {node for id in self._suite.cases(path) for node in self._suite.nodes(id)}
-        named = set[Site]().union(*map(self._suite.sites, nodes))
+        named = set[PartName]().union(*map(self._suite.sites, nodes))
         classes = filter(is_class, lineage)
         fields = {node for cls in classes for node in self._constants_in(cls.path, cls.name)}
         return {node for node in fields if node[:2] not in named and not is_special(last(node[1]))}
@@ -132,12 +132,12 @@ class SuiteSides:
             frozenset().union(*map(self._idle_in, collection.files(path))),
         )
 
-    def hooks_in_code(self, path: str) -> list[Site]:
+    def hooks_in_code(self, path: str) -> list[PartName]:
         if path not in self._program.layout.code:
             return []
         names = self._program.files.definition(path, "").members
         return [(path, n) for n in names if n.startswith("pytest_") and not is_idle_hook(n)]
 
-    def _idle_in(self, path: str) -> set[Site]:
+    def _idle_in(self, path: str) -> set[PartName]:
         hooks = filter(is_idle_hook, self._program.files.definition(path, "").members)
         return {site for name in hooks for site in self._suite.sites((path, name, ""))}

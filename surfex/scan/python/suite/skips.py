@@ -15,8 +15,8 @@ class Skips:
         self._program = program
         self._graph = graph
         self._marks = marks
-        self.marked = program.tracker.question(self._marks_on, late=True)
-        self.at_import = program.tracker.question(self._calls_at_import)
+        self.marked = program.tracker.query(self._marks_on, late=True)
+        self.at_import = program.tracker.query(self._calls_at_import)
 
     def _marks_on(self, path: str, name: str) -> list[Skip]:
         """Of a test, a class or a module. A mark on one row is in the test's version instead."""
