@@ -74,9 +74,11 @@ def logged_end(graph: Graph, typed: str) -> End:
     if now := find(graph.scan, typed):
         return _logged(graph, now.id, [now.kind]) or end_of(now)
     gone = _gone_units(graph, id) if "spec" in kinds else []
+    if not gone and "test" in kinds:
+        gone = sorted(each for each in graph.related_ids() if each.endswith(f"::{id}"))
     if len(gone) > 1:
         raise SurfexError(f"{typed} could be {' or '.join(gone)}")
-    if found := _logged(graph, gone[0], ["spec"]) if gone else None:
+    if found := _logged(graph, gone[0], kinds) if gone else None:
         return found
     raise unknown(graph.scan, typed)
 

@@ -1,6 +1,6 @@
 """Which code implements a unit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from surfex.engine.evidence import Evidence, LatestResult
 from surfex.engine.graph import Graph
@@ -38,7 +38,16 @@ def unrun_citation(graph: Graph, evidence: Evidence, unit: Unit) -> str | None:
         latest = evidence.latest_result(test)
         if not cited.isdisjoint(latest.exercised if latest.green else recorded):
             return None
+        # The source does not show a call through an interface, but the footprint has the method.
+        if not test.observed and _has_any(graph, latest.footprint, functions):
+            return None
     return next(iter(functions), None)
+
+
+def _has_any(graph: Graph, parts: Iterable[str], ids: Iterable[str]) -> bool:
+    """Whether one of these parts is the definition of one of these code items."""
+    names = {(path, (name or "").rpartition(".")[2]) for path, name in map(split_part, parts)}
+    return any((graph.scan.code[id].file, id.rpartition(".")[2]) in names for id in ids)
 
 
 def code_checked_by(graph: Graph, verifies: Logged) -> list[str]:
@@ -83,10 +92,9 @@ def reads_only_values(
     if any(graph.scan.code[id].role in FUNCTION_ROLES for id in graph.scan.called_by(test)):
         return False
     parts = set(changed).intersection(latest.footprint)
-    used = [split_part(part) for part in parts if not part.endswith((NAMES_IN_MODULE, "::"))]
-    names = {(path, (name or "").rpartition(".")[2]) for path, name in used}
-    functions = (code for code in graph.scan.code.values() if code.role in FUNCTION_ROLES)
-    return bool(names) and names.isdisjoint((it.file, it.id.rpartition(".")[2]) for it in functions)
+    used = [part for part in parts if not part.endswith((NAMES_IN_MODULE, "::"))]
+    functions = (id for id, code in graph.scan.code.items() if code.role in FUNCTION_ROLES)
+    return bool(used) and not _has_any(graph, used, functions)
 
 
 def _does_work(graph: Graph, code: str) -> bool:

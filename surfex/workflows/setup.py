@@ -23,10 +23,14 @@ from surfex.workspace.workspace import Workspace
 
 _PACKAGING_FILES = (PYPROJECT, "setup.py", "setup.cfg")
 _SPEC_FOLDERS = ("doc", "docs", "spec", "specs")
+_WHY_KNOWN_EXTERNAL = (
+    "`known_external` lists what the docs name and the project lacks\n"
+    "Remove from it any name that is a mistake, or that you have yet to write."
+)
 _FEW_TESTS = 3
 _HOW_TO_TRUST = (
     "Tests of code that is already committed each take a review.\n"
-    'To take them all on trust instead, first add `adoption = "trust"` at the top of the config.'
+    'To trust them all instead, first add `adoption = "trust"` above `sources` in the config.'
 )
 _HOW_TO_ADD_THE_GATE = (
     "Text that no test tags blocks nothing. To require a test for each new requirement,\n"
@@ -128,8 +132,7 @@ def _configure(workspace: Workspace) -> Iterator[SetupStep]:
     keys = layout.config(missing).partition("\n\n")[0]
     yield SetupStep("config", f"wrote and staged {workspace.prefix}{CONFIG_FILE}\n{keys}")
     if missing:
-        why = "the docs name what is in `known_external`, and the project does not have it"
-        yield SetupStep("config", f"{why}\nIf one of those is a mistake, correct the docs.", "note")
+        yield SetupStep("config", _WHY_KNOWN_EXTERNAL, "note")
     if _is_scanned_from_above(workspace):
         advice = "list this folder under `exclude` in its config"
         yield SetupStep("config", f"the project around this one scans it too: {advice}", "problem")

@@ -56,6 +56,15 @@ def test_a_second_tag_does_not_prove_text_about_other_code(shop, is_test_first):
     assert (kind, "spec.md#negative" in fix, is_blocked(shop)) == ("review", True, True)
 
 
+def test_two_failing_tests_do_not_vouch_for_each_other(shop):
+    specify_tip(shop, "`shop.fee` refuses a negative total.", "assert shop.tip(20) == 2")
+    shop.append(TESTS, a_test("test_more", "assert shop.tip(30) == 3", tag="tip"))
+    shop.surfex("prove", code=None)
+    shop.append(CODE, TIP)
+
+    assert kinds(shop) == ["review"]
+
+
 @pytest.fixture
 def with_two_tests(shop):
     """The text has a second sentence, with a test of its own."""
@@ -77,6 +86,22 @@ def test_a_change_to_one_sentence_does_not_excuse_breaking_another(with_two_test
 
     assert kinds(with_two_tests) == ["removal"]
     assert is_blocked(with_two_tests)
+
+
+def test_nor_does_proving_before_the_break(with_two_tests):
+    with_two_tests.surfex("prove")
+    with_two_tests.edit(CODE, "0 < total", "total")
+
+    assert is_blocked(with_two_tests)
+    assert kinds(with_two_tests) == ["removal"]
+    with_two_tests.surfex("retire", "test_empty", "fee", "--type=verifies", "--note=withdrawn")
+
+
+def test_nor_does_renaming_the_other_test(with_two_tests):
+    with_two_tests.edit(TESTS, "test_fee", "test_small_order")
+    with_two_tests.edit(CODE, "0 < total", "total")
+
+    assert kinds(with_two_tests) == ["removal"]
 
 
 def test_a_deleted_test_that_would_pass_can_go_with_a_change_to_the_text(with_two_tests):

@@ -52,7 +52,7 @@ def _trusted_tests(graph: Graph) -> list[Test]:
     if taken := graph.baseline():
         raise SurfexError(f"the baseline is taken only once, and was on {taken.at[:10]}")
     if not graph.trusted_files:
-        raise SurfexError('the config trusts no test: add `adoption = "trust"` at its top')
+        raise SurfexError('the config trusts no test: add `adoption = "trust"` above `sources`')
     return [test for test in graph.scan.tests.values() if test.file in graph.trusted_files]
 
 

@@ -16,9 +16,8 @@ def drop_tags(recorder: Recorder, history: HistoryQueries) -> list[Doubt]:
     graph, doubts = recorder.graph, []
     _take_back_retirements(recorder, history)
     for unit in _units_with_dropped_tags(graph):
-        dropped = tags.dropped_tags(graph, unit)
-        for link in dropped:
-            answer = _may_go(graph, history, link, len(dropped))
+        for link in tags.dropped_tags(graph, unit):
+            answer = _may_go(graph, history, link)
             if answer.holds:
                 recorder.retire(link, "evidence", "the test no longer tags the unit")
                 if link.source not in graph.declared:
@@ -50,7 +49,7 @@ def _take_back_retirements(recorder: Recorder, history: HistoryQueries) -> None:
                 if history.is_committed(link.tip.recording)
                 else history.committed_tip(link.key)
             )
-            if tip and tip.op == "relate" and not graph.changed(tip.ends[1]):
+            if tip and tip.op == "relate":
                 others = graph.into_or_within("verifies", link.target)
                 if all(each.tip.ends[0].version != tip.ends[0].version for each in others):
                     recorder.repeat(tip, None)  # or else it was only moved
@@ -63,8 +62,7 @@ def _units_with_dropped_tags(graph: Graph) -> list[str]:
     return sorted(untagged & units.keys())
 
 
-def _may_go(graph: Graph, history: HistoryQueries, link: Link, dropped: int) -> HistoryAnswer:
-    """`dropped` counts the unit's tests that are going, this one among them."""
+def _may_go(graph: Graph, history: HistoryQueries, link: Link) -> HistoryAnswer:
     if not validates(link.basis) or not support.had_passed(graph, link.tip):
         return YES  # it never proved any code
     others = graph.into_or_within("verifies", link.target)
@@ -77,16 +75,19 @@ def _may_go(graph: Graph, history: HistoryQueries, link: Link, dropped: int) -> 
             return HistoryAnswer(None, AWAITS_TEXT)
         # Their reds show only the sentence that changed. This test may be for another one.
         was_read = any(needs_note(each.basis) for each in tagged if each.target == link.target)
-        if was_read or _count_new_tests(history, tagged) >= dropped:
+        if was_read or _is_replaced(graph, history, link):
             return YES
     return history.still_passes(link.tip)
 
 
-def _count_new_tests(history: HistoryQueries, tagged: list[Link]) -> int:
-    """The tests that did not have their tag before the change. Each may replace a deleted one."""
-    count = 0
-    for base in history.bases[:1]:
-        for link in tagged:
-            test = base.tests.get(link.source)
-            count += test is None or link.target not in base.declared(test)
-    return count
+def _is_replaced(graph: Graph, history: HistoryQueries, link: Link) -> bool:
+    """Whether the unit has as many tests as before, or another rule was renumbered to its id."""
+    base = next((base for base in history.bases if link.source in base.tests), None)
+    if base is None:
+        return False
+    unit = graph.scan.units[link.target]
+    if any(old.version == unit.version and old.id != unit.id for old in base.units.values()):
+        return True
+    had = sum(unit.id in base.declared(test) for test in base.tests.values() if test.tags)
+    inside = (unit.id, *graph.claims.get(unit.id, ()))
+    return len({test.id for id in inside for test in graph.tagging.get(id, ())}) >= had

@@ -194,9 +194,10 @@ class TagProver:
         """A refusal, if the test would be the first proof of a text whose code it never runs."""
         graph = self.graph
         for unit in units:
-            is_first = all(link.source == test.id for link in support.validated_tags(graph, unit))
+            others = [it for it in support.validated_tags(graph, unit) if it.source != test.id]
+            is_first = not any(support.had_passed(graph, link.tip) for link in others)
             if is_first and (id := unrun_citation(graph, self.evidence, graph.scan.units[unit])):
-                return HistoryAnswer(False, f"no test of the text runs {id}, which it cites")
+                return HistoryAnswer(False, f"{unit} cites {id}, which none of its tests runs")
         return None
 
     def _explain_green(self, test: Test, unit: Unit, rewritten: Logged | None) -> HistoryAnswer:
