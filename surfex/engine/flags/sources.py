@@ -107,7 +107,7 @@ def broken_citations(graph: Graph) -> Iterator[Finding]:
 
 
 def _citation_advice(graph: Graph, name: str, unit: str) -> tuple[str, str | None]:
-    if _was_validated(graph, name):
+    if any(validates(link.basis) for link in graph.out_of("implements", name)):
         return f"{unit} cites it, and it is gone: correct the citation", None
     message = (
         f"{unit} cites it, and there is no such code: correct it, list it in the config's "
@@ -116,14 +116,10 @@ def _citation_advice(graph: Graph, name: str, unit: str) -> tuple[str, str | Non
     return message, on_relation("relate", ("implements", name, unit), "--planned")
 
 
-def _was_validated(graph: Graph, code: str) -> bool:
-    return any(validates(link.basis) for link in graph.out_of("implements", code))
-
-
 def _is_broken(graph: Graph, citation: Citation) -> bool:
     name = citation.name
     if citation.guessed or not graph.scan.lookup(name).missing:
         return False
     if any(name == known or name.startswith(f"{known}.") for known in graph.config.known_external):
-        return _was_validated(graph, name)  # it has been the project's own since it was listed
+        return False
     return not any(link.state == "planned" for link in graph.out_of("implements", name))
