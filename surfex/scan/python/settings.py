@@ -1,7 +1,6 @@
 """The pytest settings that decide what a test is."""
 
 import shlex
-import tomllib
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, NamedTuple
@@ -77,6 +76,8 @@ def _table(file: str, text: str) -> Any:
     fallback: dict[str, str] | None = {} if "pytest" in file else None
     if "pytest" not in text:
         return fallback
+    import tomllib
+
     if file == "pyproject.toml":
         table = tomllib.loads(text).get("tool", {}).get("pytest")
         return table.get("ini_options", table) if table else None
