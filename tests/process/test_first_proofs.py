@@ -43,6 +43,7 @@ def test_a_test_of_new_code_must_run_and_check_it(shop, text, lines, expected):
     assert kinds(shop) == expected
 
 
+@pytest.mark.verifies("first-proof")
 @pytest.mark.parametrize("is_test_first", [False, True])
 def test_a_second_tag_does_not_prove_text_about_other_code(shop, is_test_first):
     specify_tip(shop, CITED, "assert shop.tip(20) == 2", tag='tip", "negative')
@@ -81,6 +82,7 @@ def with_two_tests(shop):
     return shop
 
 
+@pytest.mark.verifies("first-proof")
 def test_a_change_to_one_sentence_does_not_excuse_breaking_another(with_two_tests):
     with_two_tests.edit(CODE, "0 < total", "total")
 
@@ -107,3 +109,16 @@ def test_nor_does_renaming_the_other_test(with_two_tests):
 def test_a_deleted_test_that_would_pass_can_go_with_a_change_to_the_text(with_two_tests):
     assert kinds(with_two_tests) == []
     assert not is_blocked(with_two_tests)
+
+
+def test_a_requirement_and_its_test_can_go_before_its_code(shop):
+    specify_tip(shop, CITED, "assert shop.tip(20) == 2")
+    shop.append(CODE, TIP)
+    shop.surfex("prove")
+    shop.commit()
+    shop.git("checkout", "HEAD~", "--", SPEC, TESTS)
+    shop.surfex("prove")
+    shop.edit(CODE, TIP, "")
+
+    assert not is_blocked(shop)
+    assert kinds(shop) == []
